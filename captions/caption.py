@@ -1,0 +1,136 @@
+"""The values that reading a video gives: boxes, characters, captions and the whole reading."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, Self
+
+
+class Box(NamedTuple):
+    """A rectangle in pixels of the picture as shown."""
+
+    x: int
+    y: int
+    width: int
+    height: int
+
+    @property
+    def right(self) -> int:
+        return self.x + self.width
+
+    @property
+    def bottom(self) -> int:
+        return self.y + self.height
+
+    @property
+    def area(self) -> int:
+        return self.width * self.height
+
+    @classmethod
+    def around(cls, boxes: Iterable["Box"]) -> Self:
+        lefts, tops, rights, bottoms = zip(*((b.x, b.y, b.right, b.bottom) for b in boxes), strict=True)
+        return cls(min(lefts), min(tops), max(rights) - min(lefts), max(bottoms) - min(tops))
+
+    def moved(self, dx: float, dy: float) -> "Box":
+        return Box(round(self.x + dx), round(self.y + dy), self.width, self.height)
+
+    def grown(self, dx: float, dy: float) -> "Box":
+        dx, dy = round(dx), round(dy)
+        return Box(self.x - dx, self.y - dy, self.width + 2 * dx, self.height + 2 * dy)
+
+    def within(self, other: "Box") -> "Box":
+        """The part of this box that lies in the other, which has no area if they do not meet."""
+        x, y = max(self.x, other.x), max(self.y, other.y)
+        return Box(x, y, max(0, min(self.right, other.right) - x), max(0, min(self.bottom, other.bottom) - y))
+
+
+class Character(NamedTuple):
+    """One code point of a caption, which stood in `box` at `time` seconds.
+
+    `runners_up` holds the other characters that the recogniser seriously weighed, likeliest first.
+    """
+
+    text: str
+    box: Box
+    time: float
+    confidence: float
+    runners_up: str = ""
+
+
+class Sighting(NamedTuple):
+    """A stretch of text is on screen from `start` to `end`, and the frame at `time` shows it in `box`."""
+
+    start: float
+    end: float
+    time: float
+    box: Box
+
+
+@dataclass(frozen=True, slots=True)
+class Caption:
+    """One line of text, on screen from `start` to `end` seconds after the first frame.
+
+    `characters` has one entry for each code point of `text`. `velocity` is in pixels a second, and is zero unless the
+    line moves. `stream` is the index of the video stream whose frames show the line, or that a subtitle track plays
+    over; `subtitle` says that the line comes from such a track, and so is not in the frames themselves.
+    """
+
+    text: str
+    start: float
+    end: float
+    box: Box
+    confidence: float
+    characters: tuple[Character, ...]
+    velocity: tuple[float, float] = (0.0, 0.0)
+    stream: int = 0
+    subtitle: bool = False
+
+    def locate(self, start: int, end: int) -> Sighting:
+        """When and where `text[start:end]` can be seen."""
+        characters = self.characters[start:end]
+        time = characters[len(characters) // 2].time
+        vx, vy = self.velocity
+        box = Box.around(c.box.moved(vx * (time - c.time), vy * (time - c.time)) for c in characters)
+        # A moving line enters the picture long before its later words do, so they start when they are seen.
+        return Sighting(time if vx or vy else self.start, self.end, time, box)
+
+    def to_json(self) -> dict[str, Any]:
+        fields = {name: getattr(self, name) for name in self.__slots__}
+        return fields | {"characters": [character._asdict() for character in self.characters]}
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> Self:
+        characters = tuple(Character(**c | {"box": Box(*c["box"])}) for c in data["characters"])
+        return cls(**data | {"box": Box(*data["box"]), "characters": characters, "velocity": tuple(data["velocity"])})
+
+
+class Unread(NamedTuple):
+    """A line in a script that the recogniser does not know. The frame at `time` shows it in `box`."""
+
+    start: float
+    end: float
+    time: float
+    box: Box
+    stream: int = 0
+
+
+@dataclass(slots=True)
+class Reading:
+    """All that was read in one video. `reason` says why not all of it was, and is empty otherwise."""
+
+    captions: list[Caption] = field(default_factory=list)
+    unread: list[Unread] = field(default_factory=list)
+    duration: float = 0.0
+    width: int = 0
+    height: int = 0
+    reason: str = ""
+
+    @property
+    def complete(self) -> bool:
+        return not self.reason
+
+    def to_json(self) -> dict[str, Any]:
+        fields = {name: getattr(self, name) for name in ("complete", "reason", "duration", "width", "height")}
+        return fields | {
+            "captions": [caption.to_json() for caption in self.captions],
+            "unread": [line._asdict() for line in self.unread],
+        }
