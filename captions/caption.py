@@ -84,6 +84,11 @@ class Caption:
     stream: int = 0
     subtitle: bool = False
 
+    @property
+    def runners_up(self) -> dict[int, str]:
+        """The runners-up by index in `text`, only where there are any."""
+        return {index: c.runners_up for index, c in enumerate(self.characters) if c.runners_up}
+
     def locate(self, start: int, end: int) -> Sighting:
         """When and where `text[start:end]` can be seen."""
         characters = self.characters[start:end]
