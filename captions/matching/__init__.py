@@ -1,0 +1,6 @@
+"""Finds the terms of keyword lists in text, through disguises and without flagging ordinary words."""
+
+from captions.matching.matcher import Matcher
+from captions.matching.values import Find, Hit, Line, Reason, Span, Term
+
+__all__ = ["Find", "Hit", "Line", "Matcher", "Reason", "Span", "Term"]

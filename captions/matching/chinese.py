@@ -1,0 +1,50 @@
+"""What the libraries know of Chinese: simplified forms, pinyin, and where words begin and end."""
+
+from functools import cache
+from itertools import accumulate
+
+import rjieba
+from anyascii import anyascii
+from opencc import OpenCC
+from pypinyin.constants import PHRASES_DICT, PINYIN_DICT
+
+_NUMERALS = dict(zip("0123456789", "零一二三四五六七八九", strict=True))
+_converter = cache(OpenCC)
+
+
+def simplify(character: str) -> str:
+    # The Hong Kong and Japanese tables also rewrite some everyday simplified characters, which GB 2312 lists.
+    tables = ["t2s"] if character.encode("gb2312", "ignore") else ["hk2s", "jp2t", "t2s"]
+    for table in tables:
+        character = _converter(table).convert(character)
+    return character
+
+
+@cache
+def _readings_in_words() -> dict[str, set[str]]:
+    readings: dict[str, set[str]] = {}
+    for phrase, syllables in PHRASES_DICT.items():
+        for character, syllable in zip(phrase, syllables, strict=False):
+            readings.setdefault(character, set()).add(syllable[0])
+    return readings
+
+
+@cache
+def readings(character: str) -> tuple[str, ...]:
+    """The pinyin of a character or digit without tones, commonest first. Readings that no word uses are left out."""
+    character = _NUMERALS.get(character, character)
+    if len(character) != 1 or ord(character) not in PINYIN_DICT:
+        return ()
+    commonest = PINYIN_DICT[ord(character)].partition(",")[0]
+    return tuple(dict.fromkeys(map(anyascii, [commonest, *sorted(_readings_in_words().get(character, ()))])))
+
+
+def words(text: str) -> list[range]:
+    """Where the words of a simplified text stand. What the dictionary lacks falls apart into single characters."""
+    ends = list(accumulate(map(len, rjieba.cut(text, hmm=False))))
+    return list(map(range, [0, *ends], ends))
+
+
+def frequency(word: str) -> int:
+    """How often a word of the dictionary occurs in jieba's corpus of 60 million words."""
+    return int(rjieba.suggest_freq(word))
