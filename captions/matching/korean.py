@@ -9,7 +9,7 @@ CONSONANTS = "ㄱㄲㄴㄷㄸㄹㅁㅂㅃㅅㅆㅇㅈㅉㅊㅋㅌㅍㅎ"
 _COMPOUND_VOWELS = {"WA": "O-A", "WAE": "O-AE", "OE": "O-I", "WEO": "U-EO", "WE": "U-E", "WI": "U-I", "YI": "EU-I"}
 
 # Pads a composed syllable to the length that it had in the text. It is an invisible mark.
-_PADDING = "\N{COMBINING GRAPHEME JOINER}"
+PADDING = "\N{COMBINING GRAPHEME JOINER}"
 _DECOMPOSED = re.compile("[\u1100-\u1112][\u1161-\u1175][\u11a8-\u11c2]?")
 
 _PARTICLE = (
@@ -32,7 +32,7 @@ def is_syllable(character: str) -> bool:
 
 def compose(text: str) -> str:
     """Join the syllables that macOS stores in pieces, without moving any character to another index."""
-    return _DECOMPOSED.sub(lambda match: unicodedata.normalize("NFC", match[0]).ljust(len(match[0]), _PADDING), text)
+    return _DECOMPOSED.sub(lambda match: unicodedata.normalize("NFC", match[0]).ljust(len(match[0]), PADDING), text)
 
 
 def spell(character: str) -> str:

@@ -1,27 +1,163 @@
-"""Finds terms in one text, or in all the lines of a video."""
+"""Finds the terms of a list in one text, or in all the lines of a video."""
 
-from collections.abc import Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import accumulate
+from typing import NamedTuple
 
-from ahocorasick_rs import AhoCorasick
+from captions.matching.forms import parts
+from captions.matching.neighbours import neighbours, together
+from captions.matching.searcher import EXACT, Occurrence, Searcher
+from captions.matching.values import Find, Hit, Line, Reason, Span, Term
 
-from captions.matching.folding import SPELLING
-from captions.matching.values import Find, Hit, Line, Span, Term
+# In characters. A term runs through the whole of a line only if that is a word or so, as in word-by-word captions.
+MAX_MIDDLE_LINE = 12
+# In characters. A term this short that runs from one caption into the next is as often chance as not.
+MAX_CHANCE_BREAK = 3
+
+# An allowed phrase in disguise is no longer innocent.
+_UNDISGUISED = EXACT | {Reason.ACCENT, Reason.TRADITIONAL, Reason.LOST_SPACE, Reason.PLURAL}
+
+
+class _Place(NamedTuple):
+    """Where in a video a term, or one part of a term, stands."""
+
+    phrase: Term
+    spans: tuple[Span, ...]
+    reasons: frozenset[Reason]
+    likely: bool
 
 
 class Matcher:
+    """Built once for a list, and safe to share between threads."""
+
     def __init__(self, terms: Iterable[Term], allowed: Iterable[str] = ()) -> None:
-        phrases = [*((term.text, False) for term in terms), *((phrase, True) for phrase in allowed)]
-        self._phrases = [phrase for phrase in phrases if phrase[0].translate(SPELLING)]
-        self._automaton = AhoCorasick([text.translate(SPELLING) for text, _ in self._phrases])
+        split = {term: parts(term) for term in terms}
+        uses = Counter(part for needed in split.values() for part in needed)
+        self._whole = {term for term, needed in split.items() if needed == [term]}
+        # Each a+b is filed under its rarest part, so that a part which thousands share costs nothing alone.
+        self._combined: defaultdict[Term, list[tuple[Term, list[Term]]]] = defaultdict(list)
+        for term, needed in split.items():
+            if term not in self._whole:
+                self._combined[min(needed, key=uses.__getitem__)].append((term, needed))
+        self._terms = Searcher(uses)
+        phrases = [Term(phrase) for phrase in allowed]
+        self._allowed = Searcher(phrases) if phrases else None
 
     def find(self, text: str) -> list[Hit]:
-        origin = [index for index, character in enumerate(text) for _ in SPELLING[ord(character)]]
-        matches = self._automaton.find_matches_as_indexes(text.translate(SPELLING), overlapping=True)
-        found = [(*self._phrases[n], origin[start], origin[end - 1] + 1) for n, start, end in matches]
-        cleared = [(start, end) for _, allowed, start, end in found if allowed]
-        return [
-            Hit(term, a, b) for term, _, a, b in found if not any(start <= a and b <= end for start, end in cleared)
-        ]
+        """The hits in a text, from left to right. A term a+b gives one for each part."""
+        found = self._search(text, {})
+        if not found:
+            return []
+        places = [_Place(one.phrase, (Span(0, one.start, one.end),), one.reasons, one.likely) for one in found]
+        finds = self._resolve(places, lambda _: (0, 0.0, 0.0))
+        hits = {
+            (s.start, s.end, f.term): Hit(f.term, s.start, s.end, f.reasons, f.likely) for f in finds for s in f.spans
+        }
+        return [hits[key] for key in sorted(hits)]
 
     def find_in(self, lines: Sequence[Line]) -> list[Find]:
-        return [Find(h.term, (Span(n, h.start, h.end),)) for n, line in enumerate(lines) for h in self.find(line.text)]
+        """The terms in all the lines of one video, in the order of the lines."""
+        texts = [line.text for line in lines]
+        runners_up = [line.runners_up for line in lines]
+        within = [self._search(text, others) for text, others in zip(texts, runners_up, strict=True)]
+        places = []
+        beside, after = neighbours(lines)
+        for chain in self._chains(texts, beside, after):
+            text = "\n".join([texts[number] for number in chain])
+            offsets = list(accumulate([len(texts[number]) + 1 for number in chain], initial=0))
+            others = {o + i: c for n, o in zip(chain, offsets, strict=False) for i, c in runners_up[n].items()}
+            at_once = chain[1] in beside.get(chain[0], ())
+            for one in self._search(text, others, covering=range(offsets[1] - 1, offsets[-2])):
+                spans = tuple(
+                    Span(number, max(0, one.start - offset), min(len(texts[number]), one.end - offset))
+                    for number, offset in zip(chain, offsets, strict=False)
+                )
+                by_chance = not at_once and one.end - one.start <= MAX_CHANCE_BREAK
+                places.append(_Place(one.phrase, spans, one.reasons | {Reason.BROKEN}, one.likely or by_chance))
+            if at_once:
+                # An allowed phrase may be broken over two lines too.
+                for number, offset in zip(chain, offsets, strict=False):
+                    within[number] = self._clear(within[number], text, offset)
+        for number, found in enumerate(within):
+            places += [_Place(o.phrase, (Span(number, o.start, o.end),), o.reasons, o.likely) for o in found]
+
+        def shown(place: _Place) -> tuple[int, float, float]:
+            first, last = lines[place.spans[0].line], lines[place.spans[-1].line]
+            return first.stream, max(first.start, last.start), max(first.end, last.end)
+
+        return sorted(self._resolve(places, shown), key=lambda find: (find.spans, find.term))
+
+    def _search(self, text: str, runners_up: Mapping[int, str], covering: range | None = None) -> list[Occurrence]:
+        return self._clear(self._terms.search(text, runners_up, covering), text)
+
+    def _clear(self, found: list[Occurrence], text: str, offset: int = 0) -> list[Occurrence]:
+        """Leave out what lies wholly inside an allowed phrase. The spans count from `offset` of the text."""
+        if not found or not self._allowed:
+            return found
+        reach: dict[int, int] = {}
+        for phrase in self._allowed.search(text, {}):
+            if phrase.reasons <= _UNDISGUISED:
+                for index in range(phrase.start, phrase.end):
+                    reach[index] = max(reach.get(index, 0), phrase.end)
+        return [one for one in found if reach.get(one.start + offset, 0) < one.end + offset]
+
+    def _chains(self, texts: list[str], *links: Mapping[int, list[int]]) -> Iterator[tuple[int, ...]]:
+        """The runs of two or more lines that a term could be broken over."""
+        stack = [(number, other) for link in links for number, others in link.items() for other in others]
+        chains: list[tuple[int, ...]] = list(stack)
+        while chains:
+            chain = chains.pop()
+            yield chain
+            if 0 < len(texts[chain[-1]]) <= MAX_MIDDLE_LINE:
+                first, rest = texts[chain[0]], "".join([texts[number] for number in chain[1:]])
+                if any(map(str.isalnum, texts[chain[-1]])) and any(
+                    first[n].isalnum() and self._terms.runs_on(first[n:] + rest) for n in range(len(first))
+                ):
+                    chains += [(*chain, n) for link in links for n in link.get(chain[-1], ()) if n not in chain]
+
+    def _resolve(self, places: list[_Place], shown: Callable[[_Place], tuple[int, float, float]]) -> Iterable[Find]:
+        """Turn phrases into terms. `shown` gives the stream, start and end of a place."""
+        finds = [_find(place.phrase, [place]) for place in places if place.phrase in self._whole]
+        if self._combined:
+            by_phrase: defaultdict[Term, list[_Place]] = defaultdict(list)
+            for place in places:
+                by_phrase[place.phrase].append(place)
+            for phrase in by_phrase:
+                for term, needed in self._combined.get(phrase, ()):
+                    if all(part in by_phrase for part in needed):
+                        groups = _on_screen_together([by_phrase[part] for part in needed], shown)
+                        finds += [_find(term, group, Reason.COMBINED) for group in groups]
+        # A term may be listed both as exact and as not.
+        return {(find.term, find.spans): find for find in finds}.values()
+
+
+def _find(term: Term, places: list[_Place], *reasons: Reason) -> Find:
+    found = set(reasons).union(*[place.reasons for place in places])
+    spans = tuple(sorted([span for place in places for span in place.spans]))
+    return Find(term.text, spans, tuple(sorted(found)), any(place.likely for place in places))
+
+
+def _on_screen_together(
+    parts: list[list[_Place]], shown: Callable[[_Place], tuple[int, float, float]]
+) -> Iterator[list[_Place]]:
+    """Each place of a part, with the surest place of every other part that is on screen with it."""
+    visible: list[list[_Place]] = [[] for _ in parts]
+    waiting: list[list[_Place]] = [[] for _ in parts]
+    for (stream, start, end), number, place in sorted((shown(p), n, p) for n, part in enumerate(parts) for p in part):
+
+        def stays(other: _Place, stream: int = stream, start: float = start, end: float = end) -> bool:
+            return shown(other)[0] == stream and together(shown(other)[1:], (start, end))
+
+        for group in (*visible, *waiting):
+            group[:] = filter(stays, group)
+        visible[number].append(place)
+        waiting[number].append(place)
+        if all(visible):
+            surest = [min(group, key=lambda other: other.likely) for group in visible]
+            groups = {
+                (*surest[:n], other, *surest[n + 1 :]): None for n, group in enumerate(waiting) for other in group
+            }
+            yield from map(list, groups)
+            for group in waiting:
+                group.clear()

@@ -1,0 +1,43 @@
+"""The places in a text that can be read in more than one way, such as a digit that may be a letter or mere filler."""
+
+import re
+from collections.abc import Mapping
+from string import ascii_lowercase
+
+from captions.matching import korean
+from captions.matching.folding import MASKS, SPELLING, SUBSTITUTES, SURFACE
+
+DOT_WORDS = "dot|点|닷"
+
+_LETTER_KEYS = {
+    symbol: tuple(dict.fromkeys(SPELLING[ord(letter)] for letter in letters))
+    for symbol, letters in (SUBSTITUTES | dict.fromkeys(MASKS, ascii_lowercase)).items()
+}
+_AMBIGUOUS = re.compile(
+    # A longer run of digits is a number.
+    r"(?P<digits>[0-9](?<![0-9]{2})[0-9]{0,3}(?![0-9]))"
+    rf"|(?P<symbol>[{re.escape(''.join(symbol for symbol in _LETTER_KEYS if not symbol.isdigit()))}])"
+    # A doubled consonant is laughter or the like, and one before a vowel is not cut off.
+    rf"|(?P<consonant>[{korean.CONSONANTS}])(?<!(?P=consonant){{2}})(?!(?P=consonant)|\0*[ㅏ-ㅣ])"
+    rf"|(?P<stretched>[a-z])(?P=stretched){{2,}}|(?:{DOT_WORDS})(?=[ )\]]*[a-z])"
+)
+# Flags and blood types are made of letters, which may be meant as such or as emoji.
+_LETTER_EMOJI = re.compile("[\U0001f170-\U0001f1ff]")
+
+
+def choices(text: str, syllables: Mapping[str, tuple[str, ...]]) -> dict[int, tuple[str, ...]]:
+    """The other keys that characters may have, by index. An empty key passes the character over.
+
+    `syllables` has the keys of the Korean syllables that a consonant may stand for.
+    """
+    found: dict[int, tuple[str, ...]] = {match.start(): ("",) for match in _LETTER_EMOJI.finditer(text)}
+    surface = text.translate(SURFACE)
+    for match in _AMBIGUOUS.finditer(surface):
+        for index in range(*match.span()):
+            if match["consonant"]:
+                found[index] = syllables.get(surface[index], ())
+            elif match["symbol"]:
+                found[index] = _LETTER_KEYS[surface[index]]
+            else:
+                found[index] = ("", *_LETTER_KEYS.get(surface[index], ()))
+    return found

@@ -1,0 +1,104 @@
+"""Tells a disguise from a coincidence: how much may be changed or put in before the text no longer says the term."""
+
+import re
+
+from captions.matching import korean
+from captions.matching.alignment import Alignment, Cut
+from captions.matching.folding import MASKS, VISIBLE, Kind, fold
+from captions.matching.values import Reason
+from captions.matching.verdict import Verdict
+
+# In letters. A term this long does not come about by chance, whatever stands between its letters.
+UNMISTAKABLE = 8
+# In digits. From here on a number is a telephone or account number, which people write in groups.
+MIN_GROUPED_NUMBER = 7
+
+# A space before the mark, or a row of dots, ends nothing.
+_STOP = re.compile(r"(?<![ .])[.!?,;:][\"'”’)]* |。")
+_CHINESE_STOP = re.compile(r"[!?,;:、]")
+_AMOUNT = re.compile(r"\W?\d[\d.,]+ ?[a-z]?|[\W\d]*\d[\W\d]*")
+
+
+def judge_disguise(found: Alignment) -> Verdict:
+    if not all(_is_filler(found, cut) for cut in found.cuts):
+        return Verdict.NO
+    if found.form.plural and found.cuts and len(found.pieces()[-1]) < 3 and not found.spelled_out:
+        return Verdict.NO  # The s of "casino's" or "casino $5" is no plural.
+    verdict = Verdict.YES
+    if Reason.SUBSTITUTE in found.reasons:
+        verdict = min(verdict, _judge_substitutes(found))
+    if Reason.INITIAL in found.reasons:
+        verdict = min(verdict, _judge_initials(found))
+    if Reason.HOMOPHONE in found.reasons:
+        verdict = min(verdict, _judge_homophones(found))
+    return verdict
+
+
+def _is_filler(found: Alignment, cut: Cut) -> bool:
+    text = found.text
+    before, after = fold(text[cut.start - 1]), fold(text[cut.end])
+    gap = text[cut.start : cut.end].translate(VISIBLE)
+    if found.layout.domain:
+        # Anything that a name may hold makes it another name, and a capital after a full stop starts a sentence.
+        return not re.search(r"[\w./-]", cut.filler) and not (
+            _STOP.search(gap) and text[cut.end : cut.end + 2].istitle()
+        )
+    chinese = Kind.HAN in (before.kind, after.kind)
+    if not found.spelled_out and (_STOP.search(gap) or (chinese and _CHINESE_STOP.search(gap))):
+        return False
+    numeric = [
+        glyph.kind is Kind.DIGIT and not _stands_for_letter(found, index)
+        for glyph, index in ((before, cut.start - 1), (after, cut.end))
+    ]
+    if any(map(str.isdigit, cut.filler)):
+        if any(numeric) or (found.size < 3 and before.kind is not Kind.HANGUL):
+            return False
+        # Digits that stand as a word of their own are a number.
+        return found.spelled_out or not re.search(r" \d+ ", gap)
+    return not all(numeric) or found.size >= MIN_GROUPED_NUMBER
+
+
+def _stands_for_letter(found: Alignment, index: int) -> bool:
+    return any(pair.place == index for pair in found.changed(Reason.SUBSTITUTE))
+
+
+def _judge_substitutes(found: Alignment) -> Verdict:
+    pairs = found.changed(Reason.SUBSTITUTE)
+    written = found.text[found.start : found.end].translate(VISIBLE)
+    if found.size < 3 or _AMOUNT.fullmatch(written):
+        return Verdict.NO
+    # "Top 5 hit" has a number in it, and "Ana!" is a name with a mark after it.
+    if (
+        found.size < UNMISTAKABLE
+        and not found.spelled_out
+        and any(not re.search("[a-z@$]", piece) for piece in found.pieces())
+    ):
+        return Verdict.NO
+    if written[-1] in "!|+" and pairs[-1].place == found.end - 1 and found.size < 5:
+        return Verdict.NO
+    if masked := [pair.place for pair in pairs if fold(pair.written).plain in MASKS]:
+        # The first and last letters must show, and half of them all, or any word of that length would do.
+        hidden = masked[0] == found.start or masked[-1] == found.end - 1 or 2 * len(masked) > found.size
+        if hidden or (found.size < UNMISTAKABLE and found.cuts):
+            return Verdict.NO
+        return Verdict.YES if found.size >= UNMISTAKABLE else Verdict.LIKELY
+    # With another character it is another domain, unless the character was misread.
+    return Verdict.LIKELY if found.layout.domain else Verdict.YES
+
+
+def _judge_initials(found: Alignment) -> Verdict:
+    if len(found.changed(Reason.INITIAL)) < found.size:
+        return Verdict.YES
+    if found.size == 1 or "".join(found.pieces()) in korean.ABBREVIATIONS:
+        return Verdict.NO
+    return Verdict.LIKELY
+
+
+def _judge_homophones(found: Alignment) -> Verdict:
+    kinds = [fold(pair.written[0]).kind for pair in found.changed(Reason.HOMOPHONE)]
+    # Short runs of pinyin are English words too: "machine" is ma-chi-ne.
+    if kinds.count(Kind.DIGIT) > 1 or (
+        kinds.count(Kind.LETTER) == found.size and len("".join(found.pieces())) < UNMISTAKABLE
+    ):
+        return Verdict.NO
+    return Verdict.LIKELY if 2 * kinds.count(Kind.HAN) > found.size else Verdict.YES
