@@ -12,7 +12,7 @@ MAX_TERM_LENGTH = 200
 
 _INVISIBLE = "\ufeff\u200b\u200c\u200d\u200e\u200f\u2060\xad"
 # A spreadsheet would run such a cell as a formula, so exports put an apostrophe before it.
-_GUARDED = re.compile(r"'[=+\-@]")
+_GUARDED = re.compile(r"'[=+\-@＝＋－＠﹦﹢﹣﹫]")
 
 
 class ListError(ValueError):
@@ -36,8 +36,9 @@ def identity(term: str) -> str:
     return unicodedata.normalize("NFKC", clean(term)).casefold()
 
 
-def check_count(count: int) -> None:
-    if count > MAX_TERMS:
+def check_count(count: int, slack: int = 0) -> None:
+    """Refuse too many terms. A count of rows may be higher by `slack`, for the title and header."""
+    if count > MAX_TERMS + slack:
         raise ListError(f"The list has more than {MAX_TERMS:,} terms. Split it into several.")
 
 
@@ -49,10 +50,10 @@ def collect(cells: Iterable[str]) -> ParsedList:
     terms: dict[str, str] = {}
     count = 0
     for term in filter(None, map(clean, filled)):
-        if len(term) > MAX_TERM_LENGTH:
-            raise ListError(f"“{term[:30]}…” is longer than {MAX_TERM_LENGTH} characters. Put one term on each line.")
         if _GUARDED.match(term):
             term = term[1:]
+        if len(term) > MAX_TERM_LENGTH:
+            raise ListError(f"“{term[:30]}…” is longer than {MAX_TERM_LENGTH} characters. Put one term on each line.")
         terms.setdefault(identity(term), term)
         count += 1
     return ParsedList(list(terms.values()), count - len(terms), len(cells) - count)
