@@ -1,0 +1,233 @@
+"""Opens a video safely, and gives its frames as a player would show them."""
+
+import os
+from bisect import bisect, insort
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+import av
+import av.logging
+import numpy as np
+from av.container import InputContainer
+from av.video.reformatter import VideoReformatter
+
+from captions.picture import Display, Image, Picture
+
+# Demuxers that read nothing but the file itself. Playlists, concat scripts and image sequences open other files.
+FORMATS = (
+    "mov,matroska,avi,flv,live_flv,mpegts,mpeg,mpegvideo,asf,rm,ogg,mxf,dv,nut,wtv,ivf,obu,m4v,h264,hevc,yuv4mpegpipe,"
+    "gif,gif_pipe,apng,png_pipe,mjpeg,jpeg_pipe,webp_pipe,bmp_pipe,tiff_pipe,mp3,wav,flac,aac"
+)
+# Errors that FFmpeg logs about sound files, although every frame comes out whole.
+HARMLESS = ("SEI", "mmco", "co located POCs", "number of reference frames", "APP fields", "chapter")
+USUAL_DURATION = 0.04  # Seconds of a frame that states none.
+
+av.logging.set_level(av.logging.ERROR)
+av.logging.set_skip_repeated(False)
+
+
+class VideoError(Exception):
+    """The file is no video, or none of it can be read. The message says why."""
+
+
+class Info(NamedTuple):
+    """`duration` is what the file declares, which may be absent or wrong."""
+
+    width: int
+    height: int
+    duration: float | None
+
+
+@contextmanager
+def open_video(path: str | Path) -> Iterator[InputContainer]:
+    with ExitStack() as stack:
+        try:
+            # FFmpeg gets no name, so that it judges by content alone and takes no name for a URL or a pattern.
+            file = stack.enter_context(os.fdopen(os.open(path, os.O_RDONLY), "rb"))
+            if not file.peek(1):
+                raise VideoError("The file is empty.")
+            with av.logging.Capture():
+                options = {"format_whitelist": FORMATS, "protocol_whitelist": "none"}
+                container = av.open(file, "r", container_options=options, metadata_errors="ignore")
+        except av.FFmpegError as error:
+            raise VideoError("The file is not a video in a supported format, or its header is damaged.") from error
+        except OSError as error:
+            raise VideoError(f"The file cannot be opened: {error.strerror}.") from error
+        stack.enter_context(container)
+        if not container.streams.video:
+            raise VideoError("The file has sound but no picture." if container.streams.audio else "The file has no picture.")
+        yield container
+
+
+def video_streams(container: InputContainer) -> list[av.VideoStream]:
+    """The one that a player picks comes first. `Caption.stream` counts in this order."""
+    best = container.streams.best("video")
+    return sorted(container.streams.video, key=lambda stream: stream is not best)
+
+
+def declared_duration(container: InputContainer) -> float | None:
+    return container.duration / av.time_base if container.duration and container.duration > 0 else None
+
+
+class Decoder:
+    """Decodes one video stream past any damage, and notes the first in `damage`."""
+
+    def __init__(self, container: InputContainer, stream: int = 0) -> None:
+        self.container, self.stream = container, video_streams(container)[stream]
+        self.damage = ""
+        self.origin: float | None = None  # The timestamp of time zero.
+        self.time = 0.0
+        self._position = 0
+        self._reformatter = VideoReformatter()
+        self._displays: dict[tuple[int, int], Display] = {}
+        if self.stream.codec_context is None:
+            raise VideoError("The video's codec is not supported.")
+        # FFmpeg reports concealed damage only in its log, and only a thread's own log can be told from others'.
+        self.stream.codec_context.thread_count = 1
+
+    @property
+    def share_read(self) -> float:
+        """By bytes, since a declared duration cannot be trusted."""
+        return min(1, self._position / max(1, self.container.size))
+
+    def pictures(self, longest_gap: float = 0.0) -> Iterator[Picture]:
+        """Frames in order of time. Those that no other depends on are left undecoded, up to `longest_gap` seconds."""
+        previous = None
+        for frame in self._frames(longest_gap):
+            duration = float(frame.duration * (self.stream.time_base or 0)) or USUAL_DURATION
+            following = previous.time + previous.duration if previous else 0.0
+            stamp = None if frame.pts is None else float(frame.pts * (self.stream.time_base or 0))
+            if stamp is not None and (self.origin is None or (previous and stamp - self.origin < previous.time - 1)):
+                self.origin = stamp - following  # The start, or joined recordings whose clock starts again.
+            self.time = following if stamp is None else stamp - (self.origin or 0)
+            if previous and self.time <= previous.time:
+                self.time = following
+            previous = Picture(self._planes(frame), self.time, duration, self._display(frame))
+            yield previous
+        entries = self.stream.index_entries
+        if len(entries) and entries[-1].pos + entries[-1].size > self.container.size:
+            self._note("The file is cut short")
+
+    def _note(self, damage: str) -> None:
+        self.damage = self.damage or f"{damage} at about {self.time:.1f} s."
+
+    @contextmanager
+    def _watched(self) -> Iterator[None]:
+        with av.logging.Capture() as log:
+            try:
+                yield
+            except av.FFmpegError as error:
+                self._note(f"The video is damaged or cut short ({error.strerror})")
+        for level, _, message in log:
+            if level <= av.logging.ERROR and not any(word in message for word in HARMLESS):
+                self._note(f"The video is damaged or cut short ({message.strip()})")
+
+    def _packets(self) -> Iterator["av.Packet[av.VideoStream] | None"]:
+        packets = self.container.demux(self.stream)
+        while True:
+            packet, before = None, self._position
+            with self._watched():
+                packet = next(packets, None)
+            if packet is None:
+                break
+            self._position = packet.pos or before
+            if packet.is_corrupt:
+                self._note("The video is damaged or cut short")
+            if packet.size:
+                yield packet
+        yield None  # Drains the decoder.
+
+    def _frames(self, longest_gap: float) -> Iterator[av.VideoFrame]:
+        codec = self.stream.codec_context
+        gap = longest_gap / float(self.stream.time_base or 1) * 1.01
+        decoded: list[int] = []
+        for packet in self._packets():
+            if packet is not None and packet.pts is not None and longest_gap:
+                # Packets come in the order of decoding, so a frame's neighbours in time have come before it.
+                place = bisect(decoded, packet.pts)
+                spare = 0 < place < len(decoded) and decoded[place] - decoded[place - 1] <= gap
+                codec.skip_frame = "NONREF" if spare else "DEFAULT"
+                if not spare:
+                    insort(decoded, packet.pts)
+                    del decoded[:-64]
+            else:
+                codec.skip_frame = "DEFAULT"
+            frames = []
+            with self._watched():
+                frames = codec.decode(packet)
+            yield from frames
+
+    def _planes(self, frame: av.VideoFrame) -> list[Image]:
+        if frame.format.has_palette or any(component.is_alpha for component in frame.format.components):
+            # On grey, both dark and light text show where a picture is transparent.
+            bgra = frame.to_ndarray(format="bgra").astype(np.int32)
+            frame = av.VideoFrame.from_ndarray(((bgra[..., :3] - 128) * bgra[..., 3:] // 255 + 128).astype(np.uint8), "bgr24")
+        frame = self._reformatter.reformat(frame, format="yuv420p", dst_color_range="MPEG" if frame.color_range == 2 else None)
+        return [np.frombuffer(p, np.uint8, p.height * p.line_size).reshape(p.height, -1)[:, : p.width] for p in frame.planes]  # type: ignore[call-overload]
+
+    def _display(self, frame: av.VideoFrame) -> Display:
+        size = (frame.width, frame.height)
+        if size not in self._displays:
+            matrix = frame.side_data.get("DISPLAYMATRIX")
+            a, b, _, c, d = np.frombuffer(matrix, np.int32, 5).tolist() if matrix else (1, 0, 0, 0, 1)  # type: ignore[call-overload]
+            turned = abs(b) > abs(a)
+            # The container's word counts for the first size; after a change, only the codec knows.
+            shape = (self.stream.codec_context if self._displays else self.stream).sample_aspect_ratio
+            stretch = float(shape) if shape and 1 / 8 <= shape <= 8 else 1.0
+            self._displays[size] = Display(False, stretch, turned, (c if turned else a) < 0, (b if turned else d) < 0)
+        return self._displays[size]._replace(interlaced=frame.interlaced_frame)
+
+    def first(self) -> Picture:
+        picture = next(self.pictures(), None)
+        if picture is None:
+            raise VideoError(f"No frame can be decoded. {self.damage}".strip())
+        return picture
+
+
+def probe(path: str | Path) -> Info:
+    """The size of the first frame as shown. Raises VideoError if there is none."""
+    with open_video(path) as container:
+        box = Decoder(container).first().box
+        return Info(box.width, box.height, declared_duration(container))
+
+
+def frames(path: str | Path) -> Iterator[tuple[float, Image]]:
+    """The time and BGR pixels of every frame of the main stream."""
+    with open_video(path) as container:
+        for picture in Decoder(container).pictures():
+            yield picture.time, picture.bgr(picture.box)
+
+
+def _shown_at(pictures: Iterator[Picture], time: float) -> Picture | None:
+    shown = None
+    for picture in pictures:
+        if picture.time > time + 0.001:  # Times are stored to the millisecond.
+            break
+        shown = picture
+    return shown
+
+
+def frame_at(path: str | Path, time: float, stream: int = 0) -> Image:
+    """The BGR pixels of the frame shown at `time`, or of the last one if the video is shorter."""
+    with open_video(path) as container:
+        decoder = Decoder(container, stream)
+        decoder.first()
+        origin = decoder.origin
+        # Formats without an index land after the target, or between key frames, so step back further.
+        for lead in (0, 2, 20):
+            if origin is None or time <= lead:
+                break
+            try:
+                container.seek(round((origin + time - lead) / (decoder.stream.time_base or 1)), stream=decoder.stream)
+            except av.FFmpegError:
+                break
+            decoder.damage, decoder.origin = "", origin
+            shown = _shown_at(decoder.pictures(), time)
+            if shown and time - shown.time < 1 and not decoder.damage:
+                return shown.bgr(shown.box)
+    with open_video(path) as container:
+        shown = _shown_at(Decoder(container, stream).pictures(), max(0, time))
+        assert shown  # The first frame is at time zero, and was decoded above.
+        return shown.bgr(shown.box)

@@ -1,0 +1,107 @@
+"""Draws the clips that the tests read."""
+
+import subprocess
+from collections.abc import Callable
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cache
+
+import av
+import cv2
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont
+
+CODECS = {".webm": "libvpx-vp9", ".avi": "mpeg4", ".gif": "gif", ".mpg": "mpeg2video", ".flv": "flv", ".wmv": "wmv2"}
+
+
+@cache
+def font(family, size):
+    path = subprocess.run(["fc-match", "--format=%{file}", family], capture_output=True, text=True, check=True).stdout
+    return ImageFont.truetype(path, size)
+
+
+@dataclass
+class Text:
+    """A line centred `at` a point, by default near the bottom. `opacity` may be a function of time."""
+
+    text: str
+    start: float = 0
+    end: float = 1e9
+    at: tuple | None = None
+    size: int = 32
+    colour: tuple = (255, 255, 255)
+    outline: tuple | None = (0, 0, 0)
+    opacity: float | Callable = 1.0
+    velocity: tuple = (0, 0)
+    angle: float = 0
+    mirrored: bool = False
+    stacked: bool = False
+    anchor: str = "centre"
+    family: str = "Noto Sans CJK SC:bold"
+
+    def sprite(self):
+        text = "\n".join(self.text) if self.stacked else self.text
+        stroke = max(1, self.size // 16) if self.outline else 0
+        style = {"font": font(self.family, self.size), "stroke_width": stroke, "align": "center", "spacing": 0}
+        _, _, right, bottom = ImageDraw.Draw(Image.new("L", (1, 1))).textbbox((4, 0), text, **style)
+        sprite = Image.new("RGBA", (int(right) + 4, max(int(bottom) + 4, self.size * 3 // 2)), (*self.colour, 0))
+        ImageDraw.Draw(sprite).text((4, 0), text, self.colour, stroke_fill=self.outline, **style)
+        if self.mirrored:
+            sprite = sprite.transpose(Image.Transpose.FLIP_LEFT_RIGHT)
+        return sprite.rotate(self.angle, Image.Resampling.BICUBIC, expand=True)
+
+
+def footage(size, seed=1, grain=90, contrast=35, speed=20):
+    """Drifting blotches of colour, as a function from time to an RGB frame. A fine grain makes them busy."""
+    width, height = size
+    coarse = np.random.default_rng(seed).normal(110, contrast, (height // grain + 3, 2 * width // grain + 3, 3))
+    wide = cv2.resize(coarse, (2 * width, height), interpolation=cv2.INTER_CUBIC).clip(0, 255).astype(np.uint8)
+    return lambda time: wide[:, int(time * speed) % width :][:, :width]
+
+
+def flat(size, colour):
+    return lambda time: np.full((size[1], size[0], 3), colour, np.uint8)
+
+
+def draw_frames(texts, times, size=(640, 360), background=None):
+    background = background or footage(size)
+    sprites = [text.sprite() for text in texts]
+    for time in times:
+        frame = Image.fromarray(background(time))
+        for text, sprite in zip(texts, sprites, strict=True):
+            if text.start - 1e-6 <= time < text.end - 1e-6:
+                x, y = text.at or (size[0] / 2, size[1] * 0.85)
+                x += text.velocity[0] * (time - text.start) - (sprite.width / 2 if text.anchor == "centre" else 0)
+                y += text.velocity[1] * (time - text.start) - sprite.height / 2
+                opacity = text.opacity(time) if callable(text.opacity) else text.opacity
+                alpha = Image.fromarray((np.asarray(sprite)[..., 3] * opacity).astype(np.uint8))
+                frame.paste(sprite, (round(x), round(y)), alpha)
+        yield np.asarray(frame)
+
+
+def add_stream(container, size, codec="libx264", rate=25, pix_fmt="yuv420p", options=None):
+    quick = {"libx264": {"preset": "veryfast"}, "libvpx-vp9": {"deadline": "realtime", "cpu-used": "8"}}
+    stream = container.add_stream(codec, rate, options=quick.get(codec, {}) | (options or {}))
+    stream.width, stream.height = size
+    stream.pix_fmt = "rgb8" if codec == "gif" else pix_fmt
+    if codec not in ("libx264", "libx265", "libsvtav1"):
+        stream.bit_rate = 2_000_000
+    return stream
+
+
+def encode(container, stream, frames, times, rate=25):
+    for pixels, time in zip(frames, times, strict=True):
+        frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(pixels), "rgb24")
+        frame.pts, frame.time_base = round(time * rate), Fraction(1, rate)
+        container.mux(stream.encode(frame))
+    container.mux(stream.encode())
+
+
+def draw_clip(path, texts=(), seconds=3, size=(640, 360), background=None, rate=25, codec=None, **stream_options):
+    """Write a clip in the container that the suffix names, and return its path."""
+    times = [index / rate for index in range(round(seconds * rate))]
+    codec = codec or CODECS.get(str(path)[str(path).rfind(".") :], "libx264")
+    with av.open(str(path), "w") as container:
+        stream = add_stream(container, size, codec, rate, **stream_options)
+        encode(container, stream, draw_frames(list(texts), times, size, background), times, rate)
+    return path
