@@ -1,0 +1,20 @@
+"""Reads the text burned into videos, and finds keywords in it. Needs no Django."""
+
+from typing import TYPE_CHECKING, Any
+
+from captions.caption import Box, Caption, Character, Reading, Unread
+
+if TYPE_CHECKING:
+    from captions.reading import read
+    from captions.video import VideoError
+
+__all__ = ["Box", "Caption", "Character", "Reading", "Unread", "VideoError", "read"]
+
+
+def __getattr__(name: str) -> Any:
+    # Matching and the site's pages should not wait for FFmpeg, OpenCV and ONNX Runtime to load.
+    if name in ("read", "VideoError"):
+        from captions import reading
+
+        return getattr(reading, name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -79,7 +79,7 @@ class Decoder:
         self.damage = ""
         self.origin: float | None = None  # The timestamp of time zero.
         self.time = 0.0
-        self._position = 0
+        self._position, self._size = 0, container.size  # Asking for the size seeks, so no other thread may.
         self._reformatter = VideoReformatter()
         self._displays: dict[tuple[int, int], Display] = {}
         if self.stream.codec_context is None:
@@ -90,7 +90,7 @@ class Decoder:
     @property
     def share_read(self) -> float:
         """By bytes, since a declared duration cannot be trusted."""
-        return min(1, self._position / max(1, self.container.size))
+        return min(1, self._position / max(1, self._size))
 
     def pictures(self, longest_gap: float = 0.0) -> Iterator[Picture]:
         """Frames in order of time. Those that no other depends on are left undecoded, up to `longest_gap` seconds."""
@@ -107,7 +107,7 @@ class Decoder:
             previous = Picture(self._planes(frame), self.time, duration, self._display(frame))
             yield previous
         entries = self.stream.index_entries
-        if len(entries) and entries[-1].pos + entries[-1].size > self.container.size:
+        if len(entries) and entries[-1].pos + entries[-1].size > self._size:
             self._note("The file is cut short")
 
     def _note(self, damage: str) -> None:

@@ -1,0 +1,1 @@
+"""Rebuilds the shipped models from synthetic pictures. Nothing here is imported by a scan."""

@@ -1,0 +1,161 @@
+"""Trains the Hangul head on the frozen backbone of the default recogniser."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from random import Random
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+import onnx
+import torch
+import wordfreq
+from torch import Tensor, nn
+from torch.nn import functional
+
+from captions import models
+from captions.picture import Image
+from captions.scripts import ALPHABET, FLIPS, OTHER, SINGLES, SYLLABLES, Kind, is_hangul
+from captions.training import texts
+from captions.training.backgrounds import background, compressed
+from captions.training.fitting import export, fit
+from captions.training.lines import crop, sprite
+
+LINES, STEPS, BATCH = 120_000, 24_000, 32
+WIDTH = 320  # Channels of the head.
+LONGEST = 64 * 8  # Pixels of a training line.
+LEVELS = 16  # Features are kept as bytes, in this many steps to a standard deviation.
+JAMO_COUNTS = (19, 21, 28)  # Initials, medials and finals, in the order in which Unicode composes syllables.
+PLACES = {character: place for place, character in enumerate(ALPHABET)}
+
+
+class Sample(NamedTuple):
+    features: Tensor
+    kind: Kind
+    text: str | None  # None where the head cannot be asked to spell the line.
+
+
+class Head(nn.Module):
+    mean: Tensor
+    spread: Tensor
+
+    def __init__(self, folded: Tensor) -> None:
+        super().__init__()
+        self.register_buffer("mean", folded.mean(0))
+        self.register_buffer("spread", folded.std(0) + 1e-3)
+        self.narrow = nn.Linear(folded.shape[1], WIDTH)
+        self.blocks = nn.ModuleList(nn.Linear(3 * WIDTH, WIDTH) for _ in range(4))
+        self.norms = nn.ModuleList(nn.LayerNorm(WIDTH) for _ in range(5))
+        # The last of the single characters' scores stands for "some syllable"; its jamo are scored apart.
+        self.spell = nn.Linear(WIDTH, len(SINGLES) + 1 + sum(JAMO_COUNTS))
+        self.judge = nn.Linear(WIDTH, len(Kind) + 1)
+
+    def levels(self, folded: Tensor) -> Tensor:
+        return ((folded - self.mean) / self.spread * LEVELS).clamp(-127, 127)
+
+    def think(self, levels: Tensor) -> tuple[Tensor, ...]:
+        """Log-probabilities of each step's single character, initial, medial and final, and of the line's kind."""
+        state = self.narrow(levels / LEVELS)
+        for block, norm in zip(self.blocks, self.norms, strict=False):
+            padded = functional.pad(functional.dropout(functional.gelu(norm(state)), 0.1, self.training), (0, 0, 1, 1))
+            state = state + block(torch.cat((padded[:, :-2], padded[:, 1:-1], padded[:, 2:]), 2))
+        state = functional.gelu(self.norms[-1](state))
+        votes = self.judge(state).float()
+        kind = (votes[..., 1:] * votes[..., :1].softmax(1)).sum(1)
+        parts = self.spell(state).float().split([len(SINGLES) + 1, *JAMO_COUNTS], 2)
+        return tuple(scores.log_softmax(-1) for scores in (*parts, kind))
+
+    def forward(self, *taps: Tensor) -> tuple[Tensor, ...]:
+        return *self.think(self.levels(fold(*taps))), _prior()
+
+
+def fold(*taps: Tensor) -> Tensor:
+    """The backbone's maps as one vector for each 8 pixels of the line."""
+    return torch.cat([functional.avg_pool2d(tap, (1, 2)).flatten(1, 2) for tap in taps], 1).transpose(1, 2)
+
+
+def _prior() -> Tensor:
+    """How much likelier each syllable is in real text than its three jamo suggest, as a log-ratio."""
+    share = np.full(len(SYLLABLES), 2e-7) + 5e-6 * np.isin(list(SYLLABLES), texts.COMMON_SYLLABLES)
+    for word, frequency in wordfreq.get_frequency_dict("ko").items():
+        for place in (PLACES[c] - len(SINGLES) for c in word if "가" <= c <= "힣"):
+            share[place] += frequency / 2
+    share = (share / share.sum()).reshape(JAMO_COUNTS)
+    apart = np.einsum("i,m,f->imf", share.sum((1, 2)), share.sum((0, 2)), share.sum((0, 1)))
+    return torch.tensor(np.log(share / apart), dtype=torch.float32)
+
+
+def _draw(rng: Random) -> tuple[Image, Kind, str | None]:
+    if rng.random() < 0.03:
+        picture = compressed(rng, background(rng, rng.randint(16, 120), rng.randint(14, 60)), 1.5)
+        return cv2.resize(picture, (8 * rng.randint(4, 25), models.LINE_HEIGHT)), Kind.NOTHING, ""
+    flipped = rng.random() < 0.08
+    weights = (3, 3, 0, 3, 0) if flipped else (77, 9, 1, 6, 7)
+    language = rng.choices(("ko", "zh", "ja", "en", "foreign"), weights)[0]
+    text, font = texts.line(rng, language)
+    stacked = language != "foreign" and rng.random() < (0.15 if language in ("zh", "en") else 0.05)
+    text = text[:9].strip() if stacked else text
+    picture = crop(rng, sprite(rng, text, font, stacked), models.LINE_HEIGHT)
+    if flipped:
+        kind = rng.choice(list(FLIPS))
+        return cv2.flip(picture, FLIPS[kind]), kind, None
+    if language == "foreign":
+        return picture, Kind.FOREIGN, None
+    spelled = "".join(c if c in PLACES else OTHER for c in text.replace("…", "..."))
+    return picture, Kind.KOREAN if any(map(is_hangul, text)) else Kind.PLAIN, spelled
+
+
+def _taps(picture: Image) -> list[Tensor]:
+    return [torch.from_numpy(tap) for tap in models.run_recogniser(picture)[1].values()]
+
+
+def _loss(head: Head, batch: list[Sample]) -> Tensor:
+    levels = torch.stack([sample.features for sample in batch]).to(torch.bfloat16)
+    levels *= torch.rand(len(batch), 1, levels.shape[2]) > 0.12  # Channels drop out, since every pass repeats them.
+    with torch.autocast("cpu", torch.bfloat16):
+        single, initial, medial, final, kind = head.think(levels / 0.88)
+    loss = functional.nll_loss(kind, torch.tensor([sample.kind for sample in batch]), reduction="sum")
+    spelled = {row: sample.text for row, sample in enumerate(batch) if sample.text is not None}
+    if spelled:
+        # CTC needs only the characters of this batch, not the whole alphabet.
+        used, targets = torch.tensor([0, *(PLACES[c] for c in "".join(spelled.values()))]).unique(return_inverse=True)
+        singles, syllables = used[used < len(SINGLES)], used[used >= len(SINGLES)] - len(SINGLES)
+        i, m, f = torch.unravel_index(syllables, JAMO_COUNTS)
+        composed = single[..., -1:] + initial[..., i] + medial[..., m] + final[..., f]
+        scores = torch.cat((single[..., singles], composed), 2)[list(spelled)].transpose(0, 1)
+        lengths = [len(scores)] * len(spelled), [len(text) for text in spelled.values()]
+        # ctc_loss wants scores that sum to one; the share of the other characters is put back afterwards.
+        ctc = functional.ctc_loss(scores.log_softmax(2), targets[1:], *lengths, reduction="sum", zero_infinity=True)  # type: ignore[arg-type]
+        loss = loss + ctc - scores.logsumexp(2).sum()
+    return loss / BATCH
+
+
+def gather(rng: Random) -> tuple[Head, list[list[Sample]]]:
+    """An untrained head, and the backbone's features of every training line, grouped by length."""
+    outputs = [onnx.helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, None) for name in models.TAP_NAMES]
+    models.TAPS.write_bytes(onnx.ModelProto(graph=onnx.GraphProto(output=outputs)).SerializeToString())
+    head = Head(torch.cat([fold(*_taps(_draw(rng)[0]))[0] for _ in range(400)]))
+    by_length = defaultdict(list)
+    for _ in range(LINES):
+        picture, kind, text = _draw(rng)
+        if picture.shape[1] <= LONGEST:
+            features = head.levels(fold(*_taps(picture))[0]).round().to(torch.int8).contiguous()
+            by_length[len(features)].append(Sample(features, kind, text))
+    return head, list(by_length.values())
+
+
+def learn(rng: Random, head: Head, groups: list[list[Sample]]) -> None:
+    def losses() -> Iterator[Tensor]:
+        for group in groups:
+            rng.shuffle(group)
+        batches = [group[start : start + BATCH] for group in groups for start in range(0, len(group), BATCH)]
+        rng.shuffle(batches)
+        return (_loss(head, batch) for batch in batches)
+
+    fit(head, losses, STEPS, 2e-3)
+    inputs = dict(zip(models.TAP_NAMES, _taps(_draw(rng)[0]), strict=True))
+    export(head, inputs, [3], ["single", "initial", "medial", "final", "kind", "prior"], models.HANGUL)
+
+
+def train(rng: Random) -> None:
+    learn(rng, *gather(rng))

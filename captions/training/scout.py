@@ -1,0 +1,127 @@
+"""Trains the scout: a very small network that marks where a frame may hold text, and how tall that text is."""
+
+from collections.abc import Iterator
+from random import Random
+
+import cv2
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from captions.models import SCOUT
+from captions.picture import Image
+from captions.scout import CELL
+from captions.training import texts
+from captions.training.backgrounds import background, compressed, paste
+from captions.training.fitting import export, fit
+from captions.training.lines import MARGIN, Sprite, luma, sprite
+
+SIDE = 192  # Pixels of a training scene.
+SCENES, SPRITES, STEPS, BATCH = 30_000, 5_000, 14_000, 24
+VISIBLE = 9  # Levels by which ink must differ from the footage to count as text. Fainter ink is not judged.
+
+
+def _layer(inputs: int, outputs: int, stride: int = 1, size: int = 3) -> nn.Sequential:
+    return nn.Sequential(nn.Conv2d(inputs, outputs, size, stride, size // 2, bias=False), nn.BatchNorm2d(outputs), nn.ReLU())
+
+
+class Scout(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.edges, self.level = nn.Conv2d(3, 16, 6, 4, 1, bias=False), nn.BatchNorm2d(16)
+        with torch.no_grad():  # Most filters start blind to flat colour, as edge detectors.
+            self.edges.weight[2:] -= self.edges.weight[2:].mean((2, 3), keepdim=True)
+            self.level.weight.fill_(1.5)
+        self.fine = nn.Sequential(_layer(16, 32, 2), _layer(32, 32))
+        self.middle = nn.Sequential(_layer(32, 48, 2), _layer(48, 48))
+        self.coarse = nn.Sequential(_layer(48, 48, 2), _layer(48, 48), _layer(48, 48))
+        self.merge = _layer(48, 32)
+        self.out = nn.Sequential(_layer(32, 32, size=1), nn.Conv2d(32, 2, 1))
+
+    def forward(self, planes: Tensor) -> Tensor:
+        """From Y, U and V to each cell's log-odds of text, and log2 of that text's height in cells."""
+        # The tanh makes a faint edge count nearly as much as a strong one.
+        fine = self.fine(torch.tanh(self.level(self.edges(planes.float()))))
+        middle = self.middle(fine)
+        middle = self.merge(middle + functional.interpolate(self.coarse(middle), scale_factor=2.0))
+        return self.out(fine + functional.interpolate(middle, scale_factor=2.0))  # type: ignore[no-any-return]
+
+
+def _place(rng: Random, picture: Image, heights: Image, line: Sprite) -> None:
+    """Draw the line somewhere, and write its height over its ink in `heights`, or -1 if it can hardly be seen."""
+    rows, columns = line.picture.shape[:2]
+    height = 2 ** rng.triangular(2, 6.9, 3.5)
+    scale = height / (rows - 2 * MARGIN)
+    small = cv2.resize(line.picture, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+    centre = np.array((columns, rows)) * scale / 2
+    turn = cv2.getRotationMatrix2D(tuple(centre), rng.uniform(-45, 45) if rng.random() < 0.12 else 0, 1)
+    turn[:, 2] += np.array((rng.uniform(0, SIDE), rng.uniform(0, SIDE))) - centre
+    corners = np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) * (2 * centre - 2 * MARGIN * scale) + MARGIN * scale
+    area = np.zeros((SIDE, SIDE), np.uint8)
+    cv2.fillConvexPoly(area, cv2.transform(corners[None], turn).round().astype(np.int32), 1)
+    if not area.any() or heights[area > 0].any():
+        return
+    before = picture.copy()
+    paste(picture, cv2.warpAffine(small, turn, (SIDE, SIDE)), 0, 0, rng.uniform(0.15, 0.8) if rng.random() < 0.25 else 1)
+    if line.bare and rng.random() < 0.15 and abs(luma(line.ink) - 128) < 100:  # Only its hue sets it apart.
+        tinted = cv2.cvtColor(picture, cv2.COLOR_BGR2YUV)
+        tinted[..., 0] = cv2.cvtColor(before, cv2.COLOR_BGR2GRAY)
+        picture[:] = cv2.cvtColor(tinted, cv2.COLOR_YUV2BGR)
+    change = cv2.meanStdDev(cv2.subtract(picture, before, dtype=cv2.CV_16S), mask=area)[1].max()
+    texture = cv2.meanStdDev(cv2.Laplacian(before, cv2.CV_16S), mask=area)[1].max()
+    heights[area > 0] = height if change > VISIBLE / 2 + texture / 5 else -1
+
+
+def _scene(rng: Random, sprites: list[Sprite]) -> tuple[Image, Image]:
+    picture, heights = background(rng, SIDE, SIDE), np.zeros((SIDE, SIDE), np.float32)
+    if rng.random() < 0.3:  # Footage is often softer than the text on it.
+        picture = cv2.GaussianBlur(picture, (0, 0), rng.uniform(0.4, 2))
+    for _ in range(rng.choice((0, 1, 1, 2, 3, 4))):
+        _place(rng, picture, heights, rng.choice(sprites))
+    if rng.random() < 0.6:
+        picture = compressed(rng, picture, 0.6)
+    cells = heights.reshape(SIDE // CELL, CELL, SIDE // CELL, CELL)
+    cover, tallest = (cells > 0).mean((1, 3)), cells.max((1, 3))
+    # Cells that the ink only grazes are not judged.
+    labels = np.where(cover > 0.24, tallest, np.where((cover > 0) | (cells.min((1, 3)) < 0), -1, 0))
+    return cv2.cvtColor(picture, cv2.COLOR_BGR2YUV).transpose(2, 0, 1), labels.astype(np.float32)
+
+
+def _varied(rng: Random, planes: Tensor, labels: Tensor) -> tuple[Tensor, Tensor]:
+    """The same scenes mirrored, turned, in other colours and at another exposure."""
+    for axis in (-1, -2):
+        if rng.random() < 0.3:
+            planes, labels = planes.flip(axis), labels.flip(axis)
+    if rng.random() < 0.2:
+        planes, labels = planes.mT, labels.mT
+    gain = torch.empty(len(planes), 3, 1, 1).uniform_(0.55, 1.1)
+    gain *= torch.where(torch.rand_like(gain) < torch.tensor([0.1, 0.4, 0.4])[:, None, None], -1, 1)
+    shift = 128 - 128 * gain + (1 - gain.abs()) * torch.randn_like(gain) * torch.tensor([60, 10, 10])[:, None, None]
+    return torch.addcmul(shift, planes.float(), gain).contiguous(memory_format=torch.channels_last), labels
+
+
+def train(rng: Random) -> None:
+    sprites = []
+    for _ in range(SPRITES):
+        text, font = texts.line(rng, rng.choice(("zh", "zh", "zh", "ko", "ko", "en", "en", "en", "foreign")))
+        text = text[: rng.randint(1, 3)].strip() if rng.random() < 0.25 else text
+        sprites.append(sprite(rng, text, font, stacked=rng.random() < 0.08))
+    scenes, truths = torch.empty(SCENES, 3, SIDE, SIDE, dtype=torch.uint8), torch.empty(SCENES, *[SIDE // CELL] * 2)
+    for index in range(SCENES):
+        scenes[index], truths[index] = map(torch.from_numpy, _scene(rng, sprites))
+    model = Scout().to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+
+    def losses() -> Iterator[Tensor]:
+        for batch in torch.randperm(SCENES).split(BATCH):
+            planes, labels = _varied(rng, scenes[batch], truths[batch])
+            with torch.autocast("cpu", torch.bfloat16):
+                odds, size = model(planes).float().unbind(1)
+            text = labels > 0
+            # Small text covers few cells, and would otherwise be given up for the large.
+            weight = torch.where(text, (24 / labels.clamp(min=1)).clamp(0.5, 3), (labels == 0).float())
+            found = functional.binary_cross_entropy_with_logits(odds, text.float(), weight)
+            yield found + 0.03 * functional.smooth_l1_loss(size[text], (labels[text] / CELL).log2())
+
+    fit(model, losses, STEPS, 6e-3)
+    export(model, {"planes": scenes[:1]}, [2, 3], ["cells"], SCOUT)
