@@ -86,8 +86,8 @@ def align(text: str, form: Form, places: Sequence[int]) -> Alignment | None:
         if not _take_symbols(found):
             return None
     found.end = past_marks(text, found.end)
-    if form.plural:
-        found.reasons.add(Reason.PLURAL)
+    if form.reason:
+        found.reasons.add(form.reason)
     return found
 
 
@@ -157,9 +157,12 @@ def _passes_by_shape(found: Alignment, pair: Pair) -> bool:
         return True
     # A capital I among small letters reads as l, and a small l among capitals as I.
     rest = found.text[found.start : pair.place] + found.text[pair.place + 1 : found.end]
-    return (pair.written == "I" and pair.place > found.start and rest[1:].islower()) or (
-        pair.written == "l" and rest.isupper()
-    )
+    return (
+        pair.written == "I"
+        and pair.place > found.start
+        and not any(map(str.isupper, rest[1:].replace("I", "")))
+        and not rest.isupper()
+    ) or (pair.written == "l" and rest.isupper())
 
 
 def _bridge(found: Alignment, start: int, end: int, own: str) -> bool:
@@ -183,9 +186,9 @@ def _bridge(found: Alignment, start: int, end: int, own: str) -> bool:
         if not found.layout.domain or gap == own:
             return True
     if filler:
-        # The only letters that count as filler repeat the letter beside them, or are emoji.
+        # A Latin letter is filler only if it repeats the one beside it.
         beside = (found.text[start - 1] + found.text[end]).translate(VISIBLE)
-        if any(c.isalpha() and fold(c).key and fold(c).plain not in beside and fold(c).plain in filler for c in raw):
+        if any(c.isalpha() and fold(c).kind is Kind.LETTER and fold(c).plain in set(filler) - set(beside) for c in raw):
             return False
         if not (filler.isalpha() and filler.isascii()):
             found.cuts.append(Cut(start, end, filler, bool(own)))

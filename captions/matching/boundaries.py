@@ -48,6 +48,11 @@ def judge_boundaries(found: Alignment) -> Verdict:
         return _judge_korean(found, before, after)
     if Kind.HAN in kinds:
         return _judge_chinese(found, before, after)
+    if found.cuts and found.spelled_out and found.size < UNMISTAKABLE:
+        # More letters spelled out in the same way may be the rest of its word, or the next word.
+        more = re.compile(re.escape(found.cuts[0].filler) + "[a-z](?![a-z])")
+        if more.match(before) or more.match(after):
+            return Verdict.NO if found.size < 4 else _inside_word(found)
     return Verdict.NO if _is_ordinary_english(found, before, after) else Verdict.YES
 
 
@@ -91,6 +96,8 @@ def _runs_on(found: Alignment, digit: bool, beyond: str, edge: int) -> bool:
             (found.size >= UNMISTAKABLE and re.fullmatch("[a-z][A-Z]", pair))
             or re.search("[a-zA-Z][🇦-🇿]|[🇦-🇿][a-zA-Z]", pair)
         )
+    if found.size < 4 and Reason.SUBSTITUTE in found.reasons and re.match(r"[.,:]\d", beyond):
+        return True  # The end of a number, as in 2.0mg.
     # These may be letters in disguise, as in cl@ss and anal1st, or part of a model's name, as in cp2077.
     run = _leading(r"[\d@$!]*", beyond)
     if not run or found.size >= UNMISTAKABLE or re.search(r"\d{5}", run):
@@ -103,16 +110,9 @@ def _runs_on(found: Alignment, digit: bool, beyond: str, edge: int) -> bool:
 def _is_ordinary_english(found: Alignment, before: str, after: str) -> bool:
     if re.match("['’]t(?![a-z])", after):
         return True
-    if not found.cuts:
+    if not found.cuts or found.size >= UNMISTAKABLE or found.spelled_out:
         return False
     pieces = found.pieces()
-    if found.size < 4 and found.spelled_out:
-        # Three letters of a longer word that is spelled out in the same way.
-        more = re.compile(re.escape(found.cuts[0].filler) + "[a-z](?![a-z])")
-        if more.match(before) or more.match(after):
-            return True
-    if found.size >= UNMISTAKABLE or found.spelled_out:
-        return False
     if _CONTRACTION.search(before[:2][::-1] + _visible(found.text[found.start : found.end])):
         return True
     # "Pen is" is two words, but "sh it" and "hard core" are one in disguise.
@@ -137,6 +137,8 @@ def _judge_korean(found: Alignment, before: str, after: str) -> Verdict:
     if len(found.changed(Reason.INITIAL)) == found.size and re.search("[ㄱ-ㅊㅌㅍㅏ-ㅛ]", before[:1] + after[:1]):
         return Verdict.NO
     short = found.size <= SHORT
+    if short and korean.NEGATED_VERB.match(found.text[found.end - 1] + after):
+        return Verdict.NO
     starts = not head and not (short and before[:1].isdigit())
     if starts and (not tail or korean.PARTICLES.fullmatch(tail)):
         return Verdict.YES
@@ -154,8 +156,7 @@ def _judge_korean(found: Alignment, before: str, after: str) -> Verdict:
             or _reaches_any([rest[:n] for n in range(2, len(rest) + 1)])
         ):
             return Verdict.NO
-    found.reasons.add(Reason.INSIDE_WORD)
-    return Verdict.LIKELY
+    return _inside_word(found)
 
 
 def _reaches_any(words: list[str]) -> bool:
@@ -186,16 +187,22 @@ def _judge_chinese(found: Alignment, before: str, after: str) -> Verdict:
         changed = {pair.place for pair in homophones}
         # An ordinary word explains the change: 大家微信 does not say 加微信.
         stolen = (left and found.start in changed) or (right and found.end - 1 in changed)
-        return Verdict.NO if whole or stolen or ((left or right) and len(changed) > 1) else Verdict.YES
+        if stolen or (whole and _is_common(left or right or written)) or ((left or right) and len(changed) > 1):
+            return Verdict.NO
+        return _inside_word(found) if _is_common(left or right) else Verdict.YES
     if whole or not (left or right):
         return Verdict.YES
     if found.size > SHORT:
         return _inside_word(found) if left and right else Verdict.YES
     # Subtitles put a space or a new line where prose has a comma.
     paused = any(not cut.filler.strip(" .…") for cut in found.cuts)
-    if (left and right) or (paused and chinese.frequency(left or right) >= COMMON_CHINESE):
+    if (left and right) or (paused and _is_common(left or right)):
         return Verdict.NO
-    return _inside_word(found) if chinese.frequency(left or right) >= COMMON_CHINESE else Verdict.YES
+    return _inside_word(found) if _is_common(left or right) else Verdict.YES
+
+
+def _is_common(word: str) -> bool:
+    return bool(word) and chinese.frequency(word) >= COMMON_CHINESE
 
 
 def _inside_word(found: Alignment) -> Verdict:

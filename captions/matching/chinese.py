@@ -20,6 +20,11 @@ def simplify(character: str) -> str:
     return character
 
 
+def in_taiwan(text: str) -> str:
+    """A text in the characters and the vocabulary of Taiwan, where 网络 is 網路."""
+    return str(_converter("s2twp").convert(text.encode(errors="replace").decode()))
+
+
 @cache
 def _readings_in_words() -> dict[str, set[str]]:
     readings: dict[str, set[str]] = {}

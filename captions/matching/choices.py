@@ -16,10 +16,14 @@ _LETTER_KEYS = {
 _AMBIGUOUS = re.compile(
     # A longer run of digits is a number.
     r"(?P<digits>[0-9](?<![0-9]{2})[0-9]{0,3}(?![0-9]))"
-    rf"|(?P<symbol>[{re.escape(''.join(symbol for symbol in _LETTER_KEYS if not symbol.isdigit()))}])"
+    rf"|(?P<symbol>[{re.escape(''.join(symbol for symbol in SUBSTITUTES if not symbol.isdigit()))}]"
+    # A mask hides a few letters inside a word. Anywhere else it is decoration.
+    rf"|[{MASKS}](?<=[a-z].)[{MASKS}]{{0,2}}(?=[a-z]))"
     # A doubled consonant is laughter or the like, and one before a vowel is not cut off.
     rf"|(?P<consonant>[{korean.CONSONANTS}])(?<!(?P=consonant){{2}})(?!(?P=consonant)|\0*[ㅏ-ㅣ])"
     rf"|(?P<stretched>[a-z])(?P=stretched){{2,}}|(?:{DOT_WORDS})(?=[ )\]]*[a-z])"
+    # After a whole syllable, this vowel is a dash.
+    r"|ㅡ(?<=[가-힣ㅡ]ㅡ)"
 )
 # Flags and blood types are made of letters, which may be meant as such or as emoji.
 _LETTER_EMOJI = re.compile("[\U0001f170-\U0001f1ff]")

@@ -12,6 +12,8 @@ from captions.matching.verdict import Verdict
 UNMISTAKABLE = 8
 # In digits. From here on a number is a telephone or account number, which people write in groups.
 MIN_GROUPED_NUMBER = 7
+# In characters. A longer gap with digits in it is a figure of its own.
+MAX_DIGIT_FILLER = 4
 
 # A space before the mark, or a row of dots, ends nothing.
 _STOP = re.compile(r"(?<![ .])[.!?,;:][\"'”’)]* |。")
@@ -22,7 +24,7 @@ _AMOUNT = re.compile(r"\W?\d[\d.,]+ ?[a-z]?|[\W\d]*\d[\W\d]*")
 def judge_disguise(found: Alignment) -> Verdict:
     if not all(_is_filler(found, cut) for cut in found.cuts):
         return Verdict.NO
-    if found.form.plural and found.cuts and len(found.pieces()[-1]) < 3 and not found.spelled_out:
+    if Reason.PLURAL in found.reasons and found.cuts and len(found.pieces()[-1]) < 3 and not found.spelled_out:
         return Verdict.NO  # The s of "casino's" or "casino $5" is no plural.
     verdict = Verdict.YES
     if Reason.SUBSTITUTE in found.reasons:
@@ -51,11 +53,17 @@ def _is_filler(found: Alignment, cut: Cut) -> bool:
         for glyph, index in ((before, cut.start - 1), (after, cut.end))
     ]
     if any(map(str.isdigit, cut.filler)):
-        if any(numeric) or (found.size < 3 and before.kind is not Kind.HANGUL):
+        if any(numeric) or len(cut.filler) > MAX_DIGIT_FILLER or (found.size < 3 and before.kind is not Kind.HANGUL):
             return False
         # Digits that stand as a word of their own are a number.
         return found.spelled_out or not re.search(r" \d+ ", gap)
-    return not all(numeric) or found.size >= MIN_GROUPED_NUMBER
+    if all(numeric):
+        return found.size >= MIN_GROUPED_NUMBER
+    if before.kind is after.kind is Kind.LETTER and found.size < 5 and not found.spelled_out:
+        # A mark that clings to one of two words is their punctuation: "same as -s", "%x/%x".
+        lopsided = cut.filler.startswith(" ") != cut.filler.endswith(" ")
+        return not lopsided and (found.size > 2 or len(set(cut.filler)) == 1)
+    return True
 
 
 def _stands_for_letter(found: Alignment, index: int) -> bool:

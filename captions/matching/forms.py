@@ -6,8 +6,9 @@ from functools import lru_cache
 from itertools import islice, product
 from typing import NamedTuple
 
-from captions.matching.folding import VISIBLE, Glyph, Kind, fold, sounds
-from captions.matching.values import Term
+from captions.matching import chinese
+from captions.matching.folding import SPELLING, VISIBLE, Glyph, Kind, fold, sounds
+from captions.matching.values import Reason, Term
 
 # In characters. Shorter terms sound like ordinary words all the time.
 MIN_HOMOPHONE = 3
@@ -18,7 +19,7 @@ _PLUS = re.compile(r"(?<=[^\W_])[+＋](?=[^\W_])")
 _DOMAIN = re.compile(r"(?:https?://)?((?:www\.)?((?:[a-z0-9_-]+\.)+[a-z][a-z0-9-]+(?::\d+)?(?:/\S*)?))", re.IGNORECASE)
 _CLOSING_PUNCTUATION = re.compile(r"(?<=[^\W\d_]{2})[.!?。！？]+$")
 # With fewer letters, an s makes another word: his, has, its.
-_LAST_WORD = re.compile(r"[a-z]{3}$", re.IGNORECASE)
+_LAST_WORD = re.compile(r"(?:[a-z]| )[a-z]{2}$", re.IGNORECASE)
 _PLURALS = [
     (re.compile(ending + "$", re.IGNORECASE), plural)
     for ending, plural in [
@@ -36,11 +37,11 @@ _SINGULARS = [
 
 
 class Form(NamedTuple):
-    """A term written as `text`. If it is looked up by pinyin, `sounds` has the key of each of its letters."""
+    """A term written as `text`, for a `reason`. If it is looked up by pinyin, `sounds` has the key of each of its letters."""
 
     term: Term
     text: str
-    plural: bool = False
+    reason: Reason | None = None
     sounds: tuple[str, ...] = ()
 
 
@@ -77,11 +78,15 @@ def spelled_forms(term: Term, text: str) -> Iterator[Form]:
     if not term.exact:
         text = _CLOSING_PUNCTUATION.sub("", text)
     yield Form(term, text)
+    if len(text) >= MIN_HOMOPHONE and not text.isascii():
+        regional = chinese.in_taiwan(text)
+        if regional.translate(SPELLING) != text.translate(SPELLING):
+            yield Form(term, regional, Reason.TRADITIONAL)
     if last := _LAST_WORD.search(text):
         # A single word without its s is too often another word, as with "news".
         for ending, other in _PLURALS + (_SINGULARS if " " in text else []):
             if match := ending.search(text, last.start()):
-                yield Form(term, text[: match.start()] + other, plural=True)
+                yield Form(term, text[: match.start()] + other, Reason.PLURAL)
 
 
 def spoken_forms(term: Term, text: str) -> Iterator[Form]:

@@ -13,6 +13,8 @@ from captions.matching.forms import Form
 
 # In characters. More digits or repeated letters in a row than this are not filler, and would cost a long search.
 MAX_PASSED_OVER = 8
+# In steps of one walk. Words in heavy disguise take a few hundred; this only bounds the time spent on noise.
+MAX_STEPS = 5000
 
 # No term starts or ends here. Most keys that turn up in ordinary text fail this cheap test.
 _MID_WORD = re.compile("(?<=[a-z])[a-z]|(?<=[A-Z])[A-Za-z]").match
@@ -92,7 +94,7 @@ class Index:
         stack: list[tuple[int, str, tuple[int, ...], tuple[tuple[int, str], ...], bool, int]]
         stack = [(index, prefix, places, (), False, 0)]
         seen = set()
-        while stack:
+        while stack and len(seen) < MAX_STEPS:
             index, prefix, places, misread, forked, passed = stack.pop()
             if index == len(text) or (index, prefix, misread, forked) in seen:
                 continue
@@ -110,7 +112,7 @@ class Index:
                     if turned and longer in self._forms and not _MID_WORD(text, index + 1):
                         yield Candidate(self._forms[longer], reached, taken)
                     stack.append((index + 1, longer, reached, taken, turned, 0))
-                elif passed < MAX_PASSED_OVER:
+                elif passed < MAX_PASSED_OVER and not (pieces[index].isdigit() and prefix[-1].isdigit()):
                     stack.append((index + 1, longer, places, taken, turned, passed + (index in forks)))
 
 

@@ -14,11 +14,16 @@ _DECOMPOSED = re.compile("[\u1100-\u1112][\u1161-\u1175][\u11a8-\u11c2]?")
 
 _PARTICLE = (
     "이|가|은|는|을|를|의|에|에서|에게|한테|께|께서|와|과|도|만|로|으로|서|써|부터|까지|보다|처럼|같이|마다|조차|마저|밖에"
-    "|뿐|대로|하고|아|야|요|들|님|입니다|입니까|이에요|예요|이었다|였다|이었어|였어|인|인데|인가|인지|임|일까"
-    "|이?(?:랑|나|다|라|라고|라는|라도|라서|란|든|든지|며|고|면|네|죠|지|냐|니|잖아)"
+    "|뿐|대로|하고|요|들|님|이?(?:랑|나|라도|든|든지)"
 )
-# Particles and forms of the copula stack up, as in 에서는 and 들에게도.
-PARTICLES = re.compile(f"(?:{_PARTICLE}){{1,3}}")
+_ENDING = (
+    "아|야|여|입니다|입니까|이에요|예요|이었다|였다|이었어|였어|인|인데|인가|인지|임|일까"
+    "|이?(?:야|다|라|라고|라는|라서|란|며|고|면|네|죠|지|냐|니|잖아)"
+)
+# Particles stack up, as in 들에게도, and a form of the copula or a call may close the word.
+PARTICLES = re.compile(f"(?:{_PARTICLE}){{0,3}}(?:(?:{_ENDING})요?)?")
+# A word that ends in 지 before one of these is a verb, as in 보지 않다, "does not see".
+NEGATED_VERB = re.compile("지[는도]? ?(?:않|못[하해했한할합]|말[고라아자]|마(?:라|세요|십시오)?(?![가-힣]))")
 
 # Everyday chat abbreviations, such as ㄱㅅ for "thanks", which are nobody's disguise.
 ABBREVIATIONS = frozenset(
