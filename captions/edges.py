@@ -5,19 +5,21 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from captions.picture import Image, Picture, Strip
+from captions.picture import Image, Picture, Strip, resized
 
 HEIGHT = 28  # Pixels to which a taller line is shrunk. The strokes of a dense Chinese character still stand apart.
-STRONG = 0.5  # Share of the line's typical edge strength from which an edge is taken for ink.
+STRONG = 0.6  # Share of the line's typical edge strength from which an edge is taken for ink.
+NEW = 0.75  # The same for an edge that was not there before.
+FAINTEST = 20  # Sobel units, a step of 5 levels: weaker edges are the noise of compression.
 WINDOW = 0.5  # Line heights over which changes are summed: about one Latin letter.
 FASTEST = 0.6  # Frame sizes a second that a line may move and still be followed.
 
 
 class Likeness(NamedTuple):
-    """The share of a line's edges that `held`, and the share that `changed` in the character that changed most."""
+    """The share of a line's edges that `held`, and for each step along the line the share that `changed` there."""
 
     held: float
-    changed: float
+    changed: Image
 
 
 def _gradient(patch: Image) -> tuple[Image, Image, Image]:
@@ -49,38 +51,57 @@ class Edges:
         powers = [_typical(_gradient(self._patch(picture, strip, plane=plane))[2]) for plane in range(3)]
         # Colour is coarser and noisier, so it is used only where brightness shows much less.
         self._plane = int(np.argmax(np.multiply(powers, (3, 1, 1))))
+        self._remember(picture, strip)
+
+    def _remember(self, picture: Picture, strip: Strip) -> None:
         self._reference = self._patch(picture, strip)
         self._dx, self._dy, self._power = _gradient(self._reference)
-        self._strong = max(STRONG**2 * powers[self._plane], 100)
-        self._ink = self._power > self._strong
+        typical = max(_typical(self._power), FAINTEST**2)
+        self._ink, self._new = self._power > STRONG**2 * typical, NEW**2 * typical
         self._columns = self._ink.sum(0, np.float32)
+
+    def _size(self, strip: Strip, zoom: float) -> tuple[int, int]:
+        core, scale = strip.grown(*self._margin), self._scale * zoom
+        return max(3, round(core.length * scale)), max(3, round(core.height * scale))
 
     def _patch(self, picture: Picture, strip: Strip, pad: int = 0, zoom: float = 1, plane: int | None = None) -> Image:
         plane = self._plane if plane is None else plane
-        core, scale = strip.grown(*self._margin), self._scale * zoom
-        width, height = max(3, round(core.length * scale)), max(3, round(core.height * scale))
+        core, (width, height) = strip.grown(*self._margin), self._size(strip, zoom)
         core = core.grown(pad * core.length / width, pad * core.height / height)
         return core.sample(picture.planes[plane], (width + 2 * pad, height + 2 * pad), 0.5 if plane else 1)
 
-    def compare(self, picture: Picture, strip: Strip, travelled: float = 0.0) -> Likeness:
-        """A line that has `travelled` along itself may have lost that much of its front behind a border."""
+    def _agreement(self, picture: Picture, strip: Strip) -> tuple[Image, Image]:
+        """Where the edges point within 45 degrees of the old and neither is five times the stronger; and their power."""
         dx, dy, power = _gradient(self._patch(picture, strip))
         dot = dx * self._dx + dy * self._dy
-        # Within 45 degrees, and neither edge five times as strong as the other.
-        agree = (dot * np.abs(dot) > 0.5 * power * self._power) & (25 * dot > 5 * np.maximum(power, self._power))
-        ink = self._ink | (power > 1.5 * self._strong)
-        held, changed, total = ((m).sum(0, np.float32) for m in (self._ink & agree, ink & ~agree, ink))
-        window = np.ones(min(len(total), max(1, round(WINDOW * len(dx)))), np.float32)
+        return (dot * np.abs(dot) > 0.5 * power * self._power) & (5 * dot > np.maximum(power, self._power)), power
+
+    def compare(self, picture: Picture, strip: Strip, travelled: float = 0.0) -> Likeness:
+        """A line that has `travelled` along itself may have lost that much of its front behind a border."""
+        agree, power = self._agreement(picture, strip)
+        inked = self._columns
+        lost = (self._ink & ~agree).sum(0, np.float32)
+        gained = ((power > self._new) & ~agree & ~self._ink).sum(0, np.float32)
+        window = np.ones(min(len(lost), max(1, round(WINDOW * len(agree)))), np.float32)
         # The floor keeps a few stray edges in a gap between words from counting as a whole character.
-        floor = 0.7 * len(window) * self._columns.mean() + 1
-        shares = np.convolve(changed, window, "same") / np.maximum(np.convolve(total, window, "same"), floor)
-        columns, order = self._columns, slice(None, None, -1 if travelled > 0 else 1)
+        whole = np.maximum(np.convolve(inked, window, "same"), 0.8 * len(window) * inked.mean() + 1)
+        changed = np.convolve(lost + gained / 2, window, "same") / whole
         if travelled:
-            most = min(len(columns) - 1, round(abs(travelled) * self._scale) + len(dx))
-            lost = np.flatnonzero(shares[order][:most] > 0.3)
-            kept = slice(min(most, lost[-1] + len(window)) if len(lost) else 0, -len(dx) if len(columns) > most + 2 * len(dx) else None)
-            held, columns, shares = held[order][kept], columns[order][kept], shares[order][kept]
-        return Likeness(float(held.sum() / max(1, columns.sum())), float(shares.max()))
+            front_first = np.s_[:: -1 if travelled > 0 else 1]
+            most = min(len(lost) - 1, round(abs(travelled) * self._scale) + len(agree))
+            hidden = np.flatnonzero(changed[front_first][:most] > 0.3).max(initial=0)
+            lost, inked = lost[front_first][hidden:], inked[front_first][hidden:]
+            # Its last character may have been half in when it was read.
+            changed[front_first][: hidden + len(window)] = changed[front_first][-len(agree) :] = 0
+        return Likeness(1 - float((lost.sum() + 1) / (inked.sum() + 1)), changed)
+
+    def renew(self, picture: Picture, strip: Strip) -> None:
+        """The line is known to be the same here, so edges that did not hold were the footage's."""
+        held = self._ink & self._agreement(picture, strip)[0]
+        self._remember(picture, strip)
+        if (held & self._ink).sum() > self._ink.sum() / 3:
+            self._ink &= held
+            self._columns = self._ink.sum(0, np.float32)
 
     def _best(self, picture: Picture, strip: Strip, reference: Image, pad: int, zoom: float) -> Strip:
         scores = cv2.matchTemplate(_relief(self._patch(picture, strip, pad, zoom)), _relief(reference), cv2.TM_CCORR)
@@ -98,8 +119,7 @@ class Edges:
 
     def seek(self, picture: Picture, strip: Strip, seconds: float) -> Strip:
         """Where the line fits best, as far as it can have gone in this time."""
-        height, width = self._reference.shape
-        zoom = min(1, 12 / height)
-        small = cv2.resize(self._reference, (max(3, round(width * zoom)), max(3, round(height * zoom))))
+        zoom = min(1, 12 / len(self._reference))
+        small = resized(self._reference, *self._size(strip, zoom))
         reach = FASTEST * min(seconds, 0.25) * max(picture.box.width, picture.box.height)
         return self.nudge(picture, self._best(picture, strip, small, max(4, round(reach * self._scale * zoom)), zoom))

@@ -67,7 +67,9 @@ def main(argv: list[str]) -> int:
             (options.out / f"{name}.{options.format}").write_text(text, "utf-8")
             fault = reading.reason and f"Not all of it was read. {reading.reason}"
             if reading.unread:
-                bar.write(f"{video}: Text at {reading.unread[0].start:.1f} s is in a script that cannot be read.", sys.stderr)
+                bar.write(
+                    f"{video}: Text at {reading.unread[0].start:.1f} s is in a script that cannot be read.", sys.stderr
+                )
         except (VideoError, OSError) as error:
             fault = str(error)
         progress(1)

@@ -2,21 +2,17 @@
 
 import math
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from itertools import pairwise
 
 from captions.caption import Box, Caption, Character, Unread
 from captions.picture import Strip
-from captions.recogniser import MOST_RUNNERS_UP, SURE
+from captions.recogniser import LEGIBLE, MOST_RUNNERS_UP, SURE
 from captions.track import Track
 
 BLINK = 0.5  # Seconds for which a line may go unseen and still be the same caption.
 TICKER_GAP = 1.5  # Line heights between two characters' centres from which a ticker starts a new item.
-LEGIBLE = 0.7  # Mean confidence that a line needs.
-LEGIBLE_ALONE = 0.9  # The same for one or two characters, which twigs and railings pass for most easily.
-FOREIGN = 0.95  # Probability of an unknown script that puts a line before a person,
-FOREIGN_SIZE = (12, 2.5)  # if it is this many pixels tall and this many heights long.
 
 
 @dataclass
@@ -25,6 +21,8 @@ class _Line:
 
     start: float
     end: float
+    first_seen: float
+    last_seen: float
     strip: Strip
     first: Strip
     frame: Box
@@ -48,20 +46,20 @@ def _line(track: Track) -> _Line:
     for index, (place, glyph) in enumerate(zip(places, glyphs, strict=True)):
         half = min(0.8 * strip.height, max(steps[max(0, index - 1) : index + 1], default=strip.length)) / 2
         box = strip.part(place - half, place + half).box.within(track.frame)
-        characters.append((place, Character(glyph.text, box, round(track.time, 3), round(glyph.confidence, 3), glyph.runners_up)))
-    return _Line(track.start, track.end, track.strip, track.first, track.frame, track.velocity, characters)
-
-
-def _legible(track: Track) -> bool:
-    text = track.text
-    needed = LEGIBLE if len(text.letters) > 2 else LEGIBLE_ALONE
-    return text.confidence >= needed and (text.nothing < 0.5 or (len(text.letters) > 2 and not text.doubtful))
-
-
-def _foreign(track: Track) -> bool:
-    height, length = FOREIGN_SIZE
-    large = track.origin.height >= height and track.origin.length >= length * track.origin.height
-    return large and track.text.foreign > FOREIGN
+        characters.append(
+            (place, Character(glyph.text, box, round(track.time, 3), round(glyph.confidence, 3), glyph.runners_up))
+        )
+    return _Line(
+        track.start,
+        track.end,
+        track.first_seen,
+        track.last_seen,
+        track.strip,
+        track.first,
+        track.frame,
+        track.velocity,
+        characters,
+    )
 
 
 def _reconciled(old: _Line, new: _Line, shift: float) -> list[tuple[float, Character]] | None:
@@ -71,10 +69,15 @@ def _reconciled(old: _Line, new: _Line, shift: float) -> list[tuple[float, Chara
     edits = SequenceMatcher(None, old.text.casefold(), new.text.casefold(), autojunk=False).get_opcodes()
     if len(old.text.casefold()) != len(a) or len(new.text.casefold()) != len(b):
         edits = SequenceMatcher(None, old.text, new.text, autojunk=False).get_opcodes()
-    same = [(i, j) for kind, i0, i1, j0, j1 in edits if kind == "equal" for i, j in zip(range(i0, i1), range(j0, j1), strict=True)]
+    same = [
+        (i, j)
+        for kind, i0, i1, j0, j1 in edits
+        if kind == "equal"
+        for i, j in zip(range(i0, i1), range(j0, j1), strict=True)
+    ]
     if not same or sum(abs(a[i][0] - b[j][0]) for i, j in same) > 2 * reach * len(same):
         return None
-    chosen = []
+    chosen, exclusive = [], set()
     for kind, i0, i1, j0, j1 in edits:
         left, right = a[i0:i1], b[j0:j1]
         sure = [min((c.confidence for _, c in part if c.text.isalnum()), default=0) for part in (left, right)]
@@ -89,7 +92,8 @@ def _reconciled(old: _Line, new: _Line, shift: float) -> list[tuple[float, Chara
             chosen += winner
         elif max(sure) > LEGIBLE or (new.merit > old.merit) == bool(right):
             chosen += left + right  # Typed out or wiped, or hidden for a while.
-    return chosen
+            exclusive |= {kind} if max(sure) > SURE else set()
+    return chosen if len(exclusive) < 2 else None
 
 
 def _weighed(winner: Character, loser: Character) -> Character:
@@ -106,13 +110,25 @@ def _spliced(old: _Line, new: _Line, shift: float) -> list[tuple[float, Characte
     if a[0][0] + a[-1][0] > b[0][0] + b[-1][0]:
         a, b = b, a
     reach = 0.35 * new.strip.height
-    same = [(i, j) for i, (p, c) in enumerate(a) for j, (q, d) in enumerate(b) if abs(p - q) < reach and c.text == d.text != " "]
-    shared = min(sum(b[0][0] < p < b[-1][0] and c.text != " " for p, c in a), sum(a[0][0] < q < a[-1][0] and d.text != " " for q, d in b))
+    same = [
+        (i, j)
+        for i, (p, c) in enumerate(a)
+        for j, (q, d) in enumerate(b)
+        if abs(p - q) < reach and c.text == d.text != " "
+    ]
+    shared = min(
+        sum(b[0][0] < p < b[-1][0] and c.text != " " for p, c in a),
+        sum(a[0][0] < q < a[-1][0] and d.text != " " for q, d in b),
+    )
     if len(same) < shared / 2 - 1:
         return None
     if not same:
         middle = b[0][0] - reach
-        return [placed for placed in a if placed[0] < middle] + b + [placed for placed in a if placed[0] > b[-1][0] + reach]
+        return (
+            [placed for placed in a if placed[0] < middle]
+            + b
+            + [placed for placed in a if placed[0] > b[-1][0] + reach]
+        )
     i, j = same[len(same) // 2]
     last = max(a[-1][0], b[-1][0])
     return a[:i] + b[j:] + [placed for placed in a if placed[0] > b[-1][0] + reach and last > b[-1][0]]
@@ -120,16 +136,16 @@ def _spliced(old: _Line, new: _Line, shift: float) -> list[tuple[float, Characte
 
 def _turned(line: _Line) -> _Line:
     characters = [(-place, c) for place, c in line.characters]
-    return _Line(line.start, line.end, line.strip, line.first, line.frame, line.velocity, characters if characters[0][0] <= characters[-1][0] else characters[::-1])
+    return replace(line, characters=characters if characters[0][0] <= characters[-1][0] else characters[::-1])
 
 
 def _join(old: _Line, new: _Line) -> _Line | None:
     """Both as one line, if the new is the old read again, typed further or moved on."""
-    seconds = new.start - old.end
+    seconds = new.first_seen - old.last_seen
     velocity = old.velocity if any(old.velocity) else new.velocity
     then = old.strip.moved(velocity[0] * seconds, velocity[1] * seconds)
     ticker = abs(new.strip.project(*velocity)[0]) > new.strip.height / 2
-    if seconds > BLINK or old.frame != new.frame or not 0.6 < then.height / new.first.height < 1.6:
+    if new.start - old.end > BLINK or old.frame != new.frame or not 0.6 < then.height / new.first.height < 1.6:
         return None
     if new.first.gap(then) > (0.5 * new.strip.height if ticker else 0):
         return None
@@ -142,10 +158,20 @@ def _join(old: _Line, new: _Line) -> _Line | None:
     strip = new.strip.slid(along)._replace(length=whole.length)
     first = old.first.slid(along - shift)._replace(length=whole.length)
     characters = [(place - along, c) for place, c in characters]
-    if new.end < old.end:
+    if new.last_seen < old.last_seen:
         strip = old.strip.slid(along - shift)._replace(length=whole.length)
     velocity = new.velocity if any(new.velocity) else old.velocity
-    return _Line(min(old.start, new.start), max(old.end, new.end), strip, first, new.frame, velocity, characters)
+    return _Line(
+        min(old.start, new.start),
+        max(old.end, new.end),
+        old.first_seen,
+        max(old.last_seen, new.last_seen),
+        strip,
+        first,
+        new.frame,
+        velocity,
+        characters,
+    )
 
 
 def _items(line: _Line) -> Iterator[list[Character]]:
@@ -162,7 +188,9 @@ def _on_screen(character: Character, line: _Line) -> tuple[float, float]:
     """When a character that keeps the line's velocity enters and leaves the frame."""
     enters, leaves = -math.inf, math.inf
     box, frame = character.box, line.frame
-    for speed, low, high in zip(line.velocity, (-box.right, -box.bottom), (frame.width - box.x, frame.height - box.y), strict=True):
+    for speed, low, high in zip(
+        line.velocity, (-box.right, -box.bottom), (frame.width - box.x, frame.height - box.y), strict=True
+    ):
         if abs(speed) > line.strip.height / 2:
             first, last = sorted((low / speed, high / speed))
             enters, leaves = max(enters, character.time + first), min(leaves, character.time + last)
@@ -194,9 +222,9 @@ def assemble(tracks: Iterable[Track], stream: int) -> Iterator[Caption | Unread]
     """Tracks come in the order in which they ended."""
     lines: list[_Line] = []
     for track in tracks:
-        if _foreign(track):
+        if track.foreign:
             yield Unread(track.start, track.end, track.time, track.origin.box.within(track.frame), stream)
-        elif _legible(track):
+        elif track.text.legible:
             lines.append(_line(track))
     lines.sort(key=lambda line: line.start)
     showing: list[_Line] = []

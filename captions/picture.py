@@ -118,7 +118,9 @@ class Strip(NamedTuple):
     def joined(self, other: "Strip") -> "Strip":
         """This strip, lengthened to take in another on its row."""
         along = self.offset(other)[0]
-        return self.part(min(-self.length / 2, along - other.length / 2), max(self.length / 2, along + other.length / 2))
+        return self.part(
+            min(-self.length / 2, along - other.length / 2), max(self.length / 2, along + other.length / 2)
+        )
 
     def sample(self, image: Image, size: tuple[int, int], scale: float = 1.0) -> Image:
         """The strip laid level at this size, from an image that is `scale` times the picture's size."""
@@ -143,4 +145,6 @@ def resized(image: Image, width: int, height: int) -> Image:
         image = cv2.resize(image[: 2 * rows, : 2 * columns], (columns, rows), interpolation=cv2.INTER_AREA)
     if image.shape[:2] == (height, width):
         return image
-    return cv2.resize(image, (width, height), interpolation=cv2.INTER_CUBIC if height > len(image) else cv2.INTER_LINEAR)
+    return cv2.resize(
+        image, (width, height), interpolation=cv2.INTER_CUBIC if height > len(image) else cv2.INTER_LINEAR
+    )

@@ -53,7 +53,9 @@ def _ahead(pictures: Iterator[Picture], most: int) -> Iterator[Picture]:
         raise item
 
 
-def _read_stream(decoder: Decoder, index: int, interval: float, reading: Reading, progress: Callable[[float], None]) -> None:
+def _read_stream(
+    decoder: Decoder, index: int, interval: float, reading: Reading, progress: Callable[[float], None]
+) -> None:
     scan, last = Scan(interval), None
 
     def watched(pictures: Iterator[Picture]) -> Iterator[Picture]:
@@ -72,7 +74,9 @@ def _read_stream(decoder: Decoder, index: int, interval: float, reading: Reading
     if last is None:
         raise VideoError("No frame can be decoded.")
     reading.duration = max(reading.duration, round(last.time + last.duration, 3))
-    crowded = "" if scan.overrun is None else f"From {scan.overrun:.1f} s on there is too much changing text to read all."
+    crowded = (
+        "" if scan.overrun is None else f"From {scan.overrun:.1f} s on there is too much changing text to read all."
+    )
     reading.reason = reading.reason or decoder.damage or crowded
 
 

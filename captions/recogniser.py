@@ -16,6 +16,7 @@ RUNNER_UP = 0.02  # Probability from which another character was seriously weigh
 MOST_RUNNERS_UP = 3
 SPACE = 0.25  # Probability from which a space is kept, as both heads favour the blank between words.
 PRIOR = 0.5  # Weight of how common a syllable is. The head has learnt the other half from real words.
+LEGIBLE = 0.7  # Mean probability that a line's letters need.
 SURE = 0.9  # Probability above which a character or a kind is not in doubt.
 
 
@@ -52,6 +53,17 @@ class Text(NamedTuple):
     @property
     def doubtful(self) -> bool:
         return min(self.letters, default=0) < SURE
+
+    @property
+    def legible(self) -> bool:
+        long = len(self.letters) > 2
+        needed = LEGIBLE if long else SURE  # Twigs and railings pass most easily for one or two characters.
+        return self.confidence >= needed and (self.nothing < 0.5 or (long and not self.doubtful))
+
+    @property
+    def hopeless(self) -> bool:
+        """Not worth a second look."""
+        return not self.legible and (self.nothing > 0.5 or (len(self.letters) < 3 and self.confidence < 0.5))
 
     @property
     def merit(self) -> float:

@@ -16,8 +16,6 @@ MEMORY_PIXELS = 40_000_000  # Bounds that at 4K and above.
 WORK_AT_ONCE = 8_000
 WORK_A_SECOND = 600
 WORK_A_LOOK = 2
-RESTLESS = 1.5  # Seconds. A line that is read again sooner, to no new result, lies on restless footage.
-MOST_PATIENCE = 1.0  # Seconds, no more than the frames kept.
 
 
 class Scan:
@@ -66,11 +64,14 @@ class Scan:
         self._end([track for track in gone if track in self._tracks], pictures)
 
         self._scout.watch(picture)
+        places = [track.strip for track in self._tracks if track.is_text]
         for track in self._tracks:
-            track.hides = track.hides or (track.moving and self._scout.suspects(track.wake, track.strip))
+            track.hides = track.hides or (track.is_text and track.moving and self._scout.suspects(track.wake, places))
         # A line that kept some of its edges is still there in some form, even if too faint for the scout.
-        changed = [self._region(track.strip) for track in lost if track.likeness.held > 0.4 and not track.hides]
-        self._look(picture, changed + self._scout.regions(track.wake for track in self._tracks))
+        regions = [_around(t.strip) for t in lost if t.is_text and t.likeness.held > 0.4 and not (t.hides or t.moving)]
+        for view in self._scout.views:
+            self._look(picture, regions + list(view.regions([track.wake for track in self._tracks if track.is_text])))
+            regions = []
 
         old = [track for track in self._ended if track.end < picture.time - MEMORY]
         self._ended = [track for track in self._ended if track not in old]
@@ -89,20 +90,17 @@ class Scan:
             track.finish(pictures)
             self._tracks.remove(track)
             self._ended.append(track)
-            self._scout.forget(track.wake)
+            if track.is_text:
+                self._scout.forget(track.wake)
 
     def _read_wakes(self, lost: list[Track], picture: Picture) -> list[Track]:
         """Read what came in behind moving lines, from the last picture known to show it."""
-        return self._look(picture, [self._region(track.wake) for track in lost if track.hides or track.due])
-
-    @staticmethod
-    def _region(strip: Strip) -> Region:
-        return Region(strip.grown(0, -0.15 * strip.height).box, 0.7 * strip.height)
+        return self._look(picture, [_around(track.wake) for track in lost if track.hides or track.due])
 
     def _look(self, picture: Picture, regions: list[Region]) -> list[Track]:
         new = []
         for region in _merged([self._padded(region, picture.box) for region in regions]):
-            for strip in self._lines(picture, region) if self._afford(WORK_A_LOOK, picture) else ():
+            for strip in self._lines(picture, region):
                 if not self._known(strip, picture) and self._afford(strip.length / strip.height, picture):
                     new.append(self._begin(picture, strip))
         return new
@@ -117,48 +115,57 @@ class Scan:
     def _padded(self, region: Region, frame: Box) -> Region:
         """With room for the detector, and for the whole of any line that these may be further words of."""
         box, height = region
-        beside = [t.strip.box for t in self._tracks if not t.moving and _continues(t.strip, region)]
+        beside = [t.strip.box for t in self._tracks if t.is_text and not t.moving and _continues(t.strip, region)]
         box = Box.around([box, *beside])
         padding = (0.7, 1.2) if box.height > 2 * max(box.width, height) else (1.2, 0.7)
         return Region(box.grown(padding[0] * height + 4, padding[1] * height + 4).within(frame), height)
 
-    def _lines(self, picture: Picture, region: Region) -> list[Strip]:
-        """The lines in the region, which grows until it cuts none of them."""
+    def _lines(self, picture: Picture, region: Region, again: bool = True) -> Iterator[Strip]:
+        """The new lines in the region, which grows until it cuts none of them."""
         box, height = region
-        for _ in range(5):
-            strips = [s for s in detect(picture, box, height) if not self._known(s, picture)] if box.area else []
-            whole = Box.around([box, *(s.grown(0.3 * s.height, 0).box for s in strips)]).within(picture.box)
-            if whole == box:
+        strips: list[Strip] = []
+        for _ in range(4):
+            if box.area and self._afford(WORK_A_LOOK, picture):
+                strips = [strip for strip in detect(picture, box, height) if not self._known(strip, picture)]
+            if Box.around([box, *(s.grown(0.3 * s.height, 0).box for s in strips)]).within(picture.box) == box:
                 break
-            box = Box.around([box, *(s.grown(3 * s.height, 0.3 * s.height).box for s in strips)]).within(picture.box)
-        return strips
-
-    def _place(self, track: Track, picture: Picture) -> Strip:
-        seconds = picture.time - track.last_seen
-        return track.strip.moved(track.step[0] * seconds, track.step[1] * seconds)
+            wider = (s.grown(3 * s.height if s.length > 1.5 * s.height else s.height / 2, 0).box for s in strips)
+            box = Box.around([box, *wider]).within(picture.box)
+        for strip in strips:
+            # Text much smaller than was thought is outlined loosely, or two lines as one.
+            if again and strip.height < height and not self._known(strip, picture):
+                yield from self._lines(picture, self._padded(_around(strip), picture.box), again=False)
+            else:
+                yield strip
 
     def _known(self, strip: Strip, picture: Picture) -> bool:
         """Whether this is a line already followed, or a part of one."""
-        places = (self._place(track, picture) for track in self._tracks)
-        return any(
-            known.gap(strip) < min(0, 0.45 * known.height - strip.length) and strip.height < 1.5 * known.height
-            for known in places
-        )
+        for track in self._tracks:
+            known = track.place(picture.time).joined(track.origin)
+            inside = known.gap(strip) < min(0, 0.45 * known.height - strip.length)
+            if inside and (track.is_text or (strip.height > 0.7 * known.height and strip.length > 0.7 * known.length)):
+                return True
+        return False
 
     def _begin(self, picture: Picture, strip: Strip) -> Track:
         def overlaps(track: Track) -> bool:
-            return strip.gap(self._place(track, picture)) < -0.5 * min(strip.height, track.strip.length)
+            return strip.gap(track.place(picture.time)) < -0.5 * min(strip.height, track.strip.length)
 
-        self._end([track for track in self._tracks if overlaps(track)], [picture])
         before = max(filter(overlaps, self._ended), key=lambda track: track.end, default=None)
-        track = Track(picture, strip, before.step if before else (0.0, 0.0))
-        earlier = (p for p in reversed(self._recent) if p.time < picture.time)
-        track.trace_back(picture, earlier, before.end if before else -1)
-        if before and (before.text.text == track.text.text or track.text.doubtful):
-            restless = track.time - before.time < RESTLESS
-            track.patience = min(MOST_PATIENCE, 2 * before.patience + 0.3) if restless else 0
+        track = Track(picture, strip, before.step if before and before.is_text else (0.0, 0.0))
+        if track.is_text:
+            self._end(list(filter(overlaps, self._tracks)), [picture])
+        if not track.text.hopeless:
+            ends = (old.end for old in self._ended if old.is_text and overlaps(old))
+            track.trace_back(
+                picture, (p for p in reversed(self._recent) if p.time < picture.time), max(ends, default=-1)
+            )
         self._tracks.append(track)
         return track
+
+
+def _around(strip: Strip) -> Region:
+    return Region(strip.grown(0, -0.15 * strip.height).box, 0.7 * strip.height)
 
 
 def _continues(strip: Strip, region: Region) -> bool:
@@ -173,7 +180,11 @@ def _merged(regions: list[Region]) -> list[Region]:
         for other in list(merged):
             both = Box.around((region.box, other.box))
             small, large = sorted((region.text_height, other.text_height))
-            if region.box.within(other.box).area and large < 2 * small and both.area < 1.5 * (region.box.area + other.box.area):
+            if (
+                region.box.within(other.box).area
+                and large < 2 * small
+                and both.area < 1.5 * (region.box.area + other.box.area)
+            ):
                 merged.remove(other)
                 region = Region(both, max(region, other, key=lambda r: r.box.area).text_height)
         merged.append(region)

@@ -1,7 +1,7 @@
 """Says where in a frame text may be, for a twentieth of the detector's cost."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import reduce
 from typing import NamedTuple
 
@@ -15,13 +15,15 @@ from captions.picture import Image, Picture, Strip, resized
 CELL = 8  # Pixels of the scout's input to one of its answers.
 SMALL_FRAME = 480 * 360  # Pixels up to which a frame is not halved. Text of 10 pixels can still be seen at half size.
 LARGEST_INPUT = 960 * 544  # Pixels, half of 1080p each way.
-SUSPICION = -0.5  # Log-odds of text above which a cell is worth the detector's time.
-EDGE = -1.5  # Log-odds down to which a suspect cell's neighbours are taken along.
+SUSPICION = 0.0  # Log-odds of text above which a cell is worth the detector's time.
+EDGE = -1.0  # Log-odds down to which a suspect cell's neighbours are taken along.
+EVIDENCE = 0.5  # Log-odds above that, summed over a region, for each cell that one character of its height would fill.
 SURPRISE = 1.5  # Log-odds by which a cell that the detector dismissed must rise to be asked about again.
-FORGETTING = 1.0  # Log-odds a second by which that bar sinks, in a cell whose picture has changed.
-CERTAINTY = 2.5  # Log-odds above which a changed cell is asked about whatever was dismissed there.
+FORGETTING = 0.5  # Log-odds a second by which that bar sinks, in a cell whose picture has changed.
+CERTAINTY = 4.0  # Log-odds above which a changed cell is asked about whatever was dismissed there.
 CHANGE = 3  # Mean levels by which a cell must differ to count as changed, above the noise of compression.
-HUGE = 90  # Pixels of the scout's input from which text is sought again at a quarter of the size.
+TALLEST = 56  # Pixels of the scout's input. Taller text is sought in a view that is smaller by the next factor.
+SHRINK = 4
 
 
 class Region(NamedTuple):
@@ -41,40 +43,34 @@ def _cells(planes: list[Image], shape: tuple[int, int]) -> Image:
     return cells[:, : shape[0], : shape[1]]
 
 
-class Scout:
-    """Watches the frames of one size, and remembers where the detector has looked already."""
+class View:
+    """The frame at one scale, in which text from `lowest` pixels of the frame upwards is sought."""
 
-    def __init__(self, frame: Box) -> None:
-        self.frame = frame
-        scale = 1.0 if frame.area <= SMALL_FRAME else min(0.5, math.sqrt(LARGEST_INPUT / frame.area))
+    def __init__(self, frame: Box, scale: float, lowest: float) -> None:
         self.size = (math.ceil(frame.width * scale), math.ceil(frame.height * scale))
-        self.cell = CELL / scale
+        self.cell, self.lowest = CELL / scale, lowest
         self.shape = (math.ceil(self.size[1] / CELL), math.ceil(self.size[0] / CELL))
         self.odds, self.heights = np.zeros((2, *self.shape), np.float32)
-        self._bar = np.full(self.shape, SUSPICION, np.float32)
+        self.bar = np.full(self.shape, SUSPICION, np.float32)
         self._seen: list[Image] = []
         self._time = 0.0
 
-    def watch(self, picture: Picture) -> None:
-        planes = [resized(plane, *self.size) for plane in picture.planes]
+    def watch(self, planes: list[Image], time: float) -> bool:
+        """Whether anything has changed."""
         if self._seen:
             difference = reduce(cv2.max, map(cv2.absdiff, planes, self._seen))
             changed = resized(difference, *self.shape[::-1]) > CHANGE
             if not changed.any():
-                return
-            sunk = np.clip(self._bar - FORGETTING * (picture.time - self._time), SUSPICION, CERTAINTY)
-            self._bar[changed] = sunk[changed]
-        self._seen, self._time = planes, picture.time
-        self.odds, sizes = _cells(planes, self.shape)
-        quarter = [resized(plane, max(1, self.size[0] // 4), max(1, self.size[1] // 4)) for plane in planes]
-        rows, columns = self.shape
-        far = _cells(quarter, (math.ceil(rows / 4), math.ceil(columns / 4)))
-        far_odds, far_sizes = (cells.repeat(4, 0).repeat(4, 1)[:rows, :columns] for cells in far)
-        huge = (far_odds > np.maximum(self.odds, 0)) & (far_sizes + 2 > math.log2(HUGE / CELL))
-        self.odds[huge], sizes[huge] = far_odds[huge], far_sizes[huge] + 2
+                return False
+            sunk = np.clip(self.bar - FORGETTING * (time - self._time), SUSPICION, CERTAINTY)
+            self.bar[changed] = sunk[changed]
+        self._seen, self._time = planes, time
+        odds, sizes = _cells(planes, self.shape)
         self.heights = np.exp2(sizes) * self.cell
+        self.odds = np.where(self.heights > self.lowest, odds, np.minimum(odds, SUSPICION))
+        return True
 
-    def _mask(self, strips: Iterable[Strip]) -> Image:
+    def mask(self, strips: Iterable[Strip]) -> Image:
         mask = np.zeros(self.shape, np.uint8)
         for strip in strips:
             size = (strip.length / self.cell + 0.5, strip.height / self.cell + 0.3)
@@ -83,27 +79,43 @@ class Scout:
             cv2.fillConvexPoly(mask, corners.round().astype(np.int32), 1)
         return mask > 0
 
-    def suspects(self, strip: Strip, besides: Strip) -> bool:
-        return bool((self.odds[self._mask([strip]) & ~self._mask([besides])] > SUSPICION).any())
-
-    def regions(self, known: Iterable[Strip]) -> list[Region]:
+    def regions(self, known: list[Strip]) -> Iterator[Region]:
         """Suspect places outside the known lines. They are not offered again until they look more like text."""
-        suspect = self.odds > self._bar
-        if suspect.any():
-            unknown = ~self._mask(known)
-            suspect &= unknown
-        if not suspect.any():
-            return []
-        warm = (self.odds > EDGE) & unknown
-        _, labels, boxes, _ = cv2.connectedComponentsWithStats(warm.astype(np.uint8))
-        regions = []
+        suspect = self.odds > self.bar
+        if not suspect.any() or not (suspect := suspect & (unknown := ~self.mask(known))).any():
+            return
+        _, labels, boxes, _ = cv2.connectedComponentsWithStats(((self.odds > EDGE) & unknown).astype(np.uint8))
         for label in np.unique(labels[suspect]):
             cells = labels == label
-            self._bar[cells] = np.maximum(self._bar[cells], self.odds[cells].max() + SURPRISE)
-            height = np.average(self.heights[cells], weights=np.exp(self.odds[cells].clip(max=3)))
-            regions.append(Region(Box(*(round(v * self.cell) for v in boxes[label, :4].tolist())), float(height)))
-        return regions
+            odds = self.odds[cells]
+            height = float(np.average(self.heights[cells], weights=np.exp(odds.clip(max=3))))
+            if (odds - SUSPICION).clip(0).sum() > EVIDENCE * (height / self.cell) ** 2:
+                self.bar[cells] = np.maximum(self.bar[cells], odds + SURPRISE)
+                yield Region(Box(*(round(v * self.cell) for v in boxes[label, :4].tolist())), height)
+
+
+class Scout:
+    """Watches the frames of one size, and remembers where the detector has looked already."""
+
+    def __init__(self, frame: Box) -> None:
+        scale = 1.0 if frame.area <= SMALL_FRAME else min(0.5, math.sqrt(LARGEST_INPUT / frame.area))
+        self.views = [View(frame, scale, 0)]
+        while 1.2 * TALLEST / scale < min(frame.width, frame.height) * 0.7:
+            self.views.append(View(frame, scale / SHRINK, 0.8 * TALLEST / scale))
+            scale /= SHRINK
+
+    def watch(self, picture: Picture) -> None:
+        planes = picture.planes
+        for view in self.views:
+            planes = [resized(plane, *view.size) for plane in planes]
+            if not view.watch(planes, picture.time):
+                break
+
+    def suspects(self, strip: Strip, besides: list[Strip]) -> bool:
+        view = self.views[0]
+        return bool((view.odds[view.mask([strip]) & ~view.mask(besides)] > SUSPICION).any())
 
     def forget(self, strip: Strip) -> None:
         """A line was read here, so nothing was dismissed, and its successor must be offered at once."""
-        self._bar[self._mask([strip])] = SUSPICION
+        for view in self.views:
+            view.bar[view.mask([strip])] = SUSPICION

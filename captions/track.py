@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from itertools import pairwise
 
 import numpy as np
 
@@ -10,11 +11,13 @@ from captions.picture import Image, Picture, Strip
 from captions.recogniser import Text, recognise
 
 HELD = 0.6  # Share of its edges that a line must keep.
-CALM = 0.17  # Share of one character's edges that may change unnoticed. Turning a 6 into an 8 changes more.
-REPLACED = 0.6  # Share from which a character has surely changed, however restless the footage.
-STIRRED = 0.25  # Line heights that a line must travel to count as moving.
-REFRESH = 0.4  # Share of the frame that a ticker travels before its newer part is read.
+CALM = 0.14  # Share of one character's edges that may change unchecked. Turning a 6 into an 8 changes more.
+REPLACED = 0.55  # The same for a line that moves, which resampling disturbs, and for what is not text.
+STIRRED = 0.25  # Line heights that a line must travel, in more than one step, to count as moving.
+REFRESH = 0.5  # Share of the frame that a ticker travels before its newer part is read.
 SECOND_LOOK = 4  # Frames whose mean is read when the first reading is in doubt.
+FOREIGN = 0.95  # Probability of an unknown script that puts a line before a person,
+FOREIGN_HEIGHT, FOREIGN_LENGTH = 12, 2.5  # if it is this many pixels tall and this many heights long.
 
 
 def boundary(before: Picture, after: Picture) -> float:
@@ -23,24 +26,33 @@ def boundary(before: Picture, after: Picture) -> float:
 
 
 class Track:
-    """`origin` is where the line was at `time`, when it was read; `first` and `strip` are where it began and is now."""
+    """The line was at `first` when first seen, at `origin` at the `time` of reading, and at `strip` when last seen."""
 
     def __init__(self, picture: Picture, strip: Strip, velocity: tuple[float, float]) -> None:
         self.frame = picture.box
         self.origin = self.first = self.strip = strip
         self.time = self.start = self.end = self.first_seen = self.last_seen = picture.time
-        self.edges = Edges(picture, strip)
         self.step = velocity  # The latest velocity, which foretells the next place.
-        self.patience = 0.0  # Seconds for which a small change is put down to the footage.
         self.hides = False  # Whether unread text has come in behind it.
-        self.likeness = Likeness(1, 0)
+        self.likeness = Likeness(1, np.zeros(1))
+        self._edges, self._moves = Edges(picture, strip), 0
         crop = strip.crop(picture)
         self.text: Text = recognise(crop)
-        self._crops: list[Image] = [crop] if self.text.doubtful else []
+        self._crops: list[Image] = [crop] if self.text.doubtful and not self.text.hopeless else []
+
+    @property
+    def foreign(self) -> bool:
+        large = self.origin.height >= FOREIGN_HEIGHT and self.origin.length >= FOREIGN_LENGTH * self.origin.height
+        return large and self.text.foreign > FOREIGN
+
+    @property
+    def is_text(self) -> bool:
+        """What is not is followed only so that it is not read again, and never hides anything from the scout."""
+        return self.text.legible or self.foreign
 
     @property
     def moving(self) -> bool:
-        return math.dist(self.first[:2], self.strip[:2]) > STIRRED * self.strip.height
+        return self._moves > 1 and math.dist(self.first[:2], self.strip[:2]) > STIRRED * self.strip.height
 
     @property
     def velocity(self) -> tuple[float, float]:
@@ -52,53 +64,80 @@ class Track:
     @property
     def wake(self) -> Strip:
         """The line, and the part of its row that it has passed over. A ticker's next words come in there."""
-        return self.strip.joined(self.origin)
+        return self.strip.joined(self.origin) if self.moving else self.strip
 
     @property
     def due(self) -> bool:
         """Whether it has moved so far that its row should be read again."""
         along, across = self.origin.offset(self.strip)
         room = abs(self.origin.project(self.frame.width, self.frame.height)[0])
-        thin = self.origin.grown(-self.origin.length / 2 + 1, 0).box
-        half_out = thin.within(self.frame) != thin
-        return (self.hides and abs(along) > REFRESH * room) or (half_out and abs(across) > 1.5 * self.origin.height)
+        middle = self.origin._replace(length=2).box
+        half_out = (
+            middle.within(self.frame) != middle
+            and self.strip.box.within(self.frame).area > self.origin.box.within(self.frame).area
+        )
+        return (self.hides and abs(along) > REFRESH * room) or (half_out and abs(across) > self.origin.height)
+
+    def place(self, time: float) -> Strip:
+        return self.strip.moved(self.step[0] * (time - self.last_seen), self.step[1] * (time - self.last_seen))
 
     def _fit(self, picture: Picture, strip: Strip) -> tuple[Likeness, Strip]:
-        along = self.origin.offset(strip)[0]
-        return self.edges.compare(picture, strip, along if abs(along) > 1.5 else 0), strip
+        along = self.origin.offset(strip)[0] if self._moves else 0
+        return self._edges.compare(picture, strip, along if abs(along) > 1.5 else 0), strip
 
     def _find(self, picture: Picture, known: Strip, seconds: float) -> tuple[Likeness, Strip]:
         """The line's likeness and place, `seconds` after it was known to be somewhere."""
         best = self._fit(picture, known.moved(self.step[0] * seconds, self.step[1] * seconds))
-        if best[0].changed > CALM or any(self.step):
-            nudged = self._fit(picture, self.edges.nudge(picture, best[1]))
-            if nudged[0].held > best[0].held + (0 if any(self.step) else 0.03):
+        if any(self.step) or (best[0].held > 0.2 and best[0].changed.max() > CALM):
+            nudged = self._fit(picture, self._edges.nudge(picture, best[1]))
+            if nudged[0].held > best[0].held + (-0.02 if any(self.step) else 0.03):
                 best = nudged
-        if best[0].held < HELD:
-            found = self._fit(picture, self.edges.seek(picture, known, abs(seconds)))
+        if best[0].held < HELD and not self.text.hopeless:
+            found = self._fit(picture, self._edges.seek(picture, known, abs(seconds)))
             if found[0].held > (1 + HELD) / 2:
                 best = found
         return best
 
-    def _same(self, likeness: Likeness, picture: Picture) -> bool:
-        # Resampling at a new offset disturbs a moving line's edges.
-        tolerant = any(self.step) or abs(picture.time - self.time) < self.patience
-        return likeness.held > HELD and likeness.changed < (REPLACED if tolerant else CALM)
-
-    def _move(self, strip: Strip, known: Strip, seconds: float) -> None:
+    def _step(self, strip: Strip, known: Strip, seconds: float) -> None:
         dx, dy = strip.x - known.x, strip.y - known.y
         self.step = (dx / seconds, dy / seconds) if math.hypot(dx, dy) > 0.4 else (0.0, 0.0)
+        self._moves += any(self.step)
+
+    def _says_the_same(self, picture: Picture, strip: Strip, changed: Image) -> bool:
+        """Read only the part whose edges changed: mostly it is the footage behind the line that did."""
+        first, last = ((np.flatnonzero(changed)[[0, -1]] + 0.5) / len(changed) - 0.5) * strip.length
+        start, end = (
+            max(first - 1.4 * strip.height, -strip.length / 2),
+            min(last + 1.4 * strip.height, strip.length / 2),
+        )
+        part = strip.part(start, end)
+        if part.box.within(self.frame).area < part.box.area / 2:
+            return False
+
+        def letters(text: Text, start: float, end: float, reach: float) -> str:
+            near = (g for g in text.glyphs if first - reach < start + g.place * (end - start) < last + reach)
+            return "".join(glyph.text for glyph in near if glyph.text.isalnum()).casefold()
+
+        old, new = (self.text, -strip.length / 2, strip.length / 2), (recognise(part.crop(picture)), start, end)
+        core, rim = 0.45 * strip.height, 0.8 * strip.height  # A character's place is known only roughly.
+        return letters(*old, core) in letters(*new, rim) and letters(*new, core) in letters(*old, rim)
 
     def follow(self, picture: Picture) -> bool:
         """Whether the line is still there, unchanged, in this later picture."""
-        seconds, step = picture.time - self.last_seen, self.step
+        seconds = picture.time - self.last_seen
         self.likeness, strip = self._find(picture, self.strip, seconds)
-        self._move(strip, self.strip, seconds)
-        if not self._same(self.likeness, picture):
-            self.step = step
+        if self.likeness.held < HELD:
             return False
+        still = math.dist(strip[:2], self.strip[:2]) < 0.4 and not self.moving
+        changed = self.likeness.changed > (CALM if still and self.text.legible else REPLACED)
+        if changed.any():
+            if not self.text.legible or not self._says_the_same(picture, strip, changed):
+                return False
+            if still:
+                self._edges.renew(picture, strip)
+        self._step(strip, self.strip, seconds)
         self.strip, self.last_seen = strip, picture.time
-        if self._crops and strip.box.within(self.frame).area > 0.8 * self.origin.box.within(self.frame).area:
+        if self._crops and strip.box.within(self.frame).area > 0.9 * self.origin.box.within(self.frame).area:
             self._crops.append(strip.crop(picture))
             if len(self._crops) == SECOND_LOOK:
                 self._read_again()
@@ -117,22 +156,22 @@ class Track:
             self.start = boundary(before, picture)
             if before.time < not_before:
                 return
-            seconds, step = before.time - picture.time, self.step
+            seconds = before.time - picture.time
             likeness, strip = self._find(before, self.first, seconds)
-            if likeness.held < HELD or likeness.changed > REPLACED:
-                self.step = step
+            if likeness.held < HELD:
                 return
-            self._move(strip, self.first, seconds)
+            self._step(strip, self.first, seconds)
             picture, self.first, self.first_seen, self.start = before, strip, before.time, before.time
 
     def finish(self, pictures: list[Picture]) -> None:
         """Find the line's last frame. It is in the first of these pictures, and gone from the last if there are more."""
         self.end = pictures[0].time + pictures[0].duration
-        for before, picture in zip(pictures, pictures[1:], strict=False):
-            self.end, seconds = boundary(before, picture), picture.time - self.last_seen
-            if picture is pictures[-1]:
+        for before, picture in pairwise(pictures):
+            self.end = boundary(before, picture)
+            if picture is pictures[-1] or not self.is_text:
                 break
-            likeness, _ = self._fit(picture, self.strip.moved(self.step[0] * seconds, self.step[1] * seconds))
-            if likeness.held < HELD or likeness.changed > max(CALM, self.likeness.changed * 0.6):
+            likeness, _ = self._fit(picture, self.place(picture.time))
+            replaced = self.likeness.held > HELD and likeness.changed.max() > 0.7 * self.likeness.changed.max()
+            if likeness.held < HELD or replaced:
                 break
         self._read_again()

@@ -57,7 +57,9 @@ def open_video(path: str | Path) -> Iterator[InputContainer]:
             raise VideoError(f"The file cannot be opened: {error.strerror}.") from error
         stack.enter_context(container)
         if not container.streams.video:
-            raise VideoError("The file has sound but no picture." if container.streams.audio else "The file has no picture.")
+            raise VideoError(
+                "The file has sound but no picture." if container.streams.audio else "The file has no picture."
+            )
         yield container
 
 
@@ -163,9 +165,15 @@ class Decoder:
         if frame.format.has_palette or any(component.is_alpha for component in frame.format.components):
             # On grey, both dark and light text show where a picture is transparent.
             bgra = frame.to_ndarray(format="bgra").astype(np.int32)
-            frame = av.VideoFrame.from_ndarray(((bgra[..., :3] - 128) * bgra[..., 3:] // 255 + 128).astype(np.uint8), "bgr24")
-        frame = self._reformatter.reformat(frame, format="yuv420p", dst_color_range="MPEG" if frame.color_range == 2 else None)
-        return [np.frombuffer(p, np.uint8, p.height * p.line_size).reshape(p.height, -1)[:, : p.width] for p in frame.planes]  # type: ignore[call-overload]
+            frame = av.VideoFrame.from_ndarray(
+                ((bgra[..., :3] - 128) * bgra[..., 3:] // 255 + 128).astype(np.uint8), "bgr24"
+            )
+        frame = self._reformatter.reformat(
+            frame, format="yuv420p", dst_color_range="MPEG" if frame.color_range == 2 else None
+        )
+        return [
+            np.frombuffer(p, np.uint8, p.height * p.line_size).reshape(p.height, -1)[:, : p.width] for p in frame.planes
+        ]  # type: ignore[call-overload]
 
     def _display(self, frame: av.VideoFrame) -> Display:
         size = (frame.width, frame.height)

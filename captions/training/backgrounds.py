@@ -52,8 +52,7 @@ def _stamps() -> list[Image]:
     return [stamp for stamp in stamps if stamp.shape[2:] == (4,) and stamp.dtype == np.uint8]
 
 
-def _photo(rng: Random, width: int, height: int) -> Image:
-    photo = rng.choice(_photos())
+def _photo(rng: Random, photo: Image, width: int, height: int) -> Image:
     centre = (rng.uniform(0, photo.shape[1]), rng.uniform(0, photo.shape[0]))
     turn = cv2.getRotationMatrix2D(centre, rng.choice((0, 0, 90, rng.uniform(0, 360))), rng.uniform(0.8, 1.6))
     turn[:, 2] += np.subtract((width / 2, height / 2), centre)
@@ -75,7 +74,9 @@ def _clutter(rng: Random, picture: Image) -> None:
         cv2.rectangle(picture, (x, y), corner, ink, rng.choice((-1, thickness)))
     elif shape == 1:
         steps = [(rng.gauss(0, size), rng.gauss(0, size)) for _ in range(rng.randint(2, 14))]
-        cv2.polylines(picture, [(np.cumsum(steps, 0) + np.array((x, y))).astype(np.int32)], False, ink, thickness, smooth)
+        cv2.polylines(
+            picture, [(np.cumsum(steps, 0) + np.array((x, y))).astype(np.int32)], False, ink, thickness, smooth
+        )
     elif shape == 2:
         for _ in range(rng.randint(3, 60)):
             centre = (int(rng.gauss(x, 3 * size)), int(rng.gauss(y, 3 * size)))
@@ -91,9 +92,9 @@ def _clutter(rng: Random, picture: Image) -> None:
                 draw(picture, (left, top), (left + dx, top + dy), ink, thickness + filled * dx // 2, smooth)
 
 
-def background(rng: Random, width: int, height: int) -> Image:
+def background(rng: Random, width: int, height: int, photos: list[Image] | None = None) -> Image:
     if rng.random() < 0.75:
-        picture = _photo(rng, width, height)
+        picture = _photo(rng, rng.choice(photos or _photos()), width, height)
     else:
         grains = (2 ** rng.uniform(0.5, 8) for _ in range(2))
         noise = sum(smooth_noise(rng, width, height, grain, 3) * rng.uniform(0, 6) ** 2 for grain in grains)

@@ -9,31 +9,33 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from captions.models import SCOUT
-from captions.picture import Image
+from captions import models
+from captions.picture import Image, resized
 from captions.scout import CELL
-from captions.training import texts
+from captions.training import sources, texts
 from captions.training.backgrounds import background, compressed, paste
 from captions.training.fitting import export, fit
 from captions.training.lines import MARGIN, Sprite, luma, sprite
 
 SIDE = 192  # Pixels of a training scene.
-SCENES, SPRITES, STEPS, BATCH = 30_000, 5_000, 14_000, 24
-VISIBLE = 9  # Levels by which ink must differ from the footage to count as text. Fainter ink is not judged.
+SCENES, SPRITES, STEPS, BATCH = 45_000, 6_000, 30_000, 24
+VISIBLE = 4  # Levels by which ink must vary more than the footage does to count as text. Fainter ink is not judged.
 
 
 def _layer(inputs: int, outputs: int, stride: int = 1, size: int = 3) -> nn.Sequential:
-    return nn.Sequential(nn.Conv2d(inputs, outputs, size, stride, size // 2, bias=False), nn.BatchNorm2d(outputs), nn.ReLU())
+    return nn.Sequential(
+        nn.Conv2d(inputs, outputs, size, stride, size // 2, bias=False), nn.BatchNorm2d(outputs), nn.ReLU()
+    )
 
 
 class Scout(nn.Module):
     def __init__(self) -> None:
         super().__init__()
-        self.edges, self.level = nn.Conv2d(3, 16, 6, 4, 1, bias=False), nn.BatchNorm2d(16)
+        self.edges, self.level = nn.Conv2d(3, 32, 6, 4, 1, bias=False), nn.BatchNorm2d(32)
         with torch.no_grad():  # Most filters start blind to flat colour, as edge detectors.
             self.edges.weight[2:] -= self.edges.weight[2:].mean((2, 3), keepdim=True)
-            self.level.weight.fill_(1.5)
-        self.fine = nn.Sequential(_layer(16, 32, 2), _layer(32, 32))
+            self.level.weight.fill_(1)
+        self.fine = nn.Sequential(_layer(32, 32, 2), _layer(32, 32))
         self.middle = nn.Sequential(_layer(32, 48, 2), _layer(48, 48))
         self.coarse = nn.Sequential(_layer(48, 48, 2), _layer(48, 48), _layer(48, 48))
         self.merge = _layer(48, 32)
@@ -41,45 +43,65 @@ class Scout(nn.Module):
 
     def forward(self, planes: Tensor) -> Tensor:
         """From Y, U and V to each cell's log-odds of text, and log2 of that text's height in cells."""
-        # The tanh makes a faint edge count nearly as much as a strong one.
-        fine = self.fine(torch.tanh(self.level(self.edges(planes.float()))))
+        # The ceiling lets a faint edge count nearly as much as a strong one.
+        fine = self.fine(self.level(self.edges(planes.float())).clamp(0, 2))
         middle = self.middle(fine)
         middle = self.merge(middle + functional.interpolate(self.coarse(middle), scale_factor=2.0))
         return self.out(fine + functional.interpolate(middle, scale_factor=2.0))  # type: ignore[no-any-return]
 
 
-def _place(rng: Random, picture: Image, heights: Image, line: Sprite) -> None:
-    """Draw the line somewhere, and write its height over its ink in `heights`, or -1 if it can hardly be seen."""
+def _without_text() -> list[Image]:
+    """More kinds of footage than the wallpapers have: every illustration in which the detector finds no text."""
+    photos = []
+    for path in sources.illustration_files():
+        photo = cv2.imread(str(path))
+        if photo is not None and min(photo.shape[:2]) >= 150 and photo.std() > 25:
+            scale = min(1, 640 / max(photo.shape))
+            photo = resized(photo, *(max(1, round(side * scale / 32)) * 32 for side in photo.shape[1::-1]))
+            if models.session(models.DETECTOR).run(None, models.paddle_input(photo))[0].max() < 0.5:
+                photos += [photo, resized(photo, photo.shape[1] // 2, photo.shape[0] // 2)]
+    return photos
+
+
+def _place(rng: Random, picture: Image, heights: Image, line: Sprite, height: float, at: Image, angle: float) -> None:
+    """Draw the line, and write its height over its ink in `heights`, or -1 if it can hardly be seen."""
     rows, columns = line.picture.shape[:2]
-    height = 2 ** rng.triangular(2, 6.9, 3.5)
     scale = height / (rows - 2 * MARGIN)
-    small = cv2.resize(line.picture, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
     centre = np.array((columns, rows)) * scale / 2
-    turn = cv2.getRotationMatrix2D(tuple(centre), rng.uniform(-45, 45) if rng.random() < 0.12 else 0, 1)
-    turn[:, 2] += np.array((rng.uniform(0, SIDE), rng.uniform(0, SIDE))) - centre
+    turn = cv2.getRotationMatrix2D(tuple(centre), angle, 1)
+    turn[:, 2] += at - centre
     corners = np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) * (2 * centre - 2 * MARGIN * scale) + MARGIN * scale
     area = np.zeros((SIDE, SIDE), np.uint8)
     cv2.fillConvexPoly(area, cv2.transform(corners[None], turn).round().astype(np.int32), 1)
     if not area.any() or heights[area > 0].any():
         return
+    small = cv2.warpAffine(
+        cv2.resize(line.picture, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA), turn, area.shape
+    )
+    small[heights > 0] = 0  # Its plate must not cover another line.
     before = picture.copy()
-    paste(picture, cv2.warpAffine(small, turn, (SIDE, SIDE)), 0, 0, rng.uniform(0.15, 0.8) if rng.random() < 0.25 else 1)
+    paste(picture, small, 0, 0, rng.uniform(0.15, 0.8) if rng.random() < 0.2 else 1)
     if line.bare and rng.random() < 0.15 and abs(luma(line.ink) - 128) < 100:  # Only its hue sets it apart.
         tinted = cv2.cvtColor(picture, cv2.COLOR_BGR2YUV)
         tinted[..., 0] = cv2.cvtColor(before, cv2.COLOR_BGR2GRAY)
         picture[:] = cv2.cvtColor(tinted, cv2.COLOR_YUV2BGR)
     change = cv2.meanStdDev(cv2.subtract(picture, before, dtype=cv2.CV_16S), mask=area)[1].max()
-    texture = cv2.meanStdDev(cv2.Laplacian(before, cv2.CV_16S), mask=area)[1].max()
-    heights[area > 0] = height if change > VISIBLE / 2 + texture / 5 else -1
+    texture = cv2.meanStdDev(cv2.subtract(before, cv2.blur(before, (9, 9)), dtype=cv2.CV_16S), mask=area)[1].max()
+    heights[area > 0] = height if change > VISIBLE + texture else -1
 
 
-def _scene(rng: Random, sprites: list[Sprite]) -> tuple[Image, Image]:
-    picture, heights = background(rng, SIDE, SIDE), np.zeros((SIDE, SIDE), np.float32)
-    if rng.random() < 0.3:  # Footage is often softer than the text on it.
+def _scene(rng: Random, sprites: list[Sprite], photos: list[Image]) -> tuple[Image, Image]:
+    picture = background(rng, SIDE, SIDE, rng.choice((photos, None)))
+    heights = np.zeros((SIDE, SIDE), np.float32)
+    if rng.random() < 0.2:  # Footage is often softer than the text on it.
         picture = cv2.GaussianBlur(picture, (0, 0), rng.uniform(0.4, 2))
-    for _ in range(rng.choice((0, 1, 1, 2, 3, 4))):
-        _place(rng, picture, heights, rng.choice(sprites))
-    if rng.random() < 0.6:
+    for _ in range(rng.choice((0, 1, 1, 2, 2, 3))):
+        height, at = 2 ** rng.uniform(2, 6.1), np.array((rng.uniform(0, SIDE), rng.uniform(0, SIDE)))
+        angle = rng.choices((0, 90, rng.uniform(-45, 45)), (75, 13, 12))[0]
+        step = np.array((np.sin(np.radians(angle)), np.cos(np.radians(angle)))) * (height * rng.uniform(1.1, 1.6) + 1)
+        for row in range(rng.choice((1, 1, 1, 2, 2, 4))):
+            _place(rng, picture, heights, rng.choice(sprites), height, at + row * step, angle)
+    if rng.random() < 0.5:
         picture = compressed(rng, picture, 0.6)
     cells = heights.reshape(SIDE // CELL, CELL, SIDE // CELL, CELL)
     cover, tallest = (cells > 0).mean((1, 3)), cells.max((1, 3))
@@ -102,14 +124,15 @@ def _varied(rng: Random, planes: Tensor, labels: Tensor) -> tuple[Tensor, Tensor
 
 
 def train(rng: Random) -> None:
-    sprites = []
+    sprites, photos = [], _without_text()
     for _ in range(SPRITES):
         text, font = texts.line(rng, rng.choice(("zh", "zh", "zh", "ko", "ko", "en", "en", "en", "foreign")))
         text = text[: rng.randint(1, 3)].strip() if rng.random() < 0.25 else text
-        sprites.append(sprite(rng, text, font, stacked=rng.random() < 0.08))
+        text = " ".join(text[:8].replace(" ", "")) if rng.random() < 0.06 else text
+        sprites.append(sprite(rng, text, font, stacked=rng.random() < 0.1))
     scenes, truths = torch.empty(SCENES, 3, SIDE, SIDE, dtype=torch.uint8), torch.empty(SCENES, *[SIDE // CELL] * 2)
     for index in range(SCENES):
-        scenes[index], truths[index] = map(torch.from_numpy, _scene(rng, sprites))
+        scenes[index], truths[index] = map(torch.from_numpy, _scene(rng, sprites, photos))
     model = Scout().to(memory_format=torch.channels_last)  # type: ignore[call-overload]
 
     def losses() -> Iterator[Tensor]:
@@ -119,9 +142,9 @@ def train(rng: Random) -> None:
                 odds, size = model(planes).float().unbind(1)
             text = labels > 0
             # Small text covers few cells, and would otherwise be given up for the large.
-            weight = torch.where(text, (24 / labels.clamp(min=1)).clamp(0.5, 3), (labels == 0).float())
+            weight = torch.where(text, (20 / labels.clamp(min=1)).clamp(0.6, 2), (labels == 0).float())
             found = functional.binary_cross_entropy_with_logits(odds, text.float(), weight)
             yield found + 0.03 * functional.smooth_l1_loss(size[text], (labels[text] / CELL).log2())
 
     fit(model, losses, STEPS, 6e-3)
-    export(model, {"planes": scenes[:1]}, [2, 3], ["cells"], SCOUT)
+    export(model, {"planes": scenes[:1]}, [2, 3], ["cells"], models.SCOUT)

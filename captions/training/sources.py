@@ -63,6 +63,11 @@ def photo_files() -> list[Path]:
     return wallpapers + [samples / name for name in SAMPLE_PHOTOS]
 
 
+def illustration_files() -> list[Path]:
+    """The pictures in OpenCV's manual: all sorts of scenes and patterns, many of them with text."""
+    return _files(["opencv-doc"], ".jpg", ".png")
+
+
 def stamp_files() -> list[Path]:
     """Cut-out photographs of people, animals and things."""
     return [p for p in _files(["tuxpaint-stamps-default"], ".png") if set(p.parts) & set(STAMP_KINDS)]
