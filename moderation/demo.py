@@ -1,0 +1,23 @@
+"""A small list and a clip that it flags, for a first look."""
+
+from importlib.resources import as_file, files
+
+from django.core.files import File
+from django.utils.translation import gettext as _
+
+from moderation import intake, keywords
+from moderation.models import Batch, Category, KeywordList, Severity, User
+
+TERMS = ["加微信", "online casino", "free bitcoin", "稳赚不赔", "카지노"]
+
+
+def load(user: User) -> Batch:
+    name = _("Demo")
+    keyword_list = KeywordList.objects.filter(name=name).first()
+    keyword_list = keyword_list or KeywordList(name=name, category=Category.SCAM, severity=Severity.HIGH)
+    keywords.save_list(user, keyword_list)
+    keywords.add_terms(user, keyword_list, TERMS)
+    batch = Batch.objects.create(sender=user, name=name)
+    with as_file(files("moderation") / "demo.mp4") as path, path.open("rb") as clip:
+        intake.accept(batch, path.name, File(clip), path)
+    return batch

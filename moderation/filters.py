@@ -1,0 +1,81 @@
+"""The filters of the queue and the audit log, which live in the address."""
+
+from datetime import date, datetime, time
+from typing import Any
+
+import django_filters as filters
+from django import forms
+from django.db.models import Exists, OuterRef, QuerySet
+from django.http import QueryDict
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from moderation.models import Action, AuditEntry, Batch, Detection, KeywordList, State, Term, User, Video
+
+OFFERED_BATCHES = 30
+
+
+class Dated(filters.FilterSet):  # type: ignore[misc]
+    since = filters.DateFilter(label=_("From"), method="by_day", widget=forms.DateInput({"type": "date"}))
+    until = filters.DateFilter(label=_("To"), method="by_day", widget=forms.DateInput({"type": "date"}))
+
+    def by_day(self, rows: QuerySet[Any], name: str, day: date) -> QuerySet[Any]:
+        day = min(max(day, date(1970, 1, 1)), date(9000, 1, 1))  # A zone's offset must not overflow the calendar.
+        lookup, clock = ("gte", time.min) if name == "since" else ("lte", time.max)
+        return rows.filter(**{f"created__{lookup}": timezone.make_aware(datetime.combine(day, clock))})
+
+    @property
+    def rows(self) -> QuerySet[Any]:
+        """Nothing if a filter is wrong: showing everything instead could have the wrong videos decided."""
+        rows: QuerySet[Any] = self.qs
+        return rows if self.is_valid() else rows.none()
+
+
+class VideoFilter(Dated):
+    state = filters.ChoiceFilter(
+        label=_("State"), choices=[*State.choices, ("all", _("All videos"))], empty_label=None, method="by_state"
+    )
+    list = filters.ModelChoiceFilter(
+        label=_("List"), queryset=KeywordList.objects.all(), to_field_name="uid", empty_label=_("Any"), method="by_list"
+    )
+    term = filters.CharFilter(label=_("Term"), method="by_term")
+    batch = filters.ModelChoiceFilter(
+        label=_("Batch"), queryset=Batch.objects.all(), to_field_name="uid", method="by_batch"
+    )
+
+    def __init__(self, query: QueryDict) -> None:
+        query = query.copy()
+        query["state"] = query.get("state") or State.REVIEW
+        super().__init__(query, Video.objects.order_by("-pk"))
+
+    def offer_batches(self) -> None:
+        """Offers only the newest batches. An older one is reached from its own page."""
+        chosen = self.form.cleaned_data.get("batch")
+        batches = dict.fromkeys([*([chosen] if chosen else []), *Batch.objects.all()[:OFFERED_BATCHES]])
+        self.form.fields["batch"].widget.choices = [("", _("Any")), *((batch.uid, batch.name) for batch in batches)]
+
+    def by_state(self, videos: QuerySet[Video], name: str, state: str) -> QuerySet[Video]:
+        if state in (State.REVIEW, State.ESCALATED):
+            videos = videos.order_by("-priority", "queued", "pk")
+        return videos if state == "all" else videos.filter(state=state)
+
+    def by_list(self, videos: QuerySet[Video], name: str, keyword_list: KeywordList) -> QuerySet[Video]:
+        listed = Term.objects.filter(text=OuterRef("term"), keyword_list=keyword_list)
+        return videos.filter(Exists(Detection.objects.filter(Exists(listed), video=OuterRef("pk"))))
+
+    def by_term(self, videos: QuerySet[Video], name: str, term: str) -> QuerySet[Video]:
+        return videos.filter(Exists(Detection.objects.filter(video=OuterRef("pk"), term__iexact=term)))
+
+    def by_batch(self, videos: QuerySet[Video], name: str, batch: Batch) -> QuerySet[Video]:
+        return videos.filter(pk__in=batch.uploads.values("video"))
+
+
+class AuditFilter(Dated):
+    user = filters.ModelChoiceFilter(
+        label=_("User"), queryset=User.objects.order_by("username"), to_field_name="uid", empty_label=_("Any")
+    )
+    action = filters.ChoiceFilter(label=_("Action"), choices=Action.choices, empty_label=_("Any"))
+    subject = filters.UUIDFilter("subject_uid", widget=forms.HiddenInput)
+
+    def __init__(self, query: QueryDict) -> None:
+        super().__init__(query, AuditEntry.objects.select_related("user"))

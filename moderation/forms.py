@@ -1,0 +1,104 @@
+"""The site's forms."""
+
+from typing import Any
+
+from django import forms
+from django.contrib.auth.forms import BaseUserCreationForm
+from django.utils.translation import gettext_lazy as _
+
+from captions.matching.lists import MAX_BYTES, ListError, ParsedList, identity, parse_text, read_list
+from captions.matching.lists.terms import collect
+from moderation.models import Category, KeywordList, Site, Term, User, Verdict
+
+
+class FirstAdminForm(BaseUserCreationForm):  # type: ignore[type-arg]
+    class Meta:
+        model = User
+        fields = ["username"]
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["password2"].help_text = ""
+
+
+class NewUserForm(FirstAdminForm):
+    class Meta(FirstAdminForm.Meta):
+        fields = ["username", "role"]
+
+
+class UserForm(forms.ModelForm):  # type: ignore[type-arg]
+    class Meta:
+        model = User
+        fields = ["role", "is_active"]
+
+
+class SiteForm(forms.ModelForm):  # type: ignore[type-arg]
+    class Meta:
+        model = Site
+        fields = ["thorough"]
+
+
+class ListForm(forms.ModelForm):  # type: ignore[type-arg]
+    class Meta:
+        model = KeywordList
+        fields = ["name", "category", "severity", "active"]
+
+
+class TermsForm(forms.Form):
+    """Terms that are pasted, in a file, or both."""
+
+    text = forms.CharField(label=_("Terms, one a line"), required=False, widget=forms.Textarea({"rows": 5}))
+    file = forms.FileField(
+        label=_("Or a file: text, CSV, JSON or xlsx"),
+        required=False,
+        widget=forms.FileInput({"data-max-bytes": MAX_BYTES, "data-too-large": _("The file is larger than 50 MB.")}),
+    )
+    exact = forms.BooleanField(
+        label=_("Exact spelling only"), required=False, help_text=_("Disguised forms of these terms will not match.")
+    )
+    parsed: ParsedList
+
+    def clean(self) -> None:
+        text, file = self.cleaned_data.get("text"), self.cleaned_data.get("file")
+        try:
+            sources = ([parse_text(text)] if text else []) + ([read_list(file.read(), file.name)] if file else [])
+            both = collect(term for source in sources for term in source.terms) if sources[1:] else None
+        except ListError as error:
+            raise forms.ValidationError(str(error)) from None
+        if both:
+            repeats, skipped = sum(s.repeats for s in sources), sum(s.skipped for s in sources)
+            self.parsed = ParsedList(both.terms, both.repeats + repeats, skipped)
+        else:
+            self.parsed = sources[0] if sources else ParsedList([], 0, 0)
+
+
+class PhraseForm(forms.Form):
+    """One term or phrase, taken whole even if it holds a comma."""
+
+    text = forms.CharField(label=_("Term"))
+
+    def clean_text(self) -> str:
+        try:
+            return collect([self.cleaned_data["text"]]).terms[0]
+        except ListError as error:
+            raise forms.ValidationError(str(error)) from None
+
+
+class TermForm(PhraseForm):
+    exact = TermsForm.base_fields["exact"]
+
+    def __init__(self, term: Term, data: Any) -> None:
+        super().__init__(data, initial={"text": term.text, "exact": term.exact})
+        self.others = term.keyword_list.terms.exclude(pk=term.pk)
+
+    def clean_text(self) -> str:
+        text = super().clean_text()
+        if self.others.filter(key=identity(text)).exists():
+            raise forms.ValidationError(_("The list already has this term."))
+        return text
+
+
+class DecisionForm(forms.Form):
+    verdict = forms.ChoiceField(choices=[choice for choice in Verdict.choices if choice[0] != Verdict.UNDONE])
+    reason = forms.ChoiceField(choices=[("", _("Reason (optional)")), *Category.choices], required=False)
+    note = forms.CharField(max_length=2000, required=False)

@@ -1,0 +1,117 @@
+"""Every change to the lists. Each is logged, and has the stored captions matched again."""
+
+from collections.abc import Collection, Iterable, Sequence
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Count, F, OuterRef, Q, QuerySet, Subquery
+from django.db.models.functions import Coalesce
+from django.utils import timezone
+
+from captions.matching.lists import identity
+from moderation.jobs import Job
+from moderation.models import Action, AllowedPhrase, AuditEntry, Detection, KeywordList, Site, Term, User, Verdict
+
+# The log spells out this many terms of one change: all of any edit by hand, but not a whole import.
+LOGGED_TERMS = 200
+
+
+def _changed(user: User | None, action: Action, keyword_list: KeywordList | None, /, **details: Any) -> None:
+    AuditEntry.record(user, action, keyword_list or "", **details)
+    if keyword_list:
+        KeywordList.objects.filter(pk=keyword_list.pk).update(edited_by=user, edited=timezone.now())
+    Site.objects.update(revision=F("revision") + 1)
+    Job.matching.enqueue()
+
+
+def _sample(rows: QuerySet[Term] | QuerySet[AllowedPhrase]) -> list[str]:
+    return list(rows.values_list("text", flat=True)[:LOGGED_TERMS])
+
+
+@transaction.atomic
+def save_list(user: User | None, keyword_list: KeywordList) -> None:
+    before = KeywordList.objects.filter(pk=keyword_list.pk).first()
+    fields = ("name", "category", "severity", "active")
+    if news := {f: getattr(keyword_list, f) for f in fields if getattr(keyword_list, f) != getattr(before, f, None)}:
+        keyword_list.save()
+        _changed(user, Action.CHANGED_LIST if before else Action.CREATED_LIST, keyword_list, **news)
+
+
+@transaction.atomic
+def delete_list(user: User, keyword_list: KeywordList) -> None:
+    terms = keyword_list.terms.all()
+    _changed(user, Action.DELETED_LIST, keyword_list, count=terms.count(), terms=_sample(terms))
+    keyword_list.delete()
+
+
+def unknown(rows: QuerySet[Term] | QuerySet[AllowedPhrase], texts: Iterable[str]) -> dict[str, str]:
+    """Those of the texts that are not yet among the rows, by their key."""
+    known = set(rows.order_by().values_list("key", flat=True))
+    return {key: text for text in texts if (key := identity(text)) not in known}
+
+
+@transaction.atomic
+def add_terms(user: User | None, keyword_list: KeywordList, texts: Sequence[str], exact: bool = False) -> int:
+    """Returns how many of the terms were new to the list."""
+    new = unknown(keyword_list.terms.all(), texts)
+    if new:
+        Term.objects.bulk_create(
+            Term(keyword_list=keyword_list, text=text, key=key, exact=exact, edited_by=user)
+            for key, text in new.items()
+        )
+        recount(set(Detection.objects.values_list("term", flat=True).distinct()).intersection(new.values()))
+        _changed(user, Action.ADDED_TERMS, keyword_list, count=len(new), terms=list(new.values())[:LOGGED_TERMS])
+    return len(new)
+
+
+@transaction.atomic
+def edit_term(user: User, term: Term, text: str, exact: bool) -> None:
+    _changed(user, Action.CHANGED_TERMS, term.keyword_list, terms=[term.text], text=text, exact=exact)
+    row = Term.objects.filter(pk=term.pk)
+    row.update(text=text, key=identity(text), exact=exact, edited_by=user, edited=timezone.now())
+    recount([text])
+
+
+@transaction.atomic
+def set_exact(user: User, keyword_list: KeywordList, terms: QuerySet[Term], exact: bool) -> int:
+    sample = _sample(terms)
+    if count := terms.update(exact=exact, edited_by=user, edited=timezone.now()):
+        _changed(user, Action.CHANGED_TERMS, keyword_list, count=count, terms=sample, exact=exact)
+    return count
+
+
+@transaction.atomic
+def delete_terms(user: User, keyword_list: KeywordList, terms: QuerySet[Term]) -> int:
+    sample = _sample(terms)
+    if count := terms.delete()[0]:
+        _changed(user, Action.DELETED_TERMS, keyword_list, count=count, terms=sample)
+    return count
+
+
+@transaction.atomic
+def allow(user: User, texts: Sequence[str]) -> int:
+    if new := unknown(AllowedPhrase.objects.all(), texts):
+        AllowedPhrase.objects.bulk_create(
+            AllowedPhrase(text=text, key=key, edited_by=user) for key, text in new.items()
+        )
+        _changed(user, Action.ALLOWED, None, count=len(new), terms=list(new.values())[:LOGGED_TERMS])
+    return len(new)
+
+
+@transaction.atomic
+def disallow(user: User, phrases: QuerySet[AllowedPhrase]) -> int:
+    sample = _sample(phrases)
+    if count := phrases.delete()[0]:
+        _changed(user, Action.DISALLOWED, None, count=count, terms=sample)
+    return count
+
+
+def recount(texts: Collection[str]) -> None:
+    """Brings the terms' counts of hits, and of hits that moderators overturned, up to date."""
+
+    def count(condition: Q) -> Coalesce:
+        detections = Detection.objects.filter(condition, term=OuterRef("text")).values("term")
+        return Coalesce(Subquery(detections.annotate(count=Count("*")).values("count")), 0)
+
+    overturned = Q(verdict=Verdict.CLEARED) | Q(false_match=True)
+    Term.objects.filter(text__in=texts).update(hits=count(Q()), overturned=count(overturned))

@@ -1,0 +1,84 @@
+"""Keyword lists, their terms, and the phrases that are allowed in spite of them."""
+
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from moderation.models.base import Addressable
+from moderation.models.people import User
+
+
+class Severity(models.IntegerChoices):
+    LOW = 1, _("Low")
+    MEDIUM = 2, _("Medium")
+    HIGH = 3, _("High")
+
+
+class Category(models.TextChoices):
+    SCAM = "scam", _("Scam")
+    GAMBLING = "gambling", _("Gambling")
+    ABUSE = "abuse", _("Abuse")
+    SEXUAL = "sexual", _("Sexual content")
+    DRUGS = "drugs", _("Drugs")
+    SPAM = "spam", _("Spam")
+    OTHER = "other", _("Other")
+
+
+class Edited(models.Model):
+    """Who last changed a row, and when. There is no user for a change from the command line."""
+
+    edited_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+", db_index=False)
+    edited = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        abstract = True
+
+
+class KeywordList(Addressable, Edited):
+    name = models.CharField(_("Name"), max_length=100, unique=True)
+    category = models.CharField(_("Category"), max_length=20, choices=Category, default=Category.OTHER)
+    severity = models.PositiveSmallIntegerField(_("Severity"), choices=Severity, default=Severity.MEDIUM)
+    active = models.BooleanField(_("Active"), default=True)
+
+    class Meta:
+        ordering = ["name"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("list", args=[self.uid])
+
+
+class Term(Edited):
+    """`key` is what spellings that count as repeats share. The two counts follow the detections of `text`."""
+
+    keyword_list = models.ForeignKey(KeywordList, models.CASCADE, related_name="terms", db_index=False)
+    text = models.TextField(db_index=True)
+    key = models.TextField()
+    exact = models.BooleanField(_("Exact spelling only"), default=False)
+    hits = models.PositiveIntegerField(default=0)
+    overturned = models.PositiveIntegerField(default=0)
+
+    class Meta:
+        ordering = ["-overturned", "-hits", "-id"]
+        constraints = [models.UniqueConstraint(fields=["keyword_list", "key"], name="term_once_in_a_list")]
+        indexes = [
+            models.Index(fields=["keyword_list", "overturned", "hits"], name="term_noise"),
+            models.Index(fields=["hits"], condition=models.Q(hits__gt=0), name="term_with_hits"),
+        ]
+
+    def __str__(self) -> str:
+        return self.text
+
+
+class AllowedPhrase(Edited):
+    text = models.TextField()
+    key = models.TextField(unique=True)
+
+    class Meta:
+        ordering = ["-id"]
+
+    def __str__(self) -> str:
+        return self.text

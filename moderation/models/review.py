@@ -1,0 +1,89 @@
+"""What was found in a video, and what people made of it."""
+
+from typing import TypedDict
+
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from moderation.models.keywords import Category, Severity
+from moderation.models.people import User
+from moderation.models.videos import Video
+
+
+class Verdict(models.TextChoices):
+    VIOLATION = "violation", _("Violation")
+    CLEARED = "cleared", _("Cleared")
+    ESCALATED = "escalated", _("Escalated")
+    FLAGGED = "flagged", _("Flagged by hand")
+    UNDONE = "undone", _("Undone")
+
+
+class Part(TypedDict):
+    """The piece `text[span[0]:span[1]]` of a caption, which the frame at `time` shows in `box`.
+
+    A line of a subtitle track is in no frame, and has no box.
+    """
+
+    text: str
+    span: list[int]
+    time: float
+    box: list[int] | None
+    stream: int
+
+
+class Detection(models.Model):
+    """One sighting of a term or, if `term` is empty, of a line in a script that we cannot read.
+
+    It holds its own copy of the evidence, and so outlives both the term and the captions.
+    """
+
+    video = models.ForeignKey(Video, models.CASCADE, related_name="detections")
+    term = models.TextField(blank=True)
+    list_name = models.CharField(max_length=100, blank=True)
+    severity = models.PositiveSmallIntegerField(choices=Severity)
+    likely = models.BooleanField(default=False)
+    reasons = models.JSONField(default=list)
+    start = models.FloatField()
+    end = models.FloatField()
+    # A list of `Part`: several if the term is broken over lines, or is an `a+b`.
+    parts = models.JSONField()
+
+    # Violation or cleared, from the last such decision that covered this detection. Empty while there is none.
+    verdict = models.CharField(max_length=10, choices=Verdict, blank=True)
+    false_match = models.BooleanField(default=False)
+    # Today's lists and captions no longer give this detection. It stays because someone judged it.
+    withdrawn = models.BooleanField(default=False)
+
+    class Meta:
+        indexes = [models.Index(fields=["term", "verdict", "false_match"], name="detection_by_term")]
+
+    def __str__(self) -> str:
+        return self.term
+
+    @property
+    def length(self) -> float:
+        return self.end - self.start
+
+    @property
+    def open(self) -> bool:
+        return not (self.verdict or self.withdrawn)
+
+
+class Decision(models.Model):
+    """A trigger forbids changing a decision: an undo is a row of its own.
+
+    `previous` is the decision that stood before this one; for an undo, the one that it takes back.
+    """
+
+    video = models.ForeignKey(Video, models.CASCADE, related_name="decisions")
+    user = models.ForeignKey(User, models.PROTECT, related_name="decisions")
+    verdict = models.CharField(max_length=10, choices=Verdict)
+    reason = models.CharField(_("Reason"), max_length=20, choices=Category, blank=True)
+    note = models.TextField(_("Note"), max_length=2000, blank=True)
+    created = models.DateTimeField(default=timezone.now)
+    previous = models.ForeignKey("self", models.CASCADE, null=True, related_name="followers")
+    evidence = models.ManyToManyField(Detection, related_name="decisions")
+
+    def __str__(self) -> str:
+        return self.verdict

@@ -1,0 +1,215 @@
+"""What was uploaded, and what was read in it."""
+
+from datetime import timedelta
+from typing import Self
+
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from captions.caption import Box, Caption, Character
+from moderation.models.base import Addressable
+from moderation.models.keywords import Severity
+from moderation.models.people import User
+
+# An open page renews its claim several times within this, even in a background tab, whose timers run once a minute.
+CLAIM_TIME = timedelta(minutes=3)
+
+
+class State(models.TextChoices):
+    """Where a video stands. `states.settle` derives it from the scan, the detections and the decision."""
+
+    REVIEW = "review", _("To review")
+    ESCALATED = "escalated", _("Escalated")
+    VIOLATION = "violation", _("Violation")
+    CLEARED = "cleared", _("Cleared")
+    CLEAN = "clean", _("No keywords found")
+    WAITING = "waiting", _("Waiting to be read")
+    CANCELLED = "cancelled", _("Cancelled")
+
+
+class Preview(models.TextChoices):
+    """How far we are with a copy that browsers can play."""
+
+    NONE = "none"
+    QUEUED = "queued"
+    MAKING = "making"
+    READY = "ready"
+    FAILED = "failed"
+
+
+class Video(Addressable):
+    sha256 = models.CharField(max_length=64, unique=True)
+    name = models.CharField(max_length=255)
+    file = models.FileField(max_length=200)
+    size = models.PositiveBigIntegerField()
+    width = models.PositiveIntegerField()
+    height = models.PositiveIntegerField()
+    duration = models.FloatField(null=True)
+    created = models.DateTimeField(default=timezone.now, db_index=True)
+
+    # The original's media type if browsers play it, else empty.
+    media_type = models.CharField(max_length=20, blank=True)
+    preview = models.CharField(max_length=10, choices=Preview, default=Preview.NONE, db_index=True)
+
+    state = models.CharField(max_length=10, choices=State, default=State.WAITING, db_index=True)
+    # Twice the worst undecided severity, less one if that hit is only likely.
+    priority = models.PositiveSmallIntegerField(default=0)
+    queued = models.DateTimeField(null=True)
+    decision = models.ForeignKey("Decision", models.SET_NULL, null=True, related_name="+")
+    # Rises whenever there is something new to judge, so that a page made before then cannot decide.
+    version = models.PositiveIntegerField(default=0)
+    # The `Site.revision` that the captions were last matched against. None until there are captions.
+    revision = models.PositiveIntegerField(null=True, db_index=True)
+    claimed_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    claimed = models.DateTimeField(null=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["state", "-priority", "queued"], name="video_queue")]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("clip", args=[self.uid])
+
+    @property
+    def folder(self) -> str:
+        """Where all files of this video lie in the storage."""
+        return f"videos/{self.uid.hex[:2]}/{self.uid.hex}"
+
+    @property
+    def preview_path(self) -> str:
+        return f"{self.folder}/preview.mp4"
+
+    @property
+    def undecided(self) -> bool:
+        return self.state in (State.REVIEW, State.ESCALATED)
+
+    @property
+    def severity(self) -> Severity | None:
+        return Severity((self.priority + 1) // 2) if self.priority else None
+
+    @property
+    def reviewer(self) -> User | None:
+        """Who has the clip open now."""
+        return self.claimed_by if self.claimed and self.claimed > timezone.now() - CLAIM_TIME else None
+
+
+class Batch(Addressable):
+    """The files that someone sent in one go."""
+
+    sender = models.ForeignKey(User, models.PROTECT, related_name="batches")
+    name = models.CharField(max_length=255)
+    created = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["-id"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("batch", args=[self.uid])
+
+
+class Upload(models.Model):
+    """One file of a batch. It has either a video, which other uploads may share, or the reason for its refusal."""
+
+    batch = models.ForeignKey(Batch, models.CASCADE, related_name="uploads")
+    name = models.CharField(max_length=255)
+    video = models.ForeignKey(Video, models.CASCADE, null=True, related_name="uploads")
+    refusal = models.TextField(blank=True)
+    cancelled = models.BooleanField(default=False)
+    created = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class ScanStatus(models.TextChoices):
+    QUEUED = "queued"
+    SCANNING = "scanning"
+    COMPLETE = "complete"
+    INCOMPLETE = "incomplete"
+    FAILED = "failed"
+    CANCELLED = "cancelled"
+
+
+class Scan(models.Model):
+    """The reading of a video, with which it shares its id.
+
+    While a video is read again, `finished`, `reason` and the captions stay those of the reading before.
+    """
+
+    video = models.OneToOneField(Video, models.CASCADE, primary_key=True, related_name="scan")
+    status = models.CharField(max_length=10, choices=ScanStatus, default=ScanStatus.QUEUED, db_index=True)
+    thorough = models.BooleanField(default=False)
+    progress = models.FloatField(default=0)
+    attempts = models.PositiveSmallIntegerField(default=0)
+    worker = models.CharField(max_length=100, blank=True)
+    heartbeat = models.DateTimeField(null=True)
+    finished = models.DateTimeField(null=True)
+    # Why not all of the video was read. Empty if it was.
+    reason = models.TextField(blank=True)
+
+    def __str__(self) -> str:
+        return self.status
+
+    @property
+    def pending(self) -> bool:
+        return self.status in (ScanStatus.QUEUED, ScanStatus.SCANNING)
+
+
+class StoredCaption(models.Model):
+    """A `Caption`, laid out so that matching need not load the bulky `characters`."""
+
+    scan = models.ForeignKey(Scan, models.CASCADE, related_name="captions")
+    text = models.TextField()
+    start = models.FloatField()
+    end = models.FloatField()
+    x = models.IntegerField()
+    y = models.IntegerField()
+    width = models.IntegerField()
+    height = models.IntegerField()
+    stream = models.PositiveSmallIntegerField()
+    subtitle = models.BooleanField()
+    confidence = models.FloatField()
+    velocity_x = models.FloatField()
+    velocity_y = models.FloatField()
+    # [[index in the text, runners-up], ...], or null if there are none.
+    runners_up = models.JSONField(null=True)
+    # [[x, y, width, height, time, confidence], ...], one for each code point of the text.
+    characters = models.JSONField()
+
+    def __str__(self) -> str:
+        return self.text
+
+    @classmethod
+    def pack(cls, scan_id: int, caption: Caption) -> Self:
+        return cls(
+            scan_id=scan_id,
+            text=caption.text,
+            start=caption.start,
+            end=caption.end,
+            **caption.box._asdict(),
+            stream=caption.stream,
+            subtitle=caption.subtitle,
+            confidence=caption.confidence,
+            velocity_x=caption.velocity[0],
+            velocity_y=caption.velocity[1],
+            runners_up=list(caption.runners_up.items()) or None,
+            characters=[[*c.box, round(c.time, 6), round(c.confidence, 3)] for c in caption.characters],
+        )
+
+    def unpack(self) -> Caption:
+        runners_up = dict(self.runners_up or ())
+        characters = tuple(
+            Character(text, Box(*box), time, confidence, runners_up.get(index, ""))
+            for index, (text, (*box, time, confidence)) in enumerate(zip(self.text, self.characters, strict=True))
+        )
+        box, velocity = Box(self.x, self.y, self.width, self.height), (self.velocity_x, self.velocity_y)
+        return Caption(
+            self.text, self.start, self.end, box, self.confidence, characters, velocity, self.stream, self.subtitle
+        )

@@ -1,0 +1,110 @@
+"""What moderators do: claim a clip, decide it, and take a decision back."""
+
+from django.db import transaction
+from django.db.models import F, OuterRef, Q, QuerySet, Subquery, Value
+from django.db.models.functions import Coalesce
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from moderation import keywords, states
+from moderation.models import Action, AuditEntry, Decision, Detection, State, Tally, User, Verdict, Video
+from moderation.models.videos import CLAIM_TIME
+
+FINAL = (Verdict.VIOLATION, Verdict.CLEARED)
+
+
+class Refused(Exception):
+    """The step would trample on someone's work. The message says whose."""
+
+
+def free_for(user: User) -> Q:
+    return Q(claimed_by=None) | Q(claimed_by=user) | Q(claimed__lte=timezone.now() - CLAIM_TIME)
+
+
+def may_decide(user: User, video: Video) -> bool:
+    return user.is_admin or video.state != State.ESCALATED
+
+
+@transaction.atomic
+def claim(user: User, video: Video, take_over: bool = False) -> bool:
+    """Reserves the clip, and lets go of the user's last one."""
+    row = Video.objects.filter(pk=video.pk)
+    if not (row if take_over else row.filter(free_for(user))).update(claimed_by=user, claimed=timezone.now()):
+        return False
+    release(Video.objects.filter(claimed_by=user).exclude(pk=video.pk))
+    return True
+
+
+def renew(videos: QuerySet[Video]) -> None:
+    videos.update(claimed=timezone.now())
+
+
+def release(videos: QuerySet[Video]) -> None:
+    videos.update(claimed_by=None, claimed=None)
+
+
+def claim_next(user: User, queue: QuerySet[Video]) -> Video | None:
+    while video := queue.filter(free_for(user)).first():
+        if claim(user, video):
+            return video
+    return None
+
+
+@transaction.atomic
+def decide(user: User, video_id: int, version: int, verdict: str, reason: str = "", note: str = "") -> Decision:
+    """Records a decision on the video as it was at `version`."""
+    video = Video.objects.select_related("decision__user", "claimed_by").get(pk=video_id)
+    if video.version != version:
+        raise Refused(_("Not saved: this clip was decided or got new evidence after you opened it. Look again."))
+    if video.reviewer not in (None, user):
+        raise Refused(_("Not saved: %(name)s is reviewing this clip.") % {"name": video.reviewer})
+    if not may_decide(user, video):
+        raise Refused(_("Not saved: only an admin can decide an escalated clip."))
+
+    decision = Decision.objects.create(
+        video=video, user=user, verdict=verdict, reason=reason, note=note, previous=video.decision
+    )
+    # New hits are judged on their own, and earlier verdicts stand. With none, the earlier ones are being revised.
+    detections = list(video.detections.all())
+    decision.evidence.add(*([d for d in detections if d.open] or [d for d in detections if d.verdict]))
+    _apply(decision, standing=decision)
+    Tally.add(verdict, 1, user, decision.created)
+    AuditEntry.record(user, Action.DECIDED, video, verdict=verdict, reason=reason, note=note)
+    return decision
+
+
+@transaction.atomic
+def undo(user: User, decision_id: int) -> Video:
+    """Takes back one of the user's decisions, if it still stands."""
+    video = Video.objects.filter(decision=decision_id, decision__user=user).first()
+    if not video or not video.decision:
+        raise Refused(_("Not undone: the clip has been decided again or deleted since."))
+    decision = video.decision
+    Decision.objects.create(video=video, user=user, verdict=Verdict.UNDONE, previous=decision)
+    _apply(decision, standing=decision.previous)
+    # The clip gets its old place in the queue back.
+    Video.objects.filter(pk=video.pk).update(queued=video.queued or F("queued"))
+    Tally.add(decision.verdict, -1, user, decision.created)
+    AuditEntry.record(user, Action.UNDID, video, verdict=decision.verdict)
+    return video
+
+
+def _apply(decision: Decision, standing: Decision | None) -> None:
+    """Spreads the making or undoing of a decision to its detections, their terms and the video."""
+    in_force = Decision.objects.filter(evidence=OuterRef("pk"), verdict__in=FINAL)
+    in_force = in_force.exclude(followers__verdict=Verdict.UNDONE).order_by("-pk")
+    decision.evidence.update(verdict=Coalesce(Subquery(in_force.values("verdict")[:1]), Value("")))
+    keywords.recount(set(decision.evidence.values_list("term", flat=True)))
+    video = Video.objects.filter(pk=decision.video_id)
+    video.update(decision=standing, version=F("version") + 1)
+    release(video)
+    states.settle([decision.video_id])
+
+
+@transaction.atomic
+def mark_false(user: User, detection: Detection, false_match: bool) -> None:
+    """The clip stays in the queue until someone decides it, even if all of its detections are false."""
+    if Detection.objects.filter(pk=detection.pk).exclude(false_match=false_match).update(false_match=false_match):
+        keywords.recount([detection.term])
+        action = Action.MARKED_FALSE if false_match else Action.UNMARKED_FALSE
+        AuditEntry.record(user, action, detection.video, terms=[detection.term])

@@ -1,0 +1,77 @@
+"""Every address of the site, with the lowest role that may use it."""
+
+from django.conf import settings
+from django.contrib.auth.views import LogoutView
+from django.urls import URLPattern, path
+from django.views.i18n import set_language
+
+from captions.matching.lists import MAX_BYTES as LIST_BYTES
+from moderation.access import View, allow
+from moderation.models import Role
+from moderation.views import accounts, clips, decisions, lists, media, overview, people, queue, search, terms, uploads
+
+EVERYONE, UPLOADER, MODERATOR, ADMIN = None, Role.UPLOADER, Role.MODERATOR, Role.ADMIN
+
+
+def route(address: str, view: View, name: str, role: Role | None, max_bytes: int = 0) -> URLPattern:
+    return path(address, allow(role, view, max_bytes), name=name)
+
+
+urlpatterns = [
+    route("healthz", overview.health, "health", EVERYONE),
+    route("language/", set_language, "language", EVERYONE),
+    route("setup/<token>/", accounts.setup, "setup", EVERYONE),
+    route("login/", accounts.Login.as_view(), "login", EVERYONE),
+    route("logout/", LogoutView.as_view(), "logout", EVERYONE),
+    route("", accounts.home, "home", UPLOADER),
+    route("password/", accounts.password, "password", UPLOADER),
+    route("status/", overview.status, "status", UPLOADER),
+    route("uploads/", uploads.page, "uploads", UPLOADER),
+    route("batches/", uploads.start_batch, "start_batch", UPLOADER),
+    route("batches/<uuid:uid>/", uploads.batch, "batch", UPLOADER),
+    route("batches/<uuid:uid>/files/", uploads.add_file, "add_file", UPLOADER, settings.MAX_UPLOAD_BYTES),
+    route("batches/<uuid:uid>/retry/", uploads.retry, "retry_batch", UPLOADER),
+    route("batches/<uuid:uid>/cancel/", uploads.cancel, "cancel_batch", UPLOADER),
+    route("batches/<uuid:uid>/results.csv", uploads.export, "export_batch", UPLOADER),
+    route("queue/", queue.page, "queue", MODERATOR),
+    route("queue/videos.csv", queue.export, "export_queue", MODERATOR),
+    route("queue/next/", decisions.next_clip, "next", MODERATOR),
+    route("queue/decide/", decisions.decide_many, "decide_many", MODERATOR),
+    route("queue/undo/", decisions.undo, "undo", MODERATOR),
+    route("videos/<uuid:uid>/", clips.page, "clip", MODERATOR),
+    route("videos/<uuid:uid>/evidence/", clips.evidence, "evidence", MODERATOR),
+    route("videos/<uuid:uid>/captions.<format>", clips.subtitles, "subtitles", MODERATOR),
+    route("videos/<uuid:uid>/reread/", clips.read_again, "read_again", MODERATOR),
+    route("videos/<uuid:uid>/delete/", clips.delete, "delete_video", ADMIN),
+    route("videos/<uuid:uid>/claim/", decisions.claim, "claim", MODERATOR),
+    route("videos/<uuid:uid>/decide/", decisions.decide, "decide", MODERATOR),
+    route("videos/<uuid:uid>/detections/<int:pk>/false/", decisions.false_match, "false_match", MODERATOR),
+    route("videos/<uuid:uid>/detections/<int:pk>/allow/", decisions.allow_phrase, "allow_phrase", ADMIN),
+    route("videos/<uuid:uid>/detections/<int:pk>/<int:part>/<kind>.jpg", media.picture, "picture", MODERATOR),
+    route("videos/<uuid:uid>/poster.jpg", media.poster, "poster", MODERATOR),
+    route("videos/<uuid:uid>/play", media.play, "play", MODERATOR),
+    route("videos/<uuid:uid>/original", media.original, "original", MODERATOR),
+    route("videos/<uuid:uid>/preview/", media.preview, "preview", MODERATOR),
+    route("search/", search.page, "search", MODERATOR),
+    route("search/captions.csv", search.export, "export_search", MODERATOR),
+    route("overview/", overview.page, "overview", MODERATOR),
+    route("settings/", overview.site_settings, "settings", ADMIN),
+    route("demo/", uploads.demo, "demo", ADMIN),
+    route("lists/", lists.index, "lists", ADMIN),
+    route("lists/try/", lists.try_sentence, "try", ADMIN),
+    route("lists/new/", lists.create, "new_list", ADMIN, LIST_BYTES),
+    route("lists/preview/", terms.preview, "preview_terms", ADMIN, LIST_BYTES),
+    route("lists/impact/", terms.impact, "impact", ADMIN, LIST_BYTES),
+    route("lists/allowed/", lists.allowed, "allowed", ADMIN),
+    route("lists/<uuid:uid>/", terms.page, "list", ADMIN, LIST_BYTES),
+    route("lists/<uuid:uid>/settings/", lists.edit, "edit_list", ADMIN),
+    route("lists/<uuid:uid>/switch/", lists.switch, "switch_list", ADMIN),
+    route("lists/<uuid:uid>/delete/", lists.delete, "delete_list", ADMIN),
+    route("lists/<uuid:uid>/terms.<format>", terms.export, "export_terms", ADMIN),
+    route("lists/<uuid:uid>/terms/", terms.change_many, "change_terms", ADMIN),
+    route("lists/<uuid:uid>/terms/<int:pk>/", terms.edit, "edit_term", ADMIN),
+    route("people/", people.index, "people", ADMIN),
+    route("people/<uuid:uid>/", people.edit, "person", ADMIN),
+    route("audit/", people.audit, "audit", ADMIN),
+    route("audit/log.csv", people.export_audit, "export_audit", ADMIN),
+]

@@ -1,0 +1,58 @@
+"""How the site is doing, and its settings."""
+
+from django.contrib import messages
+from django.db import DatabaseError, transaction
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+from redis import RedisError
+
+from moderation import charts
+from moderation.access import Request
+from moderation.forms import SiteForm
+from moderation.jobs import live_workers, redis
+from moderation.models import Action, AuditEntry, Scan, ScanStatus, Site
+from moderation.status import Status
+
+
+def page(request: Request) -> HttpResponse:
+    ages, oldest = charts.backlog()
+    days, terms, moderators = charts.days(), charts.top_terms(), charts.moderators()
+    scans = {scan.worker: scan for scan in Scan.objects.filter(status=ScanStatus.SCANNING).select_related("video")}
+    context = {
+        "ages": ages,
+        "oldest": oldest,
+        "fullest_age": max(count for label, count in ages),
+        "days": days,
+        "busiest_day": max(max(day.scanned, day.flagged) for day in days),
+        "terms": terms,
+        "moderators": moderators,
+        "workers": [(worker, scans.get(worker.name)) for worker in live_workers()],
+    }
+    return render(request, "overview.html", context)
+
+
+def status(request: Request) -> HttpResponse:
+    """The counts and warnings of every page's frame, for pages that do not reload themselves."""
+    return render(request, "base.html")
+
+
+def health(request: HttpRequest) -> HttpResponse:
+    checks = {"database": False, "queue": False, "worker": Status().has_reader}
+    try:
+        checks["database"] = Site.objects.exists()
+        checks["queue"] = bool(redis().ping())
+    except (DatabaseError, RedisError):
+        pass
+    return JsonResponse(checks, status=200 if all(checks.values()) else 503)
+
+
+def site_settings(request: Request) -> HttpResponse:
+    form = SiteForm(request.POST if request.method == "POST" else None, instance=Site.objects.get())
+    if form.is_valid():
+        with transaction.atomic():
+            Site.objects.update(**form.cleaned_data)  # Saving the whole row could turn `revision` back.
+            AuditEntry.record(request.user, Action.CHANGED_SETTINGS, **form.cleaned_data)
+        messages.success(request, _("Saved."))
+        return redirect("settings")
+    return render(request, "form.html", {"form": form, "title": _("Settings")})

@@ -1,0 +1,36 @@
+"""Searching all captions."""
+
+from collections.abc import Iterator
+
+from django.http import HttpResponse, HttpResponseBase
+from django.shortcuts import render
+from django.utils.translation import gettext as _
+
+from moderation import search, spreadsheet
+from moderation.access import Request
+from moderation.paging import PAGE_SIZE, whole_number
+from moderation.templatetags.display import clock
+
+
+def page(request: Request) -> HttpResponse:
+    query = request.GET.get("q", "").strip()
+    found = search.find(query, PAGE_SIZE + 1, whole_number(request, "before"))
+    context = {
+        "query": query,
+        "results": [(caption, search.spans(caption.text, query)) for caption in found[:PAGE_SIZE]],
+        "before": found[PAGE_SIZE - 1].pk if found[PAGE_SIZE:] else None,
+    }
+    return render(request, "search.html", context)
+
+
+def export(request: Request) -> HttpResponseBase:
+    def rows() -> Iterator[list[object]]:
+        before = None
+        while found := search.find(request.GET.get("q", ""), 1000, before):
+            for caption in found:
+                video = caption.scan.video
+                link = request.build_absolute_uri(f"{video.get_absolute_url()}#t={caption.start}")
+                yield [caption.text, clock(caption.start), video.name, video.created, link]
+            before = found[-1].pk
+
+    return spreadsheet.download("captions", [_("Caption"), _("Time"), _("File"), _("Uploaded"), _("Link")], rows())

@@ -1,0 +1,77 @@
+import re
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+from tests.clips import Text, draw_clip
+from tests.moderation.browser import steps
+
+NAME = "<img src=x onerror=alert(1)>.mp4"
+FIXED_PAGES = ["/queue/", "/uploads/", "/search/", "/overview/", "/lists/", "/lists/allowed/", "/audit/", "/people/"]
+
+
+def faults(page, addresses):
+    """What axe-core calls serious, and pages that are wider than the window."""
+    found = []
+    for address in addresses:
+        assert page.goto(address).ok
+        for violation in Axe().run(page).response["violations"]:
+            if violation["impact"] in ("serious", "critical"):
+                found.append((address, violation["id"], violation["nodes"][0]["html"]))
+        if page.evaluate("document.documentElement.scrollWidth > innerWidth"):
+            found.append((address, "too wide"))
+    return found
+
+
+def test_empty_pages_are_accessible(new_page, server, request):
+    assert faults(new_page(), [server.setup_link, "/login/"]) == []
+    assert faults(request.getfixturevalue("page"), FIXED_PAGES) == []
+
+
+@pytest.fixture(scope="module")
+def full_pages(page, tmp_path_factory):
+    """Fills the site, with HTML wherever a user can put text, and returns the addresses of its pages."""
+    page.goto("/")
+    page.get_by_role("button", name="Try the demo").click()
+    expect(page.locator("mark", has_text="加微信")).to_be_visible()
+    page.get_by_role("link", name="demo.mp4").click()
+    page.wait_for_url("**/videos/*/")
+    demo = page.url
+
+    steps.add_list(page, "<i>list</i>", "<b>bold</b>")
+    keyword_list = page.url
+    term = page.get_by_role("link", name="<b>bold</b>").get_attribute("href")
+    steps.upload(page, draw_clip(tmp_path_factory.mktemp("clips") / NAME, [Text("say <b>bold</b> now")], seconds=1))
+    batch = page.url
+    clip = page.get_by_role("link", name=NAME).get_attribute("href")
+    page.goto(clip)
+    page.get_by_label("Note").fill("<i>note</i>")
+    page.get_by_role("button", name="Escalate").click()
+    expect(page.get_by_text(f"Escalated: {NAME}")).to_be_visible()
+    page.goto("/people/")
+    person = page.get_by_role("link", name="admin").get_attribute("href")
+
+    with_html = [batch, clip, f"{clip}evidence/", keyword_list, term, "/queue/?state=all", "/search/?q=<b>"]
+    others = [demo, person, f"{keyword_list}settings/", "/lists/new/", "/settings/", "/password/"]
+    return {"with html": [*with_html, "/overview/", "/audit/"], "all": [*with_html, *others, *FIXED_PAGES]}
+
+
+def test_captions_terms_and_names_made_of_html_show_as_text(page, full_pages):
+    for address in full_pages["with html"]:
+        page.goto(address)
+        expect(page.locator("main")).to_contain_text("<b>bold</b>")
+        expect(page.locator("b, i, img[src=x]")).to_have_count(0)
+    page.goto("/queue/?state=escalated")
+    expect(page.locator(".what")).to_contain_text(re.compile(f"{re.escape(NAME)}.*<i>list</i>", re.DOTALL))
+
+
+@pytest.mark.parametrize(
+    ("width", "scheme", "locale", "queue"),
+    [(1440, "light", "en", "Queue"), (390, "dark", "zh-CN", "审核队列"), (1440, "dark", "ko", "검토 대기열")],
+)
+def test_full_pages_are_accessible(page, new_page, full_pages, width, scheme, locale, queue):
+    size = {"width": width, "height": 900}
+    viewer = new_page(viewport=size, color_scheme=scheme, locale=locale, storage_state=page.context.storage_state())
+    assert faults(viewer, full_pages["all"]) == []
+    expect(viewer.locator("header nav")).to_contain_text(queue)

@@ -1,0 +1,69 @@
+import pytest
+from django.test import Client
+
+from moderation import detecting, supervisor
+from moderation.jobs import Job, redis
+from moderation.models import Role, User
+from moderation.worker import Worker, reconcile
+
+
+@pytest.fixture(scope="session")
+def redis_server():
+    child = supervisor.start_redis()
+    yield
+    supervisor.stop([child])
+
+
+@pytest.fixture
+def site(db, redis_server, settings):
+    """An empty database and an empty Redis."""
+    settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+    redis().flushall()
+    detecting.rules_at.cache_clear()
+
+
+@pytest.fixture
+def sign_in(site):
+    """Makes a user, and returns a client that has them as `user`."""
+
+    def sign_in(name, role):
+        client = Client()
+        client.user = User.objects.create(username=name, role=role)
+        client.force_login(client.user)
+        return client
+
+    return sign_in
+
+
+@pytest.fixture
+def admin(sign_in):
+    return sign_in("admin", Role.ADMIN)
+
+
+@pytest.fixture
+def moderator(sign_in):
+    return sign_in("moderator", Role.MODERATOR)
+
+
+@pytest.fixture
+def colleague(sign_in):
+    return sign_in("colleague", Role.MODERATOR)
+
+
+@pytest.fixture
+def uploader(sign_in):
+    return sign_in("uploader", Role.UPLOADER)
+
+
+@pytest.fixture
+def work(site, django_capture_on_commit_callbacks):
+    """Does all work that is due, through Redis, and fails if a job does."""
+
+    def work():
+        with django_capture_on_commit_callbacks(execute=True):
+            reconcile()
+        queues = [job.queue for job in Job]
+        Worker(queues, connection=redis()).work(burst=True, logging_level="WARNING")
+        assert not any(queue.failed_job_registry.count for queue in queues)
+
+    return work
