@@ -105,7 +105,12 @@ class Caption:
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:
         characters = tuple(Character(**c | {"box": Box(*c["box"])}) for c in data["characters"])
-        return cls(**data | {"box": Box(*data["box"]), "characters": characters, "velocity": tuple(data["velocity"])})
+        typed: dict[str, Any] = {
+            "box": Box(*data["box"]),
+            "characters": characters,
+            "velocity": tuple(data["velocity"]),
+        }
+        return cls(**data | typed)
 
 
 class Unread(NamedTuple):

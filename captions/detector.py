@@ -14,6 +14,7 @@ LARGEST_INPUT = 1280 * 736  # Pixels.
 INK = 0.3  # Probability above which a pixel is in the core of a line.
 SURE = 0.5  # Mean probability that a core needs.
 UNCLIP = 1.6  # The model marks a line shrunk by this times its area over its perimeter.
+LONE = 1.7  # Heights up to which an outline may be a single character.
 WORD_GAP = 0.9  # Line heights up to which two pieces on one row are one line.
 
 
@@ -31,7 +32,14 @@ def detect(picture: Picture, box: Box, text_height: float) -> list[Strip]:
         if sureness[labels[y, x]] >= SURE and cv2.contourArea(outline) >= 6:
             corners = (outline + np.array([(0, 0), (0, 1), (1, 0), (1, 1)])).reshape(-1, 2)
             strips.append(_strip((corners * steps).astype(np.float32)).moved(box.x, box.y))
-    return _rows(strips)
+    rows = _joined(strips)
+    lone = {_upright(strip): strip for strip in rows if strip.angle == 0 and strip.length < LONE * strip.height}
+    columns = _joined([*lone, *(strip for strip in rows if strip not in lone.values())])
+    return [lone.get(strip, strip) for strip in columns]
+
+
+def _upright(level: Strip) -> Strip:
+    return Strip(level.x, level.y, level.height, level.length, math.pi / 2)
 
 
 def _strip(points: np.ndarray) -> Strip:
@@ -41,9 +49,9 @@ def _strip(points: np.ndarray) -> Strip:
     angle = math.radians((degrees + 60) % 180 - 60)
     (left, top), (right, bottom) = points.min(0).tolist(), points.max(0).tolist()
     level = Strip((left + right) / 2, (top + bottom) / 2, right - left, bottom - top)
-    upright = Strip(level.x, level.y, level.height, level.length, math.pi / 2)
+    upright = _upright(level)
     # A lone character has no direction, and the outline of a level line wavers.
-    if length < 1.7 * height or level.height < 1.35 * height:
+    if length < LONE * height or level.height < 1.35 * height:
         strip = level
     else:
         strip = upright if upright.height < 1.35 * height else Strip(x, y, length, height, angle)
@@ -51,7 +59,7 @@ def _strip(points: np.ndarray) -> Strip:
     return strip.grown(margin, margin)
 
 
-def _rows(strips: list[Strip]) -> list[Strip]:
+def _joined(strips: list[Strip]) -> list[Strip]:
     """Join the words and spaced-out characters that the model outlined one by one."""
     rows: list[Strip] = []
     for strip in sorted(strips, key=lambda s: s.x + s.y):

@@ -12,11 +12,12 @@ STRONG = 0.6  # Share of the line's typical edge strength from which an edge is 
 NEW = 0.75  # The same for an edge that was not there before.
 FAINTEST = 20  # Sobel units, a step of 5 levels: weaker edges are the noise of compression.
 WINDOW = 0.5  # Line heights over which changes are summed: about one Latin letter.
+BEYOND = 0.5  # Line heights past each end that are watched for a character being added.
 FASTEST = 0.6  # Frame sizes a second that a line may move and still be followed.
 
 
 class Likeness(NamedTuple):
-    """The share of a line's edges that `held`, and for each step along the line the share that `changed` there."""
+    """The share of a line's edges that `held`, and the share that `changed` at each step along it, `BEYOND` its ends."""
 
     held: float
     changed: Image
@@ -45,8 +46,8 @@ class Edges:
     """
 
     def __init__(self, picture: Picture, strip: Strip) -> None:
-        # The detector leaves a margin, in which there is only footage.
-        self._margin = (-0.08 * strip.height, -0.12 * strip.height)
+        # Above and below, the detector leaves a margin in which there is only footage.
+        self._margin = (BEYOND * strip.height, -0.12 * strip.height)
         self._scale = min(1, HEIGHT / (strip.height + 2 * self._margin[1]))
         powers = [_typical(_gradient(self._patch(picture, strip, plane=plane))[2]) for plane in range(3)]
         # Colour is coarser and noisier, so it is used only where brightness shows much less.
@@ -56,8 +57,12 @@ class Edges:
     def _remember(self, picture: Picture, strip: Strip) -> None:
         self._reference = self._patch(picture, strip)
         self._dx, self._dy, self._power = _gradient(self._reference)
-        typical = max(_typical(self._power), FAINTEST**2)
+        end = round(self._margin[0] * self._scale)
+        typical = max(_typical(self._power[:, end : -end or None]), FAINTEST**2)
         self._ink, self._new = self._power > STRONG**2 * typical, NEW**2 * typical
+        self._ink[:, :end] = self._ink[:, self._ink.shape[1] - end :] = False
+        xs, ys = (np.linspace(a, b, len(self._ink.T)) for a, b in zip(*strip.grown(*self._margin).ends, strict=True))
+        self._ink[:, (xs < 1) | (xs > picture.box.width - 1) | (ys < 1) | (ys > picture.box.height - 1)] = False
         self._columns = self._ink.sum(0, np.float32)
 
     def _size(self, strip: Strip, zoom: float) -> tuple[int, int]:
@@ -88,11 +93,11 @@ class Edges:
         changed = np.convolve(lost + gained / 2, window, "same") / whole
         if travelled:
             front_first = np.s_[:: -1 if travelled > 0 else 1]
-            most = min(len(lost) - 1, round(abs(travelled) * self._scale) + len(agree))
-            hidden = np.flatnonzero(changed[front_first][:most] > 0.3).max(initial=0)
+            most = min(len(lost) - 1, round(abs(travelled) * self._scale) + 2 * len(agree))
+            hidden = int(np.cumsum((lost - 0.4 * inked)[front_first][:most]).argmax())
             lost, inked = lost[front_first][hidden:], inked[front_first][hidden:]
             # Its last character may have been half in when it was read.
-            changed[front_first][: hidden + len(window)] = changed[front_first][-len(agree) :] = 0
+            changed[front_first][: hidden + len(agree)] = changed[front_first][-2 * len(agree) :] = 0
         return Likeness(1 - float((lost.sum() + 1) / (inked.sum() + 1)), changed)
 
     def renew(self, picture: Picture, strip: Strip) -> None:

@@ -84,6 +84,10 @@ class Strip(NamedTuple):
         width, height = self.length * cos + self.height * sin, self.length * sin + self.height * cos
         return Box(round(self.x - width / 2), round(self.y - height / 2), round(width), round(height))
 
+    @property
+    def ends(self) -> list[tuple[float, float]]:
+        return [self.slid(side * self.length / 2)[:2] for side in (-1, 1)]
+
     def project(self, dx: float, dy: float) -> tuple[float, float]:
         """A step in the picture, as steps along and across the line."""
         cos, sin = math.cos(self.angle), math.sin(self.angle)

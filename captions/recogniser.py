@@ -35,7 +35,7 @@ class Text(NamedTuple):
     glyphs: list[Glyph]
     foreign: float = 0.0
     nothing: float = 0.0
-    flip: int | None = None
+    backwards: bool = False  # It is mirrored or upside down, so its places fall.
 
     @property
     def text(self) -> str:
@@ -95,11 +95,12 @@ def _spell(probabilities: Image, alphabet: list[str] | str) -> list[Glyph]:
     return glyphs[:-1] if glyphs and glyphs[-1].text == " " else glyphs
 
 
-def _syllables(single: Image, initial: Image, medial: Image, final: Image, prior: Image) -> Image:
+def _syllables(scores: list[Image], prior: Image) -> Image:
     """The Hangul head's probabilities over its whole alphabet, from those of the three jamo."""
+    single, initial, medial, final = (part[0] for part in scores)
     steps = np.flatnonzero(single[:, -1] > np.log(RUNNER_UP))
-    scores = initial[steps, :, None, None] + medial[steps, None, :, None] + final[steps, None, None] + PRIOR * prior
-    shares = np.exp(scores.reshape(len(steps), prior.size))
+    sums = initial[steps, :, None, None] + medial[steps, None, :, None] + final[steps, None, None] + PRIOR * prior
+    shares = np.exp(sums.reshape(len(steps), prior.size))
     probabilities = np.zeros((len(single), len(ALPHABET)), np.float32)
     probabilities[:, : -prior.size] = np.exp(single[:, :-1])
     probabilities[steps, -prior.size :] = shares / shares.sum(1, keepdims=True) * np.exp(single[steps, -1:])
@@ -127,7 +128,7 @@ def _read(line: Image) -> tuple[Text, Image]:
     default = Text(_spell(probabilities, _default_alphabet()), float(kinds[Kind.FOREIGN]), float(kinds[Kind.NOTHING]))
     if jamo[0][0, :, -1].max() < np.log(0.5) and kinds[Kind.KOREAN] < 0.5:
         return default, kinds
-    own = _spell(_syllables(*(scores[0] for scores in jamo), prior), ALPHABET)
+    own = _spell(_syllables(jamo, prior), ALPHABET)
     hangul = [glyph.confidence for glyph in own if is_hangul(glyph.text)]
     if hangul and (kinds[Kind.KOREAN] > kinds[Kind.PLAIN] or (default.doubtful and max(hangul) > SURE)):
         return default._replace(glyphs=_with_default(own, default.glyphs, 1.1 / len(probabilities))), kinds
@@ -144,5 +145,5 @@ def recognise(crop: Image) -> Text:
             other = _read(cv2.flip(line, flip))[0]
             if other.merit > text.merit or (other.confidence > SURE and kinds[kind] > SURE):
                 backwards = [glyph._replace(place=1 - glyph.place) for glyph in other.glyphs]
-                text = other._replace(glyphs=backwards if flip else other.glyphs, flip=flip)
+                text = other._replace(glyphs=backwards if flip else other.glyphs, backwards=bool(flip))
     return text

@@ -64,7 +64,7 @@ class Scan:
         self._end([track for track in gone if track in self._tracks], pictures)
 
         self._scout.watch(picture)
-        places = [track.strip for track in self._tracks if track.is_text]
+        places = [track.strip.grown(track.strip.height / 2, 4) for track in self._tracks if track.is_text]
         for track in self._tracks:
             track.hides = track.hides or (track.is_text and track.moving and self._scout.suspects(track.wake, places))
         # A line that kept some of its edges is still there in some form, even if too faint for the scout.

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from captions.edges import Edges, Likeness
+from captions.edges import BEYOND, Edges, Likeness
 from captions.picture import Image, Picture, Strip
 from captions.recogniser import Text, recognise
 
@@ -64,7 +64,7 @@ class Track:
     @property
     def wake(self) -> Strip:
         """The line, and the part of its row that it has passed over. A ticker's next words come in there."""
-        return self.strip.joined(self.origin) if self.moving else self.strip
+        return self.strip.joined(self.origin) if self.moving or any(self.step) else self.strip
 
     @property
     def due(self) -> bool:
@@ -82,7 +82,7 @@ class Track:
         return self.strip.moved(self.step[0] * (time - self.last_seen), self.step[1] * (time - self.last_seen))
 
     def _fit(self, picture: Picture, strip: Strip) -> tuple[Likeness, Strip]:
-        along = self.origin.offset(strip)[0] if self._moves else 0
+        along = self.origin.offset(strip)[0]
         return self._edges.compare(picture, strip, along if abs(along) > 1.5 else 0), strip
 
     def _find(self, picture: Picture, known: Strip, seconds: float) -> tuple[Likeness, Strip]:
@@ -105,11 +105,9 @@ class Track:
 
     def _says_the_same(self, picture: Picture, strip: Strip, changed: Image) -> bool:
         """Read only the part whose edges changed: mostly it is the footage behind the line that did."""
-        first, last = ((np.flatnonzero(changed)[[0, -1]] + 0.5) / len(changed) - 0.5) * strip.length
-        start, end = (
-            max(first - 1.4 * strip.height, -strip.length / 2),
-            min(last + 1.4 * strip.height, strip.length / 2),
-        )
+        limit = strip.length / 2 + BEYOND * strip.height
+        first, last = ((np.flatnonzero(changed)[[0, -1]] + 0.5) / len(changed) * 2 - 1) * limit
+        start, end = max(first - 1.4 * strip.height, -limit), min(last + 1.4 * strip.height, limit)
         part = strip.part(start, end)
         if part.box.within(self.frame).area < part.box.area / 2:
             return False
@@ -146,7 +144,7 @@ class Track:
     def _read_again(self) -> None:
         """In the mean of several frames, noise and moving footage fade and the line stays."""
         if len(self._crops) > 1:
-            again = recognise(np.mean(self._crops, 0, np.float32).astype(np.uint8))
+            again = recognise(np.asarray(np.mean(self._crops, 0), np.uint8))
             self.text = max(self.text, again, key=lambda text: text.merit)
         self._crops = []
 

@@ -5,13 +5,13 @@ from bisect import bisect, insort
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import av
 import av.logging
 import numpy as np
 from av.container import InputContainer
-from av.video.reformatter import VideoReformatter
+from av.video.reformatter import ColorRange, VideoReformatter
 
 from captions.picture import Display, Image, Picture
 
@@ -81,7 +81,7 @@ class Decoder:
         self.damage = ""
         self.origin: float | None = None  # The timestamp of time zero.
         self.time = 0.0
-        self._position, self._size = 0, container.size  # Asking for the size seeks, so no other thread may.
+        self._position, self._size = 0, container.size or 0  # Asking for the size seeks, so no other thread may.
         self._reformatter = VideoReformatter()
         self._displays: dict[tuple[int, int], Display] = {}
         if self.stream.codec_context is None:
@@ -165,21 +165,17 @@ class Decoder:
         if frame.format.has_palette or any(component.is_alpha for component in frame.format.components):
             # On grey, both dark and light text show where a picture is transparent.
             bgra = frame.to_ndarray(format="bgra").astype(np.int32)
-            frame = av.VideoFrame.from_ndarray(
-                ((bgra[..., :3] - 128) * bgra[..., 3:] // 255 + 128).astype(np.uint8), "bgr24"
-            )
-        frame = self._reformatter.reformat(
-            frame, format="yuv420p", dst_color_range="MPEG" if frame.color_range == 2 else None
-        )
-        return [
-            np.frombuffer(p, np.uint8, p.height * p.line_size).reshape(p.height, -1)[:, : p.width] for p in frame.planes
-        ]  # type: ignore[call-overload]
+            flat = (bgra[..., :3] - 128) * bgra[..., 3:] // 255 + 128
+            frame = av.VideoFrame.from_ndarray(flat.astype(np.uint8), "bgr24")
+        video_range = ColorRange.MPEG if frame.color_range == ColorRange.JPEG else None
+        planes: Any = self._reformatter.reformat(frame, format="yuv420p", dst_color_range=video_range).planes
+        return [np.frombuffer(p, np.uint8).reshape(p.height, p.line_size)[:, : p.width] for p in planes]
 
     def _display(self, frame: av.VideoFrame) -> Display:
         size = (frame.width, frame.height)
         if size not in self._displays:
             matrix = frame.side_data.get("DISPLAYMATRIX")
-            a, b, _, c, d = np.frombuffer(matrix, np.int32, 5).tolist() if matrix else (1, 0, 0, 0, 1)  # type: ignore[call-overload]
+            a, b, _, c, d = np.frombuffer(matrix, np.int32, 5).tolist() if matrix else (1, 0, 0, 0, 1)
             turned = abs(b) > abs(a)
             # The container's word counts for the first size; after a change, only the codec knows.
             shape = (self.stream.codec_context if self._displays else self.stream).sample_aspect_ratio

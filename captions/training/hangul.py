@@ -125,7 +125,7 @@ def _loss(head: Head, batch: list[Sample]) -> Tensor:
         scores = torch.cat((single[..., singles], composed), 2)[list(spelled)].transpose(0, 1)
         lengths = [len(scores)] * len(spelled), [len(text) for text in spelled.values()]
         # ctc_loss wants scores that sum to one; the share of the other characters is put back afterwards.
-        ctc = functional.ctc_loss(scores.log_softmax(2), targets[1:], *lengths, reduction="sum", zero_infinity=True)  # type: ignore[arg-type]
+        ctc = functional.ctc_loss(scores.log_softmax(2), targets[1:], *lengths, reduction="sum", zero_infinity=True)
         loss = loss + ctc - scores.logsumexp(2).sum()
     return loss / BATCH
 

@@ -57,7 +57,7 @@ def _glyphs(rng: Random, text: str, font: Font, stacked: bool) -> Image:
 
 def _trimmed(mask: Image) -> Image:
     x, y, width, height = cv2.boundingRect(mask)
-    return cv2.copyMakeBorder(mask[y : y + height, x : x + width], *[MARGIN] * 4, cv2.BORDER_CONSTANT)
+    return np.pad(mask[y : y + height, x : x + width], MARGIN)
 
 
 def _reshaped(rng: Random, mask: Image) -> Image:
@@ -122,7 +122,7 @@ def crop(rng: Random, line: Sprite, height: int) -> Image:
     """The line on footage, at the size and quality that a video might have, cut out and brought to `height`."""
     full_height, full_width = line.picture.shape[:2]
     picture = background(rng, full_width, full_height)
-    if line.bare and abs(luma(cv2.mean(picture)[:3]) - luma(line.ink)) < 80:  # type: ignore[arg-type]
+    if line.bare and abs(luma(cv2.mean(picture)[:3]) - luma(line.ink)) < 80:
         picture = cv2.addWeighted(picture, 0.3, np.full_like(picture, _against(rng, line.ink, 110)), 0.7, 0)
     ink_height = full_height - 2 * MARGIN
     if rng.random() < 0.15:  # A loose crop catches the edge of the next line.

@@ -47,7 +47,7 @@ class Scout(nn.Module):
         fine = self.fine(self.level(self.edges(planes.float())).clamp(0, 2))
         middle = self.middle(fine)
         middle = self.merge(middle + functional.interpolate(self.coarse(middle), scale_factor=2.0))
-        return self.out(fine + functional.interpolate(middle, scale_factor=2.0))  # type: ignore[no-any-return]
+        return self.out(fine + functional.interpolate(middle, scale_factor=2.0))
 
 
 def _without_text() -> list[Image]:
@@ -133,7 +133,7 @@ def train(rng: Random) -> None:
     scenes, truths = torch.empty(SCENES, 3, SIDE, SIDE, dtype=torch.uint8), torch.empty(SCENES, *[SIDE // CELL] * 2)
     for index in range(SCENES):
         scenes[index], truths[index] = map(torch.from_numpy, _scene(rng, sprites, photos))
-    model = Scout().to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    model = Scout().to(memory_format=torch.channels_last)
 
     def losses() -> Iterator[Tensor]:
         for batch in torch.randperm(SCENES).split(BATCH):

@@ -74,9 +74,9 @@ def _foreign_words(rng: Random, count: int) -> list[str]:
     if rng.random() < 0.55:
         language = rng.choice(FOREIGN_LANGUAGES)
         return [rng.choice((str.lower, str.title, str.upper))(_word(rng, language)) for _ in range(count)]
-    first, last = rng.choice(FOREIGN_ALPHABETS)  # type: ignore[misc]
-    letters = [chr(code) for code in range(ord(first), ord(last) + 1) if chr(code).isalpha()]
-    marks = [*THAI_MARKS, *[""] * 12] if first == "ก" else [""]
+    first, last = map(ord, rng.choice(FOREIGN_ALPHABETS))
+    letters = [chr(code) for code in range(first, last + 1) if chr(code).isalpha()]
+    marks = [*THAI_MARKS, *[""] * 12] if letters[0] == "ก" else [""]
     return ["".join(rng.choice(letters) + rng.choice(marks) for _ in range(rng.randint(3, 7))) for _ in range(count)]
 
 

@@ -1,0 +1,70 @@
+"""Makes one text of two readings of the same line."""
+
+from difflib import SequenceMatcher
+from typing import NamedTuple
+
+from captions.caption import Character
+from captions.recogniser import LEGIBLE, MOST_RUNNERS_UP, SURE
+
+JITTER = 0.35  # Line heights by which two readings may place the same character.
+
+
+class Placed(NamedTuple):
+    """A character, and how far along its line it stands, in pixels."""
+
+    place: float
+    character: Character
+
+
+def _sureness(part: list[Placed]) -> float:
+    return min((c.confidence for _, c in part if c.text.isalnum()), default=0)
+
+
+def _over(winner: Placed, loser: Placed) -> Placed:
+    won, lost = winner.character, loser.character
+    rivals = dict.fromkeys(c for c in lost.text + won.runners_up if c != won.text and c.isalnum())
+    return Placed(winner.place, won._replace(runners_up="".join(rivals)[:MOST_RUNNERS_UP]))
+
+
+def reconciled(old: list[Placed], new: list[Placed], height: float) -> list[Placed] | None:
+    """The surer of each pair of characters, and those that only one reading has. None if the line really changed."""
+    folded = ([c.text.casefold() for _, c in line] for line in (old, new))
+    merged: list[Placed] = []
+    drifts: list[float] = []
+    exclusive = set()
+    for edit, i0, i1, j0, j1 in SequenceMatcher(None, *folded, autojunk=False).get_opcodes():  # type: ignore[call-overload]
+        loser, winner = sorted((new[j0:j1], old[i0:i1]), key=_sureness)
+        if edit == "equal":
+            pairs = list(zip(old[i0:i1], new[j0:j1], strict=True))
+            merged += [max(pair, key=lambda placed: placed.character.confidence) for pair in pairs]
+            drifts += [abs(a.place - b.place) for a, b in pairs]
+        elif edit == "replace":
+            if _sureness(loser) > SURE:
+                return None
+            merged += map(_over, winner, loser) if len(winner) == len(loser) else winner
+        elif _sureness(winner) > LEGIBLE or (edit == "insert" and new[j0].character.text == " "):
+            merged += winner + loser  # Typed out, wiped, or hidden for a while.
+            exclusive |= {edit} if _sureness(winner) > SURE else set()
+    alike = 2 * len(drifts) >= min(len(old), len(new)) and sum(drifts) <= JITTER * height * len(drifts)
+    return merged if alike and len(exclusive) < 2 else None
+
+
+def spliced(old: list[Placed], new: list[Placed], height: float) -> list[Placed] | None:
+    """Two stretches of a ticker as one, cut in the middle of what both saw. None if they disagree about that."""
+    reach = JITTER * height
+    front, back = sorted((old, new), key=lambda line: line[0].place + line[-1].place)
+    ours = [i for i, (place, c) in enumerate(front) if place > back[0].place - reach and c.text != " "]
+    theirs = [j for j, (place, c) in enumerate(back) if place < front[-1].place + reach and c.text != " "]
+    same = [
+        (i, j)
+        for i in ours
+        for j in theirs
+        if abs(front[i].place - back[j].place) < reach and front[i].character.text == back[j].character.text
+    ]
+    if len(same) < min(len(ours), len(theirs)) / 2 - 1:
+        return None
+    # A character at the border of the frame is cut in half, so without a match the longer stretch is believed.
+    if not same and len(front) > len(back):
+        return front + [placed for placed in back if placed.place > front[-1].place + reach]
+    i, j = same[len(same) // 2] if same else (min(ours, default=len(front)), 0)
+    return front[:i] + back[j:] + [placed for placed in front if placed.place > back[-1].place + reach]

@@ -1,0 +1,55 @@
+"""The extract command, and the subtitle files that it writes."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pysubs2
+import pytest
+
+from captions import Box, Caption
+from captions.extract import main, result_names
+from captions.subtitles import render
+from tests.clips import Text, draw_clip
+
+
+@pytest.fixture
+def clip(tmp_path):
+    return str(draw_clip(tmp_path / "我的 clip.mp4", [Text("Easy money 轻松赚", 0.4, 1.2)], seconds=1.6))
+
+
+def test_a_bad_file_is_named_and_the_others_are_still_read(tmp_path, clip, capsys):
+    (tmp_path / "notes.mp4").write_text("no video")
+    assert main([str(tmp_path / "notes.mp4"), clip, "--out", str(tmp_path / "out")]) == 1
+    assert "notes.mp4: The file is not a video" in capsys.readouterr().err
+    [result] = (tmp_path / "out").iterdir()
+    assert result.name == "我的 clip.json"
+    data = json.loads(result.read_text("utf-8"))
+    assert data["complete"] is True
+    assert data["captions"][0]["text"].startswith("Easy money")
+    assert len(data["captions"][0]["box"]) == 4
+
+
+@pytest.mark.parametrize("format", ["srt", "vtt"])
+def test_subtitle_files_open_in_a_subtitle_library(tmp_path, clip, format):
+    assert main([clip, "--out", str(tmp_path), "--format", format]) == 0
+    [event] = pysubs2.load(tmp_path / f"我的 clip.{format}")
+    assert event.text.startswith("Easy money")
+    assert (event.start, event.end) == pytest.approx((400, 1200), abs=70)
+
+
+def test_text_never_becomes_markup_or_a_new_cue():
+    caption = Caption("<b>a</b> {\\an8} -->\n\n& b", 3661.5, 3662, Box(0, 0, 1, 1), 1, ())
+    assert render([caption], "srt") == "1\n01:01:01,500 --> 01:01:02,000\n＜b＞a＜/b＞ ｛\\an8｝ --＞ & b\n"
+    assert render([caption], "vtt").endswith("01:01:02.000\n&lt;b&gt;a&lt;/b&gt; {\\an8} --&gt; &amp; b\n")
+
+
+def test_no_result_overwrites_another():
+    videos = map(Path, ["a.mp4", "b.mp4", "B.mov", "x/c.mp4", "y/c.mp4", "b.mp4.avi"])
+    assert result_names(list(videos)) == ["a", "b.mp4", "B.mov", "c.mp4", "c.mp4.2", "b.mp4.2"]
+
+
+def test_reading_imports_no_django(clip):
+    program = f"import sys, captions, captions.extract; captions.read({clip!r}); sys.exit('django' in sys.modules)"
+    subprocess.run([sys.executable, "-c", program], check=True, cwd=Path(__file__).parents[2])
