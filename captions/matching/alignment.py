@@ -73,7 +73,10 @@ class Alignment:
 def align(text: str, form: Form, places: Sequence[int]) -> Alignment | None:
     """None if the text only shares the term's key, and cannot be read as the term."""
     found = Alignment(text, form, layout(form.text), places[0], places[-1] + 1)
-    if text[found.start : found.end] != form.text:
+    start = found.start - found.layout.lead
+    if start >= 0 and text.startswith(form.text, start):
+        found.start, found.end = start, start + len(form.text)
+    else:
         own_gaps = {}
         for number, pair in _pairs(found, places):
             own_gaps[pair.place] = found.layout.gaps[number]

@@ -22,7 +22,7 @@ def simplify(character: str) -> str:
 
 def in_taiwan(text: str) -> str:
     """A text in the characters and the vocabulary of Taiwan, where 网络 is 網路."""
-    return str(_converter("s2twp").convert(text.encode(errors="replace").decode()))
+    return str(_converter("s2twp").convert(text))
 
 
 @cache

@@ -25,7 +25,9 @@ def main(argv: list[str]) -> int:
     parser.add_argument("--allow", type=Path, metavar="FILE", help="phrases inside which no term counts")
     arguments = parser.parse_args(argv)
     try:
-        matcher = Matcher(map(Term, _terms(arguments.list)), _terms(arguments.allow) if arguments.allow else ())
+        if not (terms := _terms(arguments.list)):
+            raise ListError(f"{arguments.list}: The list holds no terms.")
+        matcher = Matcher(map(Term, terms), _terms(arguments.allow) if arguments.allow else ())
     except ListError as error:
         print(error, file=sys.stderr)
         return 1

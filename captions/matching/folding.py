@@ -4,6 +4,7 @@ import unicodedata
 from collections.abc import Callable
 from enum import Enum, auto
 from functools import cache
+from itertools import accumulate
 from typing import NamedTuple
 
 import regex
@@ -125,6 +126,10 @@ class Table(dict[int, str]):
     def __missing__(self, code: int) -> str:
         self[code] = entry = self._entry(fold(chr(code)))
         return entry
+
+    def offsets(self, text: str) -> list[int]:
+        """Where each character of the text starts in its translation, and where the last one ends."""
+        return list(accumulate(map(len, map(self.__getitem__, map(ord, text))), initial=0))
 
 
 def sounds(glyph: Glyph) -> list[str]:

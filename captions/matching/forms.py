@@ -51,6 +51,7 @@ class Layout(NamedTuple):
     letters: list[Glyph]
     gaps: list[str]
     domain: bool
+    lead: int  # Characters before the first letter
 
 
 @lru_cache(maxsize=10_000)
@@ -62,12 +63,16 @@ def layout(text: str) -> Layout:
             gaps.append("")
         else:
             gaps[-1] += VISIBLE[ord(character)]
-    return Layout(letters, gaps, bool(_DOMAIN.fullmatch(text)))
+    return Layout(letters, gaps, bool(_DOMAIN.fullmatch(text)), text.index(letters[0].steps[0]))
 
 
 def parts(term: Term) -> list[Term]:
     """What must all be there for a term to count: a and b for `a+b`, and otherwise the term itself."""
     return [Term(text, term.exact) for text in dict.fromkeys(_PLUS.split(term.text))]
+
+
+def _is_long_chinese(text: str) -> bool:
+    return not text.isascii() and sum(fold(character).kind is Kind.HAN for character in text) >= MIN_HOMOPHONE
 
 
 def spelled_forms(term: Term, text: str) -> Iterator[Form]:
@@ -78,8 +83,8 @@ def spelled_forms(term: Term, text: str) -> Iterator[Form]:
     if not term.exact:
         text = _CLOSING_PUNCTUATION.sub("", text)
     yield Form(term, text)
-    if len(text) >= MIN_HOMOPHONE and not text.isascii():
-        regional = chinese.in_taiwan(text)
+    if _is_long_chinese(text):
+        regional = chinese.in_taiwan(text.translate(VISIBLE))
         if regional.translate(SPELLING) != text.translate(SPELLING):
             yield Form(term, regional, Reason.TRADITIONAL)
     if last := _LAST_WORD.search(text):
@@ -90,10 +95,8 @@ def spelled_forms(term: Term, text: str) -> Iterator[Form]:
 
 
 def spoken_forms(term: Term, text: str) -> Iterator[Form]:
-    if term.exact or text.isascii():
-        return
-    text = _CLOSING_PUNCTUATION.sub("", text)
-    letters = [glyph for glyph in map(fold, text) if glyph.key]
-    if sum(glyph.kind is Kind.HAN for glyph in letters) >= MIN_HOMOPHONE:
+    if not term.exact and _is_long_chinese(text):
+        text = _CLOSING_PUNCTUATION.sub("", text)
+        letters = [glyph for glyph in map(fold, text) if glyph.key]
         for pronunciation in islice(product(*map(sounds, letters)), MAX_PRONUNCIATIONS):
             yield Form(term, text, sounds=pronunciation)

@@ -2,8 +2,7 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import accumulate
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from ahocorasick_rs import AhoCorasick
@@ -11,7 +10,7 @@ from ahocorasick_rs import AhoCorasick
 from captions.matching.folding import Table
 from captions.matching.forms import Form
 
-# In characters. More digits or repeated letters in a row than this are not filler, and would cost a long search.
+# In characters. More digits or repeated letters in a row than this are not filler.
 MAX_PASSED_OVER = 8
 # In steps of one walk. Words in heavy disguise take a few hundred; this only bounds the time spent on noise.
 MAX_STEPS = 5000
@@ -20,19 +19,25 @@ MAX_STEPS = 5000
 _MID_WORD = re.compile("(?<=[a-z])[a-z]|(?<=[A-Z])[A-Za-z]").match
 _STARTS = re.compile("[A-Z]+[a-z]*|[a-z]+|[^ ]").finditer
 
+# By index in a text: the other keys that the character may have, each with the runner-up that it comes from, if any.
+Forks = Mapping[int, Sequence[tuple[str, str]]]
+Misread = tuple[tuple[int, str], ...]
+# The next index, the key so far, its places, the runners-up taken, whether a fork was taken, characters passed over.
+_Step = tuple[int, str, tuple[int, ...], Misread, bool, int]
+
 
 class Candidate(NamedTuple):
     """`places` has the index in the text of each unit of the key. `misread` has the runners-up that were taken."""
 
     forms: list[Form]
     places: Sequence[int]
-    misread: tuple[tuple[int, str], ...] = ()
+    misread: Misread = ()
 
 
 class Index:
     """Aho-Corasick reads the text in its usual way, and a walk through the sorted keys tries the other ways."""
 
-    def __init__(self, forms: dict[str, list[Form]], table: Table) -> None:
+    def __init__(self, forms: Mapping[str, list[Form]], table: Table) -> None:
         self._forms = forms
         self._table = table
         self._keys = sorted(forms)
@@ -43,78 +48,80 @@ class Index:
     def __bool__(self) -> bool:
         return bool(self._forms)
 
-    def runs_on(self, text: str) -> bool:
-        """Whether some key begins with the whole of this text's key."""
-        key = text.translate(self._table)
-        return self._keys[bisect_left(self._keys, key)].startswith(key)
-
-    def search(
-        self, text: str, choices: Mapping[int, tuple[str, ...]], runners_up: Mapping[int, str]
-    ) -> list[Candidate]:
+    def search(self, text: str, forks: Forks) -> list[Candidate]:
         key = text.translate(self._table)
         matches = self._automaton.find_matches_as_indexes(key, overlapping=True)
-        if not (matches or choices or runners_up):
+        if not (matches or forks):
             return []
-        pieces = list(map(self._table.__getitem__, map(ord, text)))
-        offsets = list(accumulate(map(len, pieces), initial=0))
+        offsets = self._table.offsets(text)
         found = []
         for number, start, end in matches:
-            first, stop = bisect_right(offsets, start) - 1, bisect_left(offsets, end)
-            if (
-                offsets[first] == start
-                and offsets[stop] == end
-                and not (_MID_WORD(text, first) or _MID_WORD(text, stop))
-            ):
-                found.append(Candidate(self._forms[self._keys[number]], _places(pieces, first, stop)))
-        if choices or runners_up:
-            forks = {index: [(piece, "") for piece in others] for index, others in choices.items()}
-            for index, characters in runners_up.items():
-                forks.setdefault(index, []).extend((self._table[ord(other)], other) for other in characters)
-            keys, order = self._keys, sorted(forks)
-            for word in _STARTS(text, 0, order[-1] + 1):
-                start = word.start()
-                fork = order[bisect_left(order, start)]
-                if offsets[fork] - offsets[start] <= self._longest:
-                    prefix = key[offsets[start] : offsets[fork]]
-                    if (pieces[start] or start == fork) and keys[bisect_left(keys, prefix)].startswith(prefix):
-                        found += self._walk(text, pieces, forks, fork, prefix, _places(pieces, start, fork))
+            first = bisect_right(offsets, start) - 1
+            if offsets[first] == start and not _MID_WORD(text, first):
+                stop = bisect_left(offsets, end)
+                if offsets[stop] == end and not _MID_WORD(text, stop):
+                    found.append(Candidate(self._forms[self._keys[number]], _places(offsets, first, stop)))
+        if forks:
+            for start, fork, prefix in self._openings(text, key, offsets, sorted(forks)):
+                found += self._walk(text, forks, [(fork, prefix, _places(offsets, start, fork), (), False, 0)])[0]
         return found
 
-    def _walk(
-        self,
-        text: str,
-        pieces: list[str],
-        forks: Mapping[int, list[tuple[str, str]]],
-        index: int,
-        prefix: str,
-        places: tuple[int, ...],
-    ) -> Iterator[Candidate]:
-        """Read on from `index` in every way that some key allows, and give the keys that took a fork."""
-        keys = self._keys
-        stack: list[tuple[int, str, tuple[int, ...], tuple[tuple[int, str], ...], bool, int]]
-        stack = [(index, prefix, places, (), False, 0)]
-        seen = set()
+    def open_ends(self, text: str, forks: Forks) -> set[str]:
+        """The beginnings of keys that the text ends with, which another line could complete."""
+        openings = self._openings(
+            text, text.translate(self._table), self._table.offsets(text), [*sorted(forks), len(text)]
+        )
+        if not forks:
+            return {prefix for _, _, prefix in openings}
+        return self._walk(text, forks, [(fork, prefix, (), (), False, 0) for _, fork, prefix in openings])[1]
+
+    def carry_on(self, prefixes: Iterable[str], text: str, forks: Forks) -> tuple[bool, set[str]]:
+        """Whether the text completes a key that another line began, and the beginnings that run through all of it."""
+        completed, still_open = self._walk(text, forks, [(0, prefix, (), (), True, 0) for prefix in prefixes])
+        return bool(completed), still_open
+
+    def _openings(self, text: str, key: str, offsets: list[int], stops: list[int]) -> list[tuple[int, int, str]]:
+        """Each start from which the text up to the next stop begins some key, with that stop and that beginning."""
+        keys, longest, found = self._keys, self._longest, []
+        for word in _STARTS(text, 0, stops[-1] + 1):
+            start = word.start()
+            stop = stops[bisect_left(stops, start)]
+            first, last = offsets[start], offsets[stop]
+            if last - first <= longest and (start == stop or first < offsets[start + 1]):
+                prefix = key[first:last]
+                if keys[bisect_left(keys, prefix)].startswith(prefix):
+                    found.append((start, stop, prefix))
+        return found
+
+    def _walk(self, text: str, forks: Forks, stack: list[_Step]) -> tuple[list[Candidate], set[str]]:
+        """Read on in every way that some key allows. Gives the keys that took a fork, and what is open at the end."""
+        keys, table, found, still_open, seen = self._keys, self._table, [], set(), set()
         while stack and len(seen) < MAX_STEPS:
             index, prefix, places, misread, forked, passed = stack.pop()
-            if index == len(text) or (index, prefix, misread, forked) in seen:
+            if index == len(text):
+                still_open.add(prefix)
+                continue
+            if (index, prefix, misread, forked) in seen:
                 continue
             seen.add((index, prefix, misread, forked))
+            usual = table[ord(text[index])]
             # The usual reading goes on the stack last, and so is the one kept where two ways meet.
-            ways = [*forks.get(index, ()), (pieces[index], None)]
-            for piece, other in ways:
+            for piece, other in (*forks.get(index, ()), (usual, None)):
                 longer = prefix + piece
-                if not longer or (piece and not keys[bisect_left(keys, longer)].startswith(longer)):
+                key = keys[bisect_left(keys, longer)] if piece else longer
+                if not (longer and key.startswith(longer)):
                     continue
                 taken = (*misread, (index, other)) if other else misread
                 turned = forked or other is not None
                 if piece:
                     reached = places + (index,) * len(piece)
-                    if turned and longer in self._forms and not _MID_WORD(text, index + 1):
-                        yield Candidate(self._forms[longer], reached, taken)
+                    if turned and key == longer and not _MID_WORD(text, index + 1):
+                        found.append(Candidate(self._forms[key], reached, taken))
                     stack.append((index + 1, longer, reached, taken, turned, 0))
-                elif passed < MAX_PASSED_OVER and not (pieces[index].isdigit() and prefix[-1].isdigit()):
-                    stack.append((index + 1, longer, places, taken, turned, passed + (index in forks)))
+                elif passed < MAX_PASSED_OVER and not (usual.isdigit() and prefix[-1].isdigit()):
+                    stack.append((index + 1, longer, places, taken, turned, passed + bool(usual)))
+        return found, still_open
 
 
-def _places(pieces: list[str], start: int, stop: int) -> tuple[int, ...]:
-    return tuple([index for index in range(start, stop) for _ in pieces[index]])
+def _places(offsets: list[int], start: int, stop: int) -> tuple[int, ...]:
+    return tuple([index for index in range(start, stop) for _ in range(offsets[index], offsets[index + 1])])

@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 from captions.matching.forms import parts
 from captions.matching.neighbours import neighbours, together
-from captions.matching.searcher import EXACT, Occurrence, Searcher
+from captions.matching.searcher import EXACT, Occurrence, OpenEnds, Prepared, Searcher
 from captions.matching.values import Find, Hit, Line, Reason, Span, Term
 
-# In characters. A term runs through the whole of a line only if that is a word or so, as in word-by-word captions.
-MAX_MIDDLE_LINE = 12
 # In characters. A term this short that runs from one caption into the next is as often chance as not.
-MAX_CHANCE_BREAK = 3
+MAX_BY_CHANCE = 2
+# In runs of lines tried from one line. It bounds the time spent on a screen full of single characters.
+MAX_CHAINS = 100
 
 # An allowed phrase in disguise is no longer innocent.
 _UNDISGUISED = EXACT | {Reason.ACCENT, Reason.TRADITIONAL, Reason.LOST_SPACE, Reason.PLURAL}
@@ -46,10 +46,10 @@ class Matcher:
 
     def find(self, text: str) -> list[Hit]:
         """The hits in a text, from left to right. A term a+b gives one for each part."""
-        found = self._search(text, {})
+        found = self._search(self._terms.prepare(text, {}))
         if not found:
             return []
-        places = [_Place(one.phrase, (Span(0, one.start, one.end),), one.reasons, one.likely) for one in found]
+        places = [_place(one, [Span(0, one.start, one.end)]) for one in found]
         finds = self._resolve(places, lambda _: (0, 0.0, 0.0))
         hits = {
             (s.start, s.end, f.term): Hit(f.term, s.start, s.end, f.reasons, f.likely) for f in finds for s in f.spans
@@ -58,29 +58,21 @@ class Matcher:
 
     def find_in(self, lines: Sequence[Line]) -> list[Find]:
         """The terms in all the lines of one video, in the order of the lines."""
-        texts = [line.text for line in lines]
-        runners_up = [line.runners_up for line in lines]
-        within = [self._search(text, others) for text, others in zip(texts, runners_up, strict=True)]
-        places = []
+        prepared = [self._terms.prepare(line.text, line.runners_up) for line in lines]
         beside, after = neighbours(lines)
-        for chain in self._chains(texts, beside, after):
-            text = "\n".join([texts[number] for number in chain])
-            offsets = list(accumulate([len(texts[number]) + 1 for number in chain], initial=0))
-            others = {o + i: c for n, o in zip(chain, offsets, strict=False) for i, c in runners_up[n].items()}
-            at_once = chain[1] in beside.get(chain[0], ())
-            for one in self._search(text, others, covering=range(offsets[1] - 1, offsets[-2])):
-                spans = tuple(
-                    Span(number, max(0, one.start - offset), min(len(texts[number]), one.end - offset))
-                    for number, offset in zip(chain, offsets, strict=False)
-                )
-                by_chance = not at_once and one.end - one.start <= MAX_CHANCE_BREAK
-                places.append(_Place(one.phrase, spans, one.reasons | {Reason.BROKEN}, one.likely or by_chance))
-            if at_once:
-                # An allowed phrase may be broken over two lines too.
-                for number, offset in zip(chain, offsets, strict=False):
-                    within[number] = self._clear(within[number], text, offset)
-        for number, found in enumerate(within):
-            places += [_Place(o.phrase, (Span(number, o.start, o.end),), o.reasons, o.likely) for o in found]
+        within = [self._search(text) for text in prepared]
+        # An allowed phrase may be broken over two lines too.
+        for first, seconds in beside.items():
+            for second in seconds:
+                if within[first] or within[second]:
+                    text = f"{lines[first].text}\n{lines[second].text}"
+                    within[first] = self._clear(within[first], text)
+                    within[second] = self._clear(within[second], text, len(lines[first].text) + 1)
+        places = [
+            _place(one, [Span(number, one.start, one.end)]) for number, found in enumerate(within) for one in found
+        ]
+        for chain in self._chains(prepared, beside, after):
+            places += self._search_across(lines, chain, at_once=chain[1] in beside.get(chain[0], ()))
 
         def shown(place: _Place) -> tuple[int, float, float]:
             first, last = lines[place.spans[0].line], lines[place.spans[-1].line]
@@ -88,33 +80,52 @@ class Matcher:
 
         return sorted(self._resolve(places, shown), key=lambda find: (find.spans, find.term))
 
-    def _search(self, text: str, runners_up: Mapping[int, str], covering: range | None = None) -> list[Occurrence]:
-        return self._clear(self._terms.search(text, runners_up, covering), text)
+    def _search(self, prepared: Prepared, covering: range | None = None) -> list[Occurrence]:
+        return self._clear(self._terms.search(prepared, covering), prepared[0])
+
+    def _search_across(self, lines: Sequence[Line], chain: tuple[int, ...], at_once: bool) -> Iterator[_Place]:
+        """What runs from the first line of a chain into its last."""
+        texts = [lines[number].text for number in chain]
+        offsets = [0, *accumulate(len(text) + 1 for text in texts[:-1])]
+        runners_up = {
+            offset + index: others
+            for number, offset in zip(chain, offsets, strict=True)
+            for index, others in lines[number].runners_up.items()
+        }
+        for one in self._search(self._terms.prepare("\n".join(texts), runners_up), range(len(texts[0]), offsets[-1])):
+            spans = [
+                Span(number, max(0, one.start - offset), min(len(text), one.end - offset))
+                for number, text, offset in zip(chain, texts, offsets, strict=True)
+            ]
+            by_chance = not at_once and sum(span.end - span.start for span in spans) <= MAX_BY_CHANCE
+            yield _place(one._replace(likely=one.likely or by_chance), spans)
 
     def _clear(self, found: list[Occurrence], text: str, offset: int = 0) -> list[Occurrence]:
         """Leave out what lies wholly inside an allowed phrase. The spans count from `offset` of the text."""
         if not found or not self._allowed:
             return found
         reach: dict[int, int] = {}
-        for phrase in self._allowed.search(text, {}):
+        for phrase in self._allowed.search(self._allowed.prepare(text, {})):
             if phrase.reasons <= _UNDISGUISED:
                 for index in range(phrase.start, phrase.end):
                     reach[index] = max(reach.get(index, 0), phrase.end)
         return [one for one in found if reach.get(one.start + offset, 0) < one.end + offset]
 
-    def _chains(self, texts: list[str], *links: Mapping[int, list[int]]) -> Iterator[tuple[int, ...]]:
-        """The runs of two or more lines that a term could be broken over."""
-        stack = [(number, other) for link in links for number, others in link.items() for other in others]
-        chains: list[tuple[int, ...]] = list(stack)
-        while chains:
-            chain = chains.pop()
-            yield chain
-            if 0 < len(texts[chain[-1]]) <= MAX_MIDDLE_LINE:
-                first, rest = texts[chain[0]], "".join([texts[number] for number in chain[1:]])
-                if any(map(str.isalnum, texts[chain[-1]])) and any(
-                    first[n].isalnum() and self._terms.runs_on(first[n:] + rest) for n in range(len(first))
-                ):
-                    chains += [(*chain, n) for link in links for n in link.get(chain[-1], ()) if n not in chain]
+    def _chains(self, prepared: list[Prepared], *links: Mapping[int, list[int]]) -> Iterator[tuple[int, ...]]:
+        """The runs of two or more lines that may have a term broken over them."""
+        for first in sorted(set().union(*links)):
+            stack: list[tuple[tuple[int, ...], OpenEnds]] = [((first,), self._terms.open_ends(prepared[first]))]
+            for _ in range(MAX_CHAINS):
+                if not stack:
+                    break
+                chain, ends = stack.pop()
+                for number in [n for link in links for n in link.get(chain[-1], ()) if any(ends) and n not in chain]:
+                    completed, still_open = self._terms.carry_on(ends, prepared[number])
+                    if completed:
+                        yield (*chain, number)
+                    # A line without letters leaves the ends as they were, and would let a term leap over it.
+                    if any(still_open) and still_open != ends:
+                        stack.append(((*chain, number), still_open))
 
     def _resolve(self, places: list[_Place], shown: Callable[[_Place], tuple[int, float, float]]) -> Iterable[Find]:
         """Turn phrases into terms. `shown` gives the stream, start and end of a place."""
@@ -130,6 +141,10 @@ class Matcher:
                         finds += [_find(term, group, Reason.COMBINED) for group in groups]
         # A term may be listed both as exact and as not.
         return {(find.term, find.spans): find for find in finds}.values()
+
+
+def _place(found: Occurrence, spans: list[Span]) -> _Place:
+    return _Place(found.phrase, tuple(spans), found.reasons, found.likely)
 
 
 def _find(term: Term, places: list[_Place], *reasons: Reason) -> Find:

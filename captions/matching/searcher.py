@@ -1,5 +1,6 @@
 """Finds single phrases in one text: looks up their keys, judges each candidate, and keeps the best for each place."""
 
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
@@ -13,12 +14,18 @@ from captions.matching.choices import choices
 from captions.matching.disguises import judge_disguise
 from captions.matching.folding import SOUND, SPELLING, VISIBLE, Kind
 from captions.matching.forms import Form, spelled_forms, spoken_forms
-from captions.matching.index import Candidate, Index
+from captions.matching.index import Candidate, Forks, Index
 from captions.matching.values import Reason, Term
 from captions.matching.verdict import Verdict
 
 # The reasons that leave a text saying exactly what the term says.
 EXACT = frozenset([Reason.CASE, Reason.WIDTH, Reason.BROKEN, Reason.INSIDE_WORD])
+
+# A text with its forks by spelling and by sound, and the keys begun by spelling and by sound.
+Prepared = tuple[str, Forks, Forks]
+OpenEnds = tuple[set[str], set[str]]
+
+_PASS = ("", "")
 
 
 class Occurrence(NamedTuple):
@@ -52,19 +59,21 @@ class Searcher:
         syllables = sorted(SPELLING[ord(syllable)] for syllable in characters if korean.is_syllable(syllable))
         self._syllables = {first: tuple(key for key in syllables if key[0] == first) for first in korean.CONSONANTS}
 
-    def runs_on(self, text: str) -> bool:
-        """Whether a phrase could begin with this text."""
-        return self._spelled.runs_on(text) or self._spoken.runs_on(text)
-
-    def search(self, text: str, runners_up: Mapping[int, str], covering: range | None = None) -> list[Occurrence]:
-        """With `covering`, only what starts before that stretch of the text and ends after it."""
+    def prepare(self, text: str, runners_up: Mapping[int, str]) -> Prepared:
         text = korean.compose(text)
-        forks = choices(text, self._syllables)
-        candidates = self._spelled.search(text, forks, runners_up)
+        forks = {index: [(key, "") for key in keys] for index, keys in choices(text, self._syllables).items()}
+        # A sound may have filler in it. With a misread character as well, it is too far from the term.
+        fillers = {index: [_PASS] for index, ways in forks.items() if _PASS in ways} if not text.isascii() else {}
+        for index, others in runners_up.items():
+            forks.setdefault(index, []).extend((SPELLING[ord(other)], other) for other in others)
+        return text, forks, fillers
+
+    def search(self, prepared: Prepared, covering: range | None = None) -> list[Occurrence]:
+        """With `covering`, only what starts before that stretch of the text and ends after it."""
+        text, forks, fillers = prepared
+        candidates = self._spelled.search(text, forks)
         if self._spoken:
-            # A sound may have filler in it. With a misread character as well, it is too far from the term.
-            fillers = {} if text.isascii() else {index: ("",) for index, keys in forks.items() if "" in keys}
-            candidates += self._spoken.search(text, fillers, {})
+            candidates += self._spoken.search(text, fillers)
         if covering is not None:
             candidates = [c for c in candidates if c.places[0] < covering.start and c.places[-1] >= covering.stop]
         found = [occurrence for candidate in candidates for occurrence in _judge(text, candidate)]
@@ -72,12 +81,25 @@ class Searcher:
             found += self._search_symbols(text)
         return _best(found) if len(found) > 1 else found
 
+    def open_ends(self, prepared: Prepared) -> OpenEnds:
+        """The phrases that a line may have begun."""
+        text, forks, fillers = prepared
+        spoken = self._spoken.open_ends(text, fillers) if self._spoken and not text.isascii() else set()
+        return self._spelled.open_ends(text, forks), spoken
+
+    def carry_on(self, ends: OpenEnds, prepared: Prepared) -> tuple[bool, OpenEnds]:
+        """Whether a line may complete one of the phrases begun, and those that run through all of it."""
+        text, forks, fillers = prepared
+        spelled, still_spelled = self._spelled.carry_on(ends[0], text, forks)
+        spoken, still_spoken = self._spoken.carry_on(ends[1], text, fillers)
+        return spelled or spoken, (still_spelled, still_spoken)
+
     def _search_symbols(self, text: str) -> Iterator[Occurrence]:
-        if matches := self._symbol_automaton.find_matches_as_indexes(text.translate(VISIBLE), overlapping=True):
-            places = [index for index, character in enumerate(text) for _ in VISIBLE[ord(character)]]
-            for number, start, end in matches:
-                for phrase in self._symbols[number]:
-                    yield Occurrence(phrase, places[start], past_marks(text, places[end - 1] + 1))
+        matches = self._symbol_automaton.find_matches_as_indexes(text.translate(VISIBLE), overlapping=True)
+        offsets = VISIBLE.offsets(text) if matches else []
+        for number, start, end in matches:
+            for phrase in self._symbols[number]:
+                yield Occurrence(phrase, bisect_right(offsets, start) - 1, past_marks(text, bisect_left(offsets, end)))
 
 
 def _judge(text: str, candidate: Candidate) -> Iterator[Occurrence]:

@@ -20,8 +20,8 @@ _OTHER = re.compile(
     "|번호|순번|연번|분류|유형|구분|카테고리|등급|비고|설명|메모|날짜"
 )
 _TITLE = re.compile(
-    rf"(?:{_ENGLISH}|block|black|allow|white)list|listof{_ENGLISH}|{_FORBIDDEN}(?:key)?(?:words|terms)"
-    rf"|(?:{_CHINESE})(?:列?表|库|清单|名单|大全)|黑名单|(?:{_KOREAN})(?:목록|리스트|모음|사전)"
+    rf"^listof{_ENGLISH}|(?:(?:{_ENGLISH}|block|black|allow|white)list|{_FORBIDDEN}(?:key)?(?:words|terms)"
+    rf"|(?:{_CHINESE})(?:列?表|库|清单|名单|大全)|黑名单|(?:{_KOREAN})(?:목록|리스트|모음|사전))[\dv年月日版년월일]*$"
 )
 _NOISE = re.compile(r"\(.*\)|[\W_]")
 
@@ -33,6 +33,11 @@ def _bare(cell: str) -> str:
 
 def is_title(cell: str) -> bool:
     return bool(_TITLE.search(_bare(cell)))
+
+
+def other_headings(row: list[str]) -> int:
+    """How many cells of a row are headings of columns that hold no terms."""
+    return sum(bool(_OTHER.fullmatch(_bare(cell))) for cell in row)
 
 
 def term_columns(row: list[str]) -> list[int]:

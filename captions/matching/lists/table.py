@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from captions.matching.lists.headers import is_title, term_columns
+from captions.matching.lists.headers import is_title, other_headings, term_columns
 from captions.matching.lists.terms import ListError
 
 # In rows that are not blank: how far down a header may stand.
@@ -35,13 +35,14 @@ def find_header(rows: list[list[str]]) -> Header | None:
     for position, number in enumerate(top[:MAX_PREAMBLE]):
         width, columns = len(_filled(rows[number])), term_columns(rows[number])
         if not columns:
+            if other_headings(rows[number]) == width > 1:
+                raise ListError(f"Row {number + 1} is a header, but no column is headed “term” or “keyword”.")
             continue
         # "Keyword" may itself be a term. It is a header only if what stands above it looks like a title.
         above = [_filled(rows[other]) for other in top[:position]]
         if width > 1:
-            is_header = position + 1 < len(top) and (
-                not above or len(above[0]) < width or _is_set_off(rows, top, position)
-            )
+            heads_something = position + 1 < len(top) or rows[number][0] == "term" or other_headings(rows[number]) > 0
+            is_header = heads_something and (not above or len(above[0]) < width or _is_set_off(rows, top, position))
         else:
             wider = position + 1 < len(top) and term_columns(rows[top[position + 1]])
             is_header = not wider and (not above or is_title(above[0][0]) or _is_set_off(rows, top, position))
@@ -61,7 +62,9 @@ def cells(rows: list[list[str]], strict: bool) -> Iterator[str]:
     Where no header tells and several columns could be the terms, `strict` refuses, and otherwise all of them are.
     """
     if header := find_header(rows):
-        start, columns = header.row + 1, header.columns
+        start = header.row + 1
+        # Under a lone heading, a line of text may hold several terms.
+        columns = header.columns if len(rows[header.row]) > 1 else []
     else:
         start = _skip_title(rows)
         columns = _guess_columns([rows[start + n] for n in _first_rows(rows[start:], SAMPLE)], strict)
@@ -75,15 +78,12 @@ def _skip_title(rows: list[list[str]]) -> int:
     widths = [len(_filled(rows[number])) for number in top]
     if len(top) < 2 or widths[0] > 1:
         return 0
-    if is_title(_filled(rows[top[0]])[0]) or (
-        len(top) > 2 and len(set(widths[1:])) == 1 and widths[1] > 1 and _is_set_off(rows, top, 1)
-    ):
-        return top[1]
-    return 0
+    above_table = min(widths[1:]) > 1 and _is_set_off(rows, top, 1)
+    return top[1] if above_table or is_title(_filled(rows[top[0]])[0]) else 0
 
 
 def _guess_columns(rows: list[list[str]], strict: bool) -> list[int]:
-    """The one column that is neither numbers nor a label that repeats. None if every cell is a term."""
+    """The one column that is neither numbers nor a label that repeats. Empty if every cell is a term."""
     columns: dict[int, list[str]] = {}
     for row in rows:
         for column, cell in enumerate(row):

@@ -11,6 +11,8 @@ MAX_TERMS = 1_000_000
 MAX_TERM_LENGTH = 200
 
 _INVISIBLE = "\ufeff\u200b\u200c\u200d\u200e\u200f\u2060\xad"
+# Control characters other than white space, and halves of characters. No database takes them all.
+_UNSTORABLE = re.compile("[\\0-\\x08\\x0e-\\x1b\\x7f\\ud800-\\udfff]")
 # A spreadsheet would run such a cell as a formula, so exports put an apostrophe before it.
 _GUARDED = re.compile(r"'[=+\-@＝＋－＠﹦﹢﹣﹫]")
 
@@ -28,7 +30,7 @@ class ParsedList(NamedTuple):
 
 
 def clean(cell: str) -> str:
-    return unicodedata.normalize("NFC", " ".join(cell.split()).strip(_INVISIBLE + " "))
+    return unicodedata.normalize("NFC", " ".join(_UNSTORABLE.sub("", cell).split()).strip(_INVISIBLE + " "))
 
 
 def identity(term: str) -> str:

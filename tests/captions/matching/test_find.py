@@ -48,7 +48,7 @@ def check(matcher, marked):
     [办。假。证]  [办，假，证]  [办！假！证]  [办1假2证]  [办（假）证]  【[办】【假】【证]】  [办...假证]  [办·假·证]
     今晚[裸聊]吗  今晚[裸 聊]吗  今晚[裸*聊]吗  今晚[裸.聊]吗  [裸❤️聊]  组织[賣淫]团伙  免费[TXT 下载]  真[妈的]烦
     找[地下前庄]换钱  [帝夏钱庄]  找[私家真探]  [思家偵探]  [办*甲*证]  [办@甲@证]  [银航卡出售]  [银行咔出售]  看[3级片]
-    [办jia证]  [di xia qian zhuang]  [地下qian庄]  [黑客軟體]
+    [办jia证]  [di xia qian zhuang]  [地下qian庄]  [駭客軟體]
     [操]！  我[操]  我[操]你  “[逼]”  你个傻[逼]
 """)
 def test_chinese_disguises_are_seen_through(matcher, marked):
