@@ -74,7 +74,7 @@ def align(text: str, form: Form, places: Sequence[int]) -> Alignment | None:
     """None if the text only shares the term's key, and cannot be read as the term."""
     found = Alignment(text, form, layout(form.text), places[0], places[-1] + 1)
     start = found.start - found.layout.lead
-    if start >= 0 and text.startswith(form.text, start):
+    if start >= 0 and found.end <= start + len(form.text) and text.startswith(form.text, start):
         found.start, found.end = start, start + len(form.text)
     else:
         own_gaps = {}

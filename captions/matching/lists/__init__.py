@@ -29,7 +29,8 @@ __all__ = [
 ]
 
 # What Windows and Excel write in Chinese, Korean and English. A short list is too little to tell more apart.
-_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "gb18030", "big5", "cp949", "cp1252"]
+_UNICODE = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
+_ENCODINGS = [*_UNICODE, "gb18030", "big5", "cp949", "cp1252"]
 _FOREIGN_WORD = re.compile(rb'(?<![A-Za-z])[A-Za-z]*+[\x80-\xff][^\s,;"]*')
 # Lists copied from a chat or a web page come with the marks of a code block.
 _FENCE = re.compile(r"\A```\w*\r?\n|\n```\s*\Z")

@@ -92,7 +92,8 @@ def _split(line: str, crowded: bool) -> list[str]:
     if line.isalnum():
         return [line]
     if _SPACED_CHINESE.fullmatch(line.strip()):
-        return line.split()
+        check_count(len(words := line.split(maxsplit=MAX_TERMS)))
+        return words
     items = _items(line)
     if len(items) == 2 and not crowded and not re.search('[\t|｜、"]', line):
         return [line.strip(_DELIMITERS + " ")]
