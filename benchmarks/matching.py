@@ -61,13 +61,10 @@ def video(texts: list[str], count: int) -> list[Line]:
     return lines
 
 
-def seconds(work: Callable[[], object], rounds: int = 1) -> float:
-    times = []
-    for _ in range(rounds):
-        start = time.process_time()
-        work()
-        times.append(time.process_time() - start)
-    return min(times)
+def seconds(work: Callable[[], object]) -> float:
+    start = time.process_time()
+    work()
+    return time.process_time() - start
 
 
 def count_flagged(matcher: Matcher, lines: list[str]) -> int:
@@ -77,20 +74,21 @@ def count_flagged(matcher: Matcher, lines: list[str]) -> int:
 def main() -> None:
     lines, terms = ordinary_lines(), made_up_terms(100_000)
     print(f"{len(lines):,} lines of {sum(map(len, lines)) / len(lines):.0f} characters on average")
-    costs = []
-    for count in 65, 65_000:
-        matcher = Matcher(map(Term, terms[:count]))
-        costs.append(cost := seconds(partial(count_flagged, matcher, lines), rounds=15) / len(lines))
+    matchers = {count: Matcher(map(Term, terms[:count])) for count in (65, 65_000)}
+    # In turns, so that other load on the machine weighs on both alike.
+    rounds = [[seconds(partial(count_flagged, matcher, lines)) for matcher in matchers.values()] for _ in range(30)]
+    costs = [min(times) / len(lines) for times in zip(*rounds, strict=True)]
+    for (count, matcher), cost in zip(matchers.items(), costs, strict=True):
         flagged = count_flagged(matcher, lines) / len(lines)
         print(f"find, {count:,} terms: {cost * 1e6:.1f} µs a line, {1 / cost:,.0f} a second, {flagged:.1%} flagged")
     print(f"ratio: {costs[1] / costs[0]:.2f}")
     for count in 5_000, 50_000:
-        cost = seconds(partial(matcher.find_in, video(lines, count)))
+        cost = seconds(partial(matchers[65_000].find_in, video(lines, count)))
         print(f"find_in, 65,000 terms, one video of {count:,} lines: {count / cost:,.0f} lines a second")
     for count in 1, 100_000:
         print(f"build, {count:,} terms: {seconds(partial(Matcher, map(Term, terms[:count]))):.4f} s")
     data = "\n".join(terms).encode()
-    print(f"read a file of 100,000 terms: {seconds(partial(read_list, data, 'list.txt'), rounds=3):.2f} s")
+    print(f"read a file of 100,000 terms: {seconds(partial(read_list, data, 'list.txt')):.2f} s")
 
 
 if __name__ == "__main__":

@@ -15,6 +15,8 @@ from captions.matching.values import Reason
 
 # In letters. Below it, one plain letter for another makes another word: fail and fall, corn and com.
 MIN_FOR_SIMILAR_SHAPES = 7
+# In letters. Up to this size a term is also an abbreviation, a unit or a model's name to someone.
+TINY = 3
 
 # What only joins the words of a term, and may be lost or changed. Its other symbols must be in the text.
 _JOINERS = " -‐–—_'’.,:;?·、。…\"“”"
@@ -59,7 +61,8 @@ class Alignment:
     @property
     def spelled_out(self) -> bool:
         """Whether every letter stands alone, which ordinary writing never does."""
-        return self.size > 2 and len(self.cuts) + sum(map(bool, self.layout.gaps[1:-1])) >= self.size - 1
+        put_in = sum(not cut.at_own_gap for cut in self.cuts)
+        return self.size > 2 and put_in + sum(map(bool, self.layout.gaps[1:-1])) >= self.size - 1
 
     def changed(self, reason: Reason) -> list[Pair]:
         return [pair for pair, why in self.changes if why is reason]
@@ -153,7 +156,7 @@ def _passes_by_shape(found: Alignment, pair: Pair) -> bool:
     """Whether one plain letter stands for another of the same shape."""
     wanted, written = pair.wanted.translate(VISIBLE), pair.written.translate(VISIBLE)
     if (wanted, written) == ("u", "v"):
-        return found.size > 3
+        return found.size > TINY
     if wanted.translate(_SIMILAR) != written.translate(_SIMILAR):
         return False
     if found.size >= MIN_FOR_SIMILAR_SHAPES or written == "vv" or not pair.written.isascii():

@@ -4,7 +4,7 @@ import re
 from functools import cache
 
 from captions.matching import chinese, korean
-from captions.matching.alignment import Alignment
+from captions.matching.alignment import TINY, Alignment
 from captions.matching.disguises import MIN_GROUPED_NUMBER, UNMISTAKABLE
 from captions.matching.folding import SURFACE, Kind, fold
 from captions.matching.values import Reason
@@ -22,7 +22,9 @@ COMMON_CHINESE = 70
 
 _CONTRACTION = re.compile(r"[a-z]['’](?:s|t|d|m|ll|re|ve)(?![a-z])")
 _LETTERS = re.compile(r"[^\W\d_\u0e00-\u0e7f\u1100-\u11ff\u2e80-\U0010ffff]").match
-_HAN_RUN = r"[\u3400-\u9fff\U00020000-\U0003ffff]*"
+_NOT_HAN = re.compile(r"[^\u3400-\u9fff\U00020000-\U0003ffff]")
+_NOT_SYLLABLE = re.compile("[^가-힣]")
+_NOT_SUBSTITUTE = re.compile(r"[^\d@$!]")
 _PRONOUNS = "我你妳他她"
 
 
@@ -52,7 +54,7 @@ def judge_boundaries(found: Alignment) -> Verdict:
         # More letters spelled out in the same way may be the rest of its word, or the next word.
         more = re.compile(re.escape(found.cuts[0].filler) + "[a-z](?![a-z])")
         if more.match(before) or more.match(after):
-            return Verdict.NO if found.size < 4 else _inside_word(found)
+            return Verdict.NO if found.size <= TINY else _inside_word(found)
     return Verdict.NO if _is_ordinary_english(found, before, after) else Verdict.YES
 
 
@@ -60,9 +62,8 @@ def _visible(text: str) -> str:
     return text.translate(SURFACE).replace("\0", "")
 
 
-def _leading(pattern: str, text: str) -> str:
-    match = re.match(pattern, text)
-    return match[0] if match else ""
+def _until(stop: re.Pattern[str], text: str) -> str:
+    return stop.split(text, 1)[0]
 
 
 @cache
@@ -96,13 +97,13 @@ def _runs_on(found: Alignment, digit: bool, beyond: str, edge: int) -> bool:
             (found.size >= UNMISTAKABLE and re.fullmatch("[a-z][A-Z]", pair))
             or re.search("[a-zA-Z][🇦-🇿]|[🇦-🇿][a-zA-Z]", pair)
         )
-    if found.size < 4 and Reason.SUBSTITUTE in found.reasons and re.match(r"[.,:]\d", beyond):
+    if found.size <= TINY and Reason.SUBSTITUTE in found.reasons and re.match(r"[.,:]\d", beyond):
         return True  # The end of a number, as in 2.0mg.
     # These may be letters in disguise, as in cl@ss and anal1st, or part of a model's name, as in cp2077.
-    run = _leading(r"[\d@$!]*", beyond)
+    run = _until(_NOT_SUBSTITUTE, beyond)
     if not run or found.size >= UNMISTAKABLE or re.search(r"\d{5}", run):
         return False
-    if found.size < 4:
+    if found.size <= TINY:
         return any(map(str.isdigit, run)) or bool(_LETTERS(beyond, len(run)))
     return run.isdigit() and len(run) < 3 and bool(_LETTERS(beyond, len(run)))
 
@@ -130,12 +131,12 @@ def _is_ordinary_english(found: Alignment, before: str, after: str) -> bool:
 
 def _judge_korean(found: Alignment, before: str, after: str) -> Verdict:
     letters = found.layout.letters
-    head = _leading("[가-힣]*", before)[::-1] if letters[0].kind is Kind.HANGUL else ""
-    tail = _leading("[가-힣]*", after) if letters[-1].kind is Kind.HANGUL else ""
+    head = _until(_NOT_SYLLABLE, before)[::-1] if letters[0].kind is Kind.HANGUL else ""
+    tail = _until(_NOT_SYLLABLE, after) if letters[-1].kind is Kind.HANGUL else ""
     if not korean.is_syllable(found.text[found.end - 1]) and re.match("[ㅏ-ㅛㅝ-ㅟㅡ-ㅣ]", after):
         return Verdict.NO  # The last consonant opens the next syllable. ㅜ and ㅠ are left out, being tears.
     if len(found.changed(Reason.INITIAL)) == found.size and re.search("[ㄱ-ㅊㅌㅍㅏ-ㅛ]", before[:1] + after[:1]):
-        return Verdict.NO
+        return Verdict.NO  # Part of a longer run of consonants. ㅋ and ㅎ are left out, being laughter.
     short = found.size <= SHORT
     if short and korean.NEGATED_VERB.match(found.text[found.end - 1] + after):
         return Verdict.NO
@@ -145,6 +146,9 @@ def _judge_korean(found: Alignment, before: str, after: str) -> Verdict:
     written = _visible(found.text[found.start : found.end])
     if found.cuts or (short and " " in written):
         return Verdict.NO
+    if head and " " in written:
+        # 지원금 보장 does not say 원금 보장, but after a whole word a space may only have been lost.
+        return _inside_word(found) if len(head) > 1 and _reaches_any([head]) else Verdict.NO
     if not short or found.reasons & {Reason.JAMO, Reason.INITIAL}:
         return Verdict.YES
     # The term's first syllable ends an ordinary word, and the rest is a particle or starts the next: 번호로, 도시발전.
@@ -166,7 +170,7 @@ def _reaches_any(words: list[str]) -> bool:
 def _judge_chinese(found: Alignment, before: str, after: str) -> Verdict:
     if found.size == 1 and before.lstrip()[:1].isdigit():
         return Verdict.NO  # It counts or dates something, as in 3日.
-    head, tail = _leading(_HAN_RUN, before)[::-1], _leading(_HAN_RUN, after)
+    head, tail = _until(_NOT_HAN, before)[::-1], _until(_NOT_HAN, after)
     homophones = found.changed(Reason.HOMOPHONE)
     if not (head or tail or homophones):
         return Verdict.YES

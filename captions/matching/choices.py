@@ -17,14 +17,16 @@ _AMBIGUOUS = re.compile(
     # A longer run of digits is a number.
     r"(?P<digits>[0-9](?<![0-9]{2})[0-9]{0,3}(?![0-9]))"
     rf"|(?P<symbol>[{re.escape(''.join(symbol for symbol in SUBSTITUTES if not symbol.isdigit()))}]"
-    # A mask hides a few letters inside a word. Anywhere else it is decoration.
-    rf"|[{MASKS}](?<=[a-z].)[{MASKS}]{{0,2}}(?=[a-z]))"
+    # A mask hides a few letters inside a word. Anywhere else, or after every letter, it is decoration.
+    rf"|[{MASKS}](?<=[a-z].)[{MASKS}]{{0,2}}(?=[a-z])(?!.[{MASKS}].[{MASKS}]))"
     # A doubled consonant is laughter or the like, and one before a vowel is not cut off.
     rf"|(?P<consonant>[{korean.CONSONANTS}])(?<!(?P=consonant){{2}})(?!(?P=consonant)|\0*[ㅏ-ㅣ])"
     rf"|(?P<stretched>[a-z])(?P=stretched){{2,}}|(?:{DOT_WORDS})(?=[ )\]]*[a-z])"
     # After a whole syllable, this vowel is a dash.
     r"|ㅡ(?<=[가-힣ㅡ]ㅡ)"
 )
+# Without one of these in the text, no digit or symbol stands for a letter.
+_LATIN = re.compile("[a-z@$]")
 # Flags and blood types are made of letters, which may be meant as such or as emoji.
 _LETTER_EMOJI = re.compile("[\U0001f170-\U0001f1ff]")
 
@@ -36,12 +38,13 @@ def choices(text: str, syllables: Mapping[str, tuple[str, ...]]) -> dict[int, tu
     """
     found: dict[int, tuple[str, ...]] = {match.start(): ("",) for match in _LETTER_EMOJI.finditer(text)}
     surface = text.translate(SURFACE)
+    latin = _LATIN.search(surface)
     for match in _AMBIGUOUS.finditer(surface):
         for index in range(*match.span()):
             if match["consonant"]:
                 found[index] = syllables.get(surface[index], ())
-            elif match["symbol"]:
-                found[index] = _LETTER_KEYS[surface[index]]
-            else:
-                found[index] = ("", *_LETTER_KEYS.get(surface[index], ()))
+                continue
+            letters = _LETTER_KEYS.get(surface[index], ()) if latin else ()
+            if letters or not match["symbol"]:
+                found[index] = letters if match["symbol"] else ("", *letters)
     return found

@@ -3,13 +3,15 @@
 import re
 
 from captions.matching import korean
-from captions.matching.alignment import Alignment, Cut
+from captions.matching.alignment import TINY, Alignment, Cut
 from captions.matching.folding import MASKS, VISIBLE, Kind, fold
 from captions.matching.values import Reason
 from captions.matching.verdict import Verdict
 
 # In letters. A term this long does not come about by chance, whatever stands between its letters.
 UNMISTAKABLE = 8
+# In letters. Up to this size, ordinary words and the punctuation around them spell terms by chance.
+FEW_LETTERS = 4
 # In digits. From here on a number is a telephone or account number, which people write in groups.
 MIN_GROUPED_NUMBER = 7
 # In characters. A longer gap with digits in it is a figure of its own.
@@ -26,7 +28,9 @@ def judge_disguise(found: Alignment) -> Verdict:
         return Verdict.NO
     if Reason.PLURAL in found.reasons and found.cuts and len(found.pieces()[-1]) < 3 and not found.spelled_out:
         return Verdict.NO  # The s of "casino's" or "casino $5" is no plural.
-    verdict = Verdict.YES
+    # Two letters with something between them are as often initials or a list.
+    initials = found.cuts and found.size < TINY and found.layout.letters[0].kind in (Kind.LETTER, Kind.DIGIT)
+    verdict = Verdict.LIKELY if initials else Verdict.YES
     if Reason.SUBSTITUTE in found.reasons:
         verdict = min(verdict, _judge_substitutes(found))
     if Reason.INITIAL in found.reasons:
@@ -53,16 +57,16 @@ def _is_filler(found: Alignment, cut: Cut) -> bool:
         for glyph, index in ((before, cut.start - 1), (after, cut.end))
     ]
     if any(map(str.isdigit, cut.filler)):
-        if any(numeric) or len(cut.filler) > MAX_DIGIT_FILLER or (found.size < 3 and before.kind is not Kind.HANGUL):
+        if any(numeric) or len(cut.filler) > MAX_DIGIT_FILLER or (found.size < TINY and before.kind is not Kind.HANGUL):
             return False
         # Digits that stand as a word of their own are a number.
         return found.spelled_out or not re.search(r" \d+ ", gap)
     if all(numeric):
         return found.size >= MIN_GROUPED_NUMBER
-    if before.kind is after.kind is Kind.LETTER and found.size < 5 and not found.spelled_out:
+    if before.kind is after.kind is Kind.LETTER and found.size <= FEW_LETTERS and not found.spelled_out:
         # A mark that clings to one of two words is their punctuation: "same as -s", "%x/%x".
         lopsided = cut.filler.startswith(" ") != cut.filler.endswith(" ")
-        return not lopsided and (found.size > 2 or len(set(cut.filler)) == 1)
+        return not lopsided and (found.size >= TINY or len(set(cut.filler)) == 1)
     return True
 
 
@@ -73,8 +77,10 @@ def _stands_for_letter(found: Alignment, index: int) -> bool:
 def _judge_substitutes(found: Alignment) -> Verdict:
     pairs = found.changed(Reason.SUBSTITUTE)
     written = found.text[found.start : found.end].translate(VISIBLE)
-    if found.size < 3 or _AMOUNT.fullmatch(written):
+    if found.size < TINY or _AMOUNT.fullmatch(written):
         return Verdict.NO
+    if found.size <= FEW_LETTERS and any(character.isdigit() for cut in found.cuts for character in cut.filler):
+        return Verdict.NO  # Picking some digits as letters and others as filler makes words out of any figure.
     # "Top 5 hit" has a number in it, and "Ana!" is a name with a mark after it.
     if (
         found.size < UNMISTAKABLE
@@ -82,7 +88,7 @@ def _judge_substitutes(found: Alignment) -> Verdict:
         and any(not re.search("[a-z@$]", piece) for piece in found.pieces())
     ):
         return Verdict.NO
-    if written[-1] in "!|+" and pairs[-1].place == found.end - 1 and found.size < 5:
+    if written[-1] in "!|+" and pairs[-1].place == found.end - 1 and found.size <= FEW_LETTERS:
         return Verdict.NO
     if masked := [pair.place for pair in pairs if fold(pair.written).plain in MASKS]:
         # The first and last letters must show, and half of them all, or any word of that length would do.

@@ -10,10 +10,10 @@ from ahocorasick_rs import AhoCorasick
 from captions.matching.folding import Table
 from captions.matching.forms import Form
 
-# In characters. More digits or repeated letters in a row than this are not filler.
+# In characters. More digits, repeated letters or symbols like $ in a row than this are not filler.
 MAX_PASSED_OVER = 8
-# In steps of one walk. Words in heavy disguise take a few hundred; this only bounds the time spent on noise.
-MAX_STEPS = 5000
+# In forks of one walk. Words in heavy disguise take a few hundred; this only bounds the time spent on noise.
+MAX_FORKS = 2000
 
 # No term starts or ends here. Most keys that turn up in ordinary text fail this cheap test.
 _MID_WORD = re.compile("(?<=[a-z])[a-z]|(?<=[A-Z])[A-Za-z]").match
@@ -96,17 +96,20 @@ class Index:
     def _walk(self, text: str, forks: Forks, stack: list[_Step]) -> tuple[list[Candidate], set[str]]:
         """Read on in every way that some key allows. Gives the keys that took a fork, and what is open at the end."""
         keys, table, found, still_open, seen = self._keys, self._table, [], set(), set()
-        while stack and len(seen) < MAX_STEPS:
+        while stack and len(seen) < MAX_FORKS:
             index, prefix, places, misread, forked, passed = stack.pop()
             if index == len(text):
                 still_open.add(prefix)
                 continue
-            if (index, prefix, misread, forked) in seen:
-                continue
-            seen.add((index, prefix, misread, forked))
             usual = table[ord(text[index])]
-            # The usual reading goes on the stack last, and so is the one kept where two ways meet.
-            for piece, other in (*forks.get(index, ()), (usual, None)):
+            ways: Sequence[tuple[str, str | None]] = ((usual, None),)
+            if index in forks:
+                if (index, prefix, misread, forked) in seen:
+                    continue
+                seen.add((index, prefix, misread, forked))
+                # The usual reading goes on the stack last, and so is the one kept where two ways meet.
+                ways = (*forks[index], *ways)
+            for piece, other in ways:
                 longer = prefix + piece
                 key = keys[bisect_left(keys, longer)] if piece else longer
                 if not (longer and key.startswith(longer)):
@@ -119,9 +122,12 @@ class Index:
                         found.append(Candidate(self._forms[key], reached, taken))
                     stack.append((index + 1, longer, reached, taken, turned, 0))
                 elif passed < MAX_PASSED_OVER and not (usual.isdigit() and prefix[-1].isdigit()):
-                    stack.append((index + 1, longer, places, taken, turned, passed + bool(usual)))
+                    stack.append((index + 1, longer, places, taken, turned, passed + (index in forks)))
         return found, still_open
 
 
 def _places(offsets: list[int], start: int, stop: int) -> tuple[int, ...]:
-    return tuple([index for index in range(start, stop) for _ in range(offsets[index], offsets[index + 1])])
+    places: tuple[int, ...] = ()
+    for index in range(start, stop):
+        places += (index,) * (offsets[index + 1] - offsets[index])
+    return places

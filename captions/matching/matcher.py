@@ -2,7 +2,8 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from itertools import accumulate
+from itertools import accumulate, groupby
+from operator import itemgetter
 from typing import NamedTuple
 
 from captions.matching.forms import parts
@@ -17,6 +18,9 @@ MAX_CHAINS = 100
 
 # An allowed phrase in disguise is no longer innocent.
 _UNDISGUISED = EXACT | {Reason.ACCENT, Reason.TRADITIONAL, Reason.LOST_SPACE, Reason.PLURAL}
+
+# The stream that shows a place, and from when to when.
+_Shown = tuple[int, float, float]
 
 
 class _Place(NamedTuple):
@@ -49,8 +53,7 @@ class Matcher:
         found = self._search(self._terms.prepare(text, {}))
         if not found:
             return []
-        places = [_place(one, [Span(0, one.start, one.end)]) for one in found]
-        finds = self._resolve(places, lambda _: (0, 0.0, 0.0))
+        finds = self._resolve([_place(one, [Span(0, one.start, one.end)]) for one in found], lambda _: (0, 0.0, 0.0))
         hits = {
             (s.start, s.end, f.term): Hit(f.term, s.start, s.end, f.reasons, f.likely) for f in finds for s in f.spans
         }
@@ -74,7 +77,7 @@ class Matcher:
         for chain in self._chains(prepared, beside, after):
             places += self._search_across(lines, chain, at_once=chain[1] in beside.get(chain[0], ()))
 
-        def shown(place: _Place) -> tuple[int, float, float]:
+        def shown(place: _Place) -> _Shown:
             first, last = lines[place.spans[0].line], lines[place.spans[-1].line]
             return first.stream, max(first.start, last.start), max(first.end, last.end)
 
@@ -127,8 +130,8 @@ class Matcher:
                     if any(still_open) and still_open != ends:
                         stack.append(((*chain, number), still_open))
 
-    def _resolve(self, places: list[_Place], shown: Callable[[_Place], tuple[int, float, float]]) -> Iterable[Find]:
-        """Turn phrases into terms. `shown` gives the stream, start and end of a place."""
+    def _resolve(self, places: list[_Place], shown: Callable[[_Place], _Shown]) -> Iterable[Find]:
+        """Turn phrases into terms."""
         finds = [_find(place.phrase, [place]) for place in places if place.phrase in self._whole]
         if self._combined:
             by_phrase: defaultdict[Term, list[_Place]] = defaultdict(list)
@@ -139,7 +142,7 @@ class Matcher:
                     if all(part in by_phrase for part in needed):
                         groups = _on_screen_together([by_phrase[part] for part in needed], shown)
                         finds += [_find(term, group, Reason.COMBINED) for group in groups]
-        # A term may be listed both as exact and as not.
+        # Each part of a+b finds the other, and a term may be listed both as exact and as not.
         return {(find.term, find.spans): find for find in finds}.values()
 
 
@@ -153,26 +156,22 @@ def _find(term: Term, places: list[_Place], *reasons: Reason) -> Find:
     return Find(term.text, spans, tuple(sorted(found)), any(place.likely for place in places))
 
 
-def _on_screen_together(
-    parts: list[list[_Place]], shown: Callable[[_Place], tuple[int, float, float]]
-) -> Iterator[list[_Place]]:
+def _on_screen_together(parts: list[list[_Place]], shown: Callable[[_Place], _Shown]) -> Iterator[list[_Place]]:
     """Each place of a part, with the surest place of every other part that is on screen with it."""
-    visible: list[list[_Place]] = [[] for _ in parts]
-    waiting: list[list[_Place]] = [[] for _ in parts]
-    for (stream, start, end), number, place in sorted((shown(p), n, p) for n, part in enumerate(parts) for p in part):
+    # Of the places that come and go together, one can stand for all as a partner.
+    partners: list[dict[tuple[bool, _Shown], _Place]] = [{} for _ in parts]
+    waiting: list[tuple[int, _Place]] = []
+    for now, arrivals in groupby(sorted((shown(p), n, p) for n, part in enumerate(parts) for p in part), itemgetter(0)):
+        partners = [{key: place for key, place in part.items() if _at_once(key[1], now)} for part in partners]
+        waiting = [(number, place) for number, place in waiting if _at_once(shown(place), now)]
+        for _, number, place in arrivals:
+            partners[number].setdefault((place.likely, now), place)
+            waiting.append((number, place))
+        if all(partners):
+            surest = [part[min(part)] for part in partners]
+            yield from ([*surest[:number], place, *surest[number + 1 :]] for number, place in waiting)
+            waiting = []
 
-        def stays(other: _Place, stream: int = stream, start: float = start, end: float = end) -> bool:
-            return shown(other)[0] == stream and together(shown(other)[1:], (start, end))
 
-        for group in (*visible, *waiting):
-            group[:] = filter(stays, group)
-        visible[number].append(place)
-        waiting[number].append(place)
-        if all(visible):
-            surest = [min(group, key=lambda other: other.likely) for group in visible]
-            groups = {
-                (*surest[:n], other, *surest[n + 1 :]): None for n, group in enumerate(waiting) for other in group
-            }
-            yield from map(list, groups)
-            for group in waiting:
-                group.clear()
+def _at_once(one: _Shown, other: _Shown) -> bool:
+    return one[0] == other[0] and together(one[1:], other[1:])

@@ -14,6 +14,7 @@ MAX_PREAMBLE = 10
 # In rows. Enough to tell what a column holds.
 SAMPLE = 1000
 
+_EXPORT_HEADING = "term"
 _NUMBER_OR_DATE = re.compile(r"[\d\s.:/+\-TZ]+|true|false", re.IGNORECASE)
 
 
@@ -41,7 +42,9 @@ def find_header(rows: list[list[str]]) -> Header | None:
         # "Keyword" may itself be a term. It is a header only if what stands above it looks like a title.
         above = [_filled(rows[other]) for other in top[:position]]
         if width > 1:
-            heads_something = position + 1 < len(top) or rows[number][0] == "term" or other_headings(rows[number]) > 0
+            heads_something = (
+                position + 1 < len(top) or rows[number][0] == _EXPORT_HEADING or other_headings(rows[number]) > 0
+            )
             is_header = heads_something and (not above or len(above[0]) < width or _is_set_off(rows, top, position))
         else:
             wider = position + 1 < len(top) and term_columns(rows[top[position + 1]])
@@ -68,9 +71,12 @@ def cells(rows: list[list[str]], strict: bool) -> Iterator[str]:
     else:
         start = _skip_title(rows)
         columns = _guess_columns([rows[start + n] for n in _first_rows(rows[start:], SAMPLE)], strict)
+    exported = header and rows[header.row][0] == _EXPORT_HEADING
     yield from [""] * start
     for row in islice(rows, start, None):
-        yield from _filled([row[c] for c in columns if c < len(row)] if columns else row) or [""]
+        chosen = [row[column] for column in columns if column < len(row)] if columns else row
+        # Chinese tables often list all the terms of a category in one cell.
+        yield from _filled(chosen if exported else [term for cell in chosen for term in cell.split("、")]) or [""]
 
 
 def _skip_title(rows: list[list[str]]) -> int:

@@ -85,7 +85,7 @@ def test_english_disguises_are_seen_through(matcher, marked):
     title  analysis  canal  shell  hello  Sussex  sextant  escorted  petition  c4nal  t1tle  ana\u200blysis  anal1st  he1lo  c@nal
     he'll come  it's ex  don't it  the pen is blue  push it  this hit song  top 5 hit songs  at 7 it starts  Hi Ana!
     I like sports. Betting is dull  sports! Betting  Do you like sports? Betting?  sports, betting and more  transports betting
-    t.i.t.l.e  heil  pom  use 'se -x'  ********  717  1.5ex  53x  $3  fake idea  a police escort  Police Escorts
+    t.i.t.l.e  heil  pom  use 'se -x'  ********  717  1.5ex  t100t  53x  $3  fake idea  a police escort  Police Escorts
     1420  4200  4.20  4:20  4 20  1.420  420,000  420.5  A420  420th  42o  213800138000  sm  s m  c keygen  c++ keygen
 """)
 def test_ordinary_english_is_left_alone(matcher, marked):
@@ -93,7 +93,7 @@ def test_ordinary_english_is_left_alone(matcher, marked):
 
 
 @cases("""
-    [불법 도박] 단속  [불법도박]을  [불법 도박]사이트  [불 법 도 박]은  [불법.도박]  [작업대출]해드려요  [작업 대출]도 가능  [작업 대출]입니다
+    [불법 도박] 단속  [불법도박]을  [불법 도박]사이트  인터넷[불법 도박]  [불 법 도 박]은  [불법.도박]  [작업대출]해드려요  [작업 대출]도 가능  [작업 대출]입니다
     [작-업-대-출]  [작★업★대★출]은요  [작1업2대3출]  [바🎰카🎰라]에서는  [바\u200b카\u200b라]사이트  VIP[바카라]  온라인[바카라]추천
     [ㅂㅏㅋㅏㄹㅏ]  [ㅂ ㅏ ㅋ ㅏ ㄹ ㅏ]  [바ㅋㅏ라]  [ㅈㅏㄱㅇㅓㅂㄷㅐㅊㅜㄹ]  [ㅎㅘㄴ전]  [ㅎㅗㅏㄴㅈㅓㄴ]  [벼ㅇ시ㄴ]  [ㅂㅏ카라]ㅋㅋ
     [ㅂ카라]  [바ㅋ라]  [작업ㄷ출]  [불법 ㄷ박]  [ㅂ신]아  [병ㅅ]  [병ㅅ]ㅋㅋ  [ㅂㅅ]  [ㅂ.신]  [병1신]  [병123신]아  [병!신]  [병ㅡ신]  [병 신]들
@@ -105,7 +105,7 @@ def test_korean_disguises_are_seen_through(matcher, marked):
 
 @cases("""
     이 병 신기하네  맥주병 신고  질병 신고 센터  소주 한 병 신나게  3병 신  환 전화  작업 대출력  수작업 대출이  그건 불법. 도박은 안 돼
-    전화번호로 연락  사용자위치  질병신고  혼자 위로  잠을 자지 않았다  바칼아  바카랑  밬아라  병시나  병ㅅㅏ  ㅋㅋㅋㅋ  ㅂㅅㄷㄱ  2016년은 병신년
+    전화번호로 연락  사용자위치  질병신고  혼자 위로  지불법 도박  잠을 자지 않았다  바칼아  바카랑  밬아라  병시나  병ㅅㅏ  ㅋㅋㅋㅋ  ㅂㅅㄷㄱ  2016년은 병신년
 """)
 def test_ordinary_korean_is_left_alone(matcher, marked):
     check(matcher, marked)
@@ -157,6 +157,7 @@ def test_combinations_need_every_part_and_allowed_phrases_clear_only_their_place
         ("바카라", "ㅂㅋㄹ", "initial", True),
         ("자위", "자위대", "inside_word", True),
         ("자위", "자위를", "", False),
+        ("qq", "q.q", "inserted", True),
         ("shit", "sh*t", "substitute", True),
         ("win88.cn", "w1n88.cn", "substitute", True),
     ],

@@ -51,7 +51,7 @@ def test_the_encoding_makes_no_difference(terms, encoding):
     assert read_list("\r\n".join(terms).encode(encoding), "list.txt").terms == terms
 
 
-def test_the_encoding_is_told_from_the_whole_file():
+def test_a_few_korean_terms_among_many_english_ones_keep_their_encoding():
     text = "".join(f"site{n}.example.com\n" for n in range(20_000)) + "\n".join(KOREAN)
     assert read_list(text.encode("cp949"), "list.txt").terms[-5:] == KOREAN
 
@@ -106,6 +106,7 @@ def test_titles_headers_numbers_and_notes_are_not_terms(terms, top, row, name):
         ("term\na1\nb2\nc3\nno win, no fee", ["a1", "b2", "c3", "no win, no fee"]),
         ("关键词\n赌博，色情，毒品", ["赌博", "色情", "毒品"]),
         ("赌博,色情,毒品\n枪支,假币\n代孕", ["赌博", "色情", "毒品", "枪支", "假币", "代孕"]),
+        ("分类,关键词\n违法,赌博、毒品\n低俗,色情", ["赌博", "毒品", "色情"]),
         ("赌博 色情 毒品", ["赌博", "色情", "毒品"]),
         ("win $1,000 now", ["win $1,000 now"]),
         ("'escort', 'don't pay', \"a, b\"", ["escort", "don't pay", "a, b"]),
