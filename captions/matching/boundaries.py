@@ -199,7 +199,7 @@ def _judge_chinese(found: Alignment, before: str, after: str) -> Verdict:
     if found.size > SHORT:
         return _inside_word(found) if left and right else Verdict.YES
     # Subtitles put a space or a new line where prose has a comma.
-    paused = any(not cut.filler.strip(" .…") for cut in found.cuts)
+    paused = any(not cut.filler.strip(" .…、") for cut in found.cuts)
     if (left and right) or (paused and _is_common(left or right)):
         return Verdict.NO
     return _inside_word(found) if _is_common(left or right) else Verdict.YES

@@ -19,7 +19,7 @@ MAX_DIGIT_FILLER = 4
 
 # A space before the mark, or a row of dots, ends nothing.
 _STOP = re.compile(r"(?<![ .])[.!?,;:][\"'”’)]* |。")
-_CHINESE_STOP = re.compile(r"[!?,;:、]")
+_CHINESE_STOP = re.compile(r"[!?,;:]")
 _AMOUNT = re.compile(r"\W?\d[\d.,]+ ?[a-z]?|[\W\d]*\d[\W\d]*")
 
 

@@ -23,7 +23,7 @@ SUBSTITUTES = {
 MASKS = "*#"
 
 # Plain letters that pass for each other share a key. Whether one may stand for the other depends on the term.
-_SHAPES = str.maketrans({"l": "i", "u": "v", "w": "vv", "m": "rn"})
+_SHAPES = str.maketrans({"l": "i", "u": "v", "w": "vv", "m": "rn", " ": ""})
 
 
 class Kind(Enum):
@@ -122,7 +122,6 @@ class Table(dict[int, str]):
 
     def __init__(self, entry: Callable[[Glyph], str]) -> None:
         self._entry = entry
-        self._length = cache(lambda character: len(self[ord(character)]))
 
     def __missing__(self, code: int) -> str:
         self[code] = entry = self._entry(fold(chr(code)))
@@ -130,7 +129,7 @@ class Table(dict[int, str]):
 
     def offsets(self, text: str) -> list[int]:
         """Where each character of the text starts in its translation, and where the last one ends."""
-        return list(accumulate(map(self._length, text), initial=0))
+        return list(accumulate(map(len, map(self.__getitem__, map(ord, text))), initial=0))
 
 
 def sounds(glyph: Glyph) -> list[str]:

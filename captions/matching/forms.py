@@ -37,7 +37,7 @@ _SINGULARS = [
 
 
 class Form(NamedTuple):
-    """A term written as `text`, for a `reason`. If it is looked up by pinyin, `sounds` has the key of each of its letters."""
+    """A term written as `text`, for a `reason`. In a form by pinyin, `sounds` has the key of each letter."""
 
     term: Term
     text: str

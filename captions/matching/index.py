@@ -3,11 +3,13 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
+from itertools import accumulate
 from typing import NamedTuple
 
 from ahocorasick_rs import AhoCorasick
 
-from captions.matching.folding import Table
+from captions.matching.folding import Glyph, Table
 from captions.matching.forms import Form
 
 # In characters. More digits, repeated letters or symbols like $ in a row than this are not filler.
@@ -15,7 +17,7 @@ MAX_PASSED_OVER = 8
 # In forks of one walk. Words in heavy disguise take a few hundred; this only bounds the time spent on noise.
 MAX_FORKS = 2000
 
-# No term starts or ends here. Most keys that turn up in ordinary text fail this cheap test.
+# No term starts or ends here.
 _MID_WORD = re.compile("(?<=[a-z])[a-z]|(?<=[A-Z])[A-Za-z]").match
 _STARTS = re.compile("[A-Z]+[a-z]*|[a-z]+|[^ ]").finditer
 
@@ -40,6 +42,7 @@ class Index:
     def __init__(self, forms: Mapping[str, list[Form]], table: Table) -> None:
         self._forms = forms
         self._table = table
+        self._runs = Table(partial(_set_apart, table))
         self._keys = sorted(forms)
         self._automaton = AhoCorasick(self._keys, store_patterns=False)
         self._longest = max(map(len, forms), default=0)
@@ -49,18 +52,20 @@ class Index:
         return bool(self._forms)
 
     def search(self, text: str, forks: Forks) -> list[Candidate]:
-        key = text.translate(self._table)
-        matches = self._automaton.find_matches_as_indexes(key, overlapping=True)
+        runs = text.translate(self._runs).split()
+        key = "".join(runs)
+        if matches := self._automaton.find_matches_as_indexes(key, overlapping=True):
+            # Against a long list, nearly every line has keys inside its words and syllables. This drops them cheaply.
+            edges = set(accumulate(map(len, runs), initial=0))
+            matches = [match for match in matches if match[1] in edges and match[2] in edges]
         if not (matches or forks):
             return []
         offsets = self._table.offsets(text)
         found = []
         for number, start, end in matches:
-            first = bisect_right(offsets, start) - 1
-            if offsets[first] == start and not _MID_WORD(text, first):
-                stop = bisect_left(offsets, end)
-                if offsets[stop] == end and not _MID_WORD(text, stop):
-                    found.append(Candidate(self._forms[self._keys[number]], _places(offsets, first, stop)))
+            first, stop = bisect_right(offsets, start) - 1, bisect_left(offsets, end)
+            if not (_MID_WORD(text, first) or _MID_WORD(text, stop)):
+                found.append(Candidate(self._forms[self._keys[number]], _places(offsets, first, stop)))
         if forks:
             for start, fork, prefix in self._openings(text, key, offsets, sorted(forks)):
                 found += self._walk(text, forks, [(fork, prefix, _places(offsets, start, fork), (), False, 0)])[0]
@@ -95,7 +100,8 @@ class Index:
 
     def _walk(self, text: str, forks: Forks, stack: list[_Step]) -> tuple[list[Candidate], set[str]]:
         """Read on in every way that some key allows. Gives the keys that took a fork, and what is open at the end."""
-        keys, table, found, still_open, seen = self._keys, self._table, [], set(), set()
+        keys, table, found, still_open = self._keys, self._table, [], set()
+        seen: set[tuple[int, str, Misread, bool]] = set()
         while stack and len(seen) < MAX_FORKS:
             index, prefix, places, misread, forked, passed = stack.pop()
             if index == len(text):
@@ -124,6 +130,13 @@ class Index:
                 elif passed < MAX_PASSED_OVER and not (usual.isdigit() and prefix[-1].isdigit()):
                     stack.append((index + 1, longer, places, taken, turned, passed + (index in forks)))
         return found, still_open
+
+
+def _set_apart(table: Table, glyph: Glyph) -> str:
+    """A character's key, with a space on each side where a term could start or end."""
+    character = glyph.steps[0]
+    key = table[ord(character)]
+    return key if "a" <= character <= "z" else f" {key}" if "A" <= character <= "Z" else f" {key} "
 
 
 def _places(offsets: list[int], start: int, stop: int) -> tuple[int, ...]:
