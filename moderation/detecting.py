@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from django.db import transaction
-from django.db.models import Exists, F, OuterRef, QuerySet
+from django.db.models import Exists, F, Min, OuterRef, QuerySet
 
 from captions import matching
 from captions.caption import Box, Caption, Unread
@@ -57,30 +57,39 @@ def allowed_phrases() -> list[str]:
 
 
 class Rules:
-    """The active lists as they were at `revision` or later."""
+    """The active lists as they were at `revision` or later. With `since`, only what can match anew after that one."""
 
-    def __init__(self, revision: int) -> None:
+    def __init__(self, revision: int, since: int | None = None) -> None:
         self.revision = revision
         self.lists: dict[str, KeywordList] = {}
+        rows = Term.objects.order_by()
+        if since is not None:
+            rows = rows.filter(text__in=rows.filter(revision__gt=since).values("text"))
         loose = set()
         # A term in several lists counts for the most severe, and is exact only if it is so in all of them.
         for keyword_list in KeywordList.objects.filter(active=True).order_by("severity", "-name"):
-            for text, exact in Term.objects.filter(keyword_list=keyword_list).order_by().values_list("text", "exact"):
+            for text, exact in rows.filter(keyword_list=keyword_list).values_list("text", "exact"):
                 self.lists[text] = keyword_list
                 if not exact:
                     loose.add(text)
         self.terms = [matching.Term(text, exact=text not in loose) for text in self.lists]
-        self.matcher = matching.Matcher(self.terms, allowed_phrases())
+        self.allowed = allowed_phrases()
+
+    @cached_property
+    def matcher(self) -> matching.Matcher:
+        return matching.Matcher(self.terms, self.allowed)
 
     @cached_property
     def strict_matcher(self) -> matching.Matcher:
         """One that knows no allowed phrase."""
-        return matching.Matcher(self.terms)
+        return matching.Matcher(self.terms) if self.allowed else self.matcher
 
     def detect(self, captions: Sequence[Caption]) -> list[Detection]:
         return [self._detection(f, [captions[span.line] for span in f.spans]) for f in self.matcher.find_in(captions)]
 
     def detect_stored(self, video_ids: Iterable[int]) -> dict[int, list[Detection]]:
+        if not self.terms:
+            return {}
         rows = rows_by_video(StoredCaption.objects.filter(scan__in=video_ids).order_by("scan", "pk"))
         finds = [
             (video_id, find, [lines[span.line].pk for span in find.spans])
@@ -178,25 +187,26 @@ def outdated() -> QuerySet[Video]:
 
 def rematch() -> None:
     """The job that carries list changes to the past: first to the queue, where people look, then newest first."""
-    while outdated().exists():
+    while (since := outdated().aggregate(oldest=Min("revision"))["oldest"]) is not None:
         rules = current_rules()
-        behind = Video.objects.filter(revision__lt=rules.revision)
+        news = Rules(rules.revision, since)
+        if len(news.terms) == len(rules.terms):
+            news = rules
+        behind = Video.objects.filter(revision__range=(since, rules.revision - 1))
         ids = [pk for pk, _ in sorted(behind.values_list("pk", "state"), key=lambda v: (v[1] != State.REVIEW, -v[0]))]
         for start in range(0, len(ids), VIDEOS_A_STEP):
             if current_rules() is not rules:
                 break
-            _rematch_step(rules, ids[start : start + VIDEOS_A_STEP])
+            _rematch_step(behind.filter(pk__in=ids[start : start + VIDEOS_A_STEP]), rules, news)
 
 
-def _rematch_step(rules: Rules, ids: list[int]) -> None:
-    def versions() -> set[tuple[int, int]]:
-        rows = Video.objects.filter(pk__in=ids).values_list("pk", "version", "revision")
-        return {(pk, version) for pk, version, revision in rows if (revision or 0) < rules.revision}
-
-    before = versions()
-    found = rules.detect_stored(ids)
+def _rematch_step(videos: QuerySet[Video], rules: Rules, news: Rules) -> None:
+    before = dict(videos.values_list("pk", "version"))
+    # Most videos have no detection. Nothing can be taken from those, and only the new terms can add something.
+    flagged = set(Detection.objects.filter(video__in=before).values_list("video", flat=True))
+    found = rules.detect_stored(flagged) | news.detect_stored(before.keys() - flagged)
     with transaction.atomic():
         # A video that was read again while we matched its old captions is left for the next round.
-        unchanged = [pk for pk, _ in before & versions()]
+        unchanged = [pk for pk, version in videos.values_list("pk", "version") if before.get(pk) == version]
         states.settle(save({pk: found.get(pk, []) for pk in unchanged}))
         Video.objects.filter(pk__in=unchanged).update(revision=rules.revision)

@@ -19,6 +19,10 @@ class Dated(filters.FilterSet):  # type: ignore[misc]
     since = filters.DateFilter(label=_("From"), method="by_day", widget=forms.DateInput({"type": "date"}))
     until = filters.DateFilter(label=_("To"), method="by_day", widget=forms.DateInput({"type": "date"}))
 
+    def __init__(self, query: QueryDict, rows: QuerySet[Any]) -> None:
+        super().__init__(query, rows)
+        self.form.order_fields([name for name in self.filters if name not in Dated.base_filters])
+
     def by_day(self, rows: QuerySet[Any], name: str, day: date) -> QuerySet[Any]:
         day = min(max(day, date(1970, 1, 1)), date(9000, 1, 1))  # A zone's offset must not overflow the calendar.
         lookup, clock = ("gte", time.min) if name == "since" else ("lte", time.max)
@@ -60,8 +64,8 @@ class VideoFilter(Dated):
         return videos if state == "all" else videos.filter(state=state)
 
     def by_list(self, videos: QuerySet[Video], name: str, keyword_list: KeywordList) -> QuerySet[Video]:
-        listed = Term.objects.filter(text=OuterRef("term"), keyword_list=keyword_list)
-        return videos.filter(Exists(Detection.objects.filter(Exists(listed), video=OuterRef("pk"))))
+        found = Term.objects.filter(hits__gt=0, keyword_list=keyword_list).values("text")
+        return videos.filter(pk__in=Detection.objects.filter(term__in=found).values("video"))
 
     def by_term(self, videos: QuerySet[Video], name: str, term: str) -> QuerySet[Video]:
         return videos.filter(Exists(Detection.objects.filter(video=OuterRef("pk"), term__iexact=term)))

@@ -47,7 +47,12 @@ class ListForm(forms.ModelForm):  # type: ignore[type-arg]
 class TermsForm(forms.Form):
     """Terms that are pasted, in a file, or both."""
 
-    text = forms.CharField(label=_("Terms, one a line"), required=False, widget=forms.Textarea({"rows": 5}))
+    text = forms.CharField(
+        label=_("Terms, one a line"),
+        required=False,
+        widget=forms.Textarea({"rows": 5}),
+        help_text=_("Disguised spellings are found by themselves. a+b needs both a and b on screen together."),
+    )
     file = forms.FileField(
         label=_("Or a file: text, CSV, JSON or xlsx"),
         required=False,

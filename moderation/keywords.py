@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import Count, F, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 from django.utils import timezone
@@ -16,12 +16,14 @@ from moderation.models import Action, AllowedPhrase, AuditEntry, Detection, Keyw
 LOGGED_TERMS = 200
 
 
-def _changed(user: User | None, action: Action, keyword_list: KeywordList | None, /, **details: Any) -> None:
+def _changed(user: User | None, action: Action, keyword_list: KeywordList | None, /, **details: Any) -> int:
+    """Returns the new revision."""
     AuditEntry.record(user, action, keyword_list or "", **details)
     if keyword_list:
         KeywordList.objects.filter(pk=keyword_list.pk).update(edited_by=user, edited=timezone.now())
     Site.objects.update(revision=F("revision") + 1)
     Job.matching.enqueue()
+    return Site.objects.get().revision
 
 
 def _sample(rows: QuerySet[Term] | QuerySet[AllowedPhrase]) -> list[str]:
@@ -34,7 +36,9 @@ def save_list(user: User | None, keyword_list: KeywordList) -> None:
     fields = ("name", "category", "severity", "active")
     if news := {f: getattr(keyword_list, f) for f in fields if getattr(keyword_list, f) != getattr(before, f, None)}:
         keyword_list.save()
-        _changed(user, Action.CHANGED_LIST if before else Action.CREATED_LIST, keyword_list, **news)
+        revision = _changed(user, Action.CHANGED_LIST if before else Action.CREATED_LIST, keyword_list, **news)
+        if news.get("active"):
+            keyword_list.terms.update(revision=revision)
 
 
 @transaction.atomic
@@ -55,28 +59,33 @@ def add_terms(user: User | None, keyword_list: KeywordList, texts: Sequence[str]
     """Returns how many of the terms were new to the list."""
     new = unknown(keyword_list.terms.all(), texts)
     if new:
-        Term.objects.bulk_create(
-            Term(keyword_list=keyword_list, text=text, key=key, exact=exact, edited_by=user)
-            for key, text in new.items()
-        )
+        sample = list(new.values())[:LOGGED_TERMS]
+        revision = _changed(user, Action.ADDED_TERMS, keyword_list, count=len(new), terms=sample)
+        now = connection.ops.adapt_datetimefield_value(timezone.now())
+        # Everyone else's writes wait for this, and bulk_create takes several times as long.
+        with connection.cursor() as cursor:
+            cursor.executemany(
+                'INSERT INTO moderation_term ("key", text, exact, keyword_list_id, revision, edited_by_id, edited, '
+                "hits, overturned) VALUES (%s, %s, %s, %s, %s, %s, %s, 0, 0)",
+                [(*term, exact, keyword_list.pk, revision, user.pk if user else None, now) for term in new.items()],
+            )
         recount(set(Detection.objects.values_list("term", flat=True).distinct()).intersection(new.values()))
-        _changed(user, Action.ADDED_TERMS, keyword_list, count=len(new), terms=list(new.values())[:LOGGED_TERMS])
     return len(new)
 
 
 @transaction.atomic
 def edit_term(user: User, term: Term, text: str, exact: bool) -> None:
-    _changed(user, Action.CHANGED_TERMS, term.keyword_list, terms=[term.text], text=text, exact=exact)
+    revision = _changed(user, Action.CHANGED_TERMS, term.keyword_list, terms=[term.text], text=text, exact=exact)
     row = Term.objects.filter(pk=term.pk)
-    row.update(text=text, key=identity(text), exact=exact, edited_by=user, edited=timezone.now())
+    row.update(text=text, key=identity(text), exact=exact, revision=revision, edited_by=user, edited=timezone.now())
     recount([text])
 
 
 @transaction.atomic
 def set_exact(user: User, keyword_list: KeywordList, terms: QuerySet[Term], exact: bool) -> int:
-    sample = _sample(terms)
-    if count := terms.update(exact=exact, edited_by=user, edited=timezone.now()):
-        _changed(user, Action.CHANGED_TERMS, keyword_list, count=count, terms=sample, exact=exact)
+    if count := terms.count():
+        revision = _changed(user, Action.CHANGED_TERMS, keyword_list, count=count, terms=_sample(terms), exact=exact)
+        terms.update(exact=exact, revision=revision, edited_by=user, edited=timezone.now())
     return count
 
 
@@ -102,7 +111,7 @@ def allow(user: User, texts: Sequence[str]) -> int:
 def disallow(user: User, phrases: QuerySet[AllowedPhrase]) -> int:
     sample = _sample(phrases)
     if count := phrases.delete()[0]:
-        _changed(user, Action.DISALLOWED, None, count=count, terms=sample)
+        Term.objects.update(revision=_changed(user, Action.DISALLOWED, None, count=count, terms=sample))
     return count
 
 

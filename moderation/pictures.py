@@ -49,8 +49,9 @@ def _draw(frame: MatLike, box: Box | None, kind: str) -> MatLike:
     interpolation = cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC
     image = cv2.resize(frame[view.y : view.bottom, view.x : view.right], size, interpolation=interpolation)
     if box:
-        line = max(2, max(size) // 300)
-        outline = Box(*(round(value * scale) for value in box.moved(-view.x, -view.y))).grown(line, line)
+        line = max(2, max(size) // 250)
+        outline = Box(*(round(value * scale) for value in box.moved(-view.x, -view.y)))
+        outline = outline.grown(line + 0.12 * min(outline.width, outline.height), line)  # Clear of the letters.
         # A white rim keeps the box visible on red footage and in greyscale.
         cv2.rectangle(image, outline, (255, 255, 255), line + 2)
         cv2.rectangle(image, outline, BOX_COLOUR, line)

@@ -16,7 +16,7 @@ from django.core.files.storage import default_storage
 from django.db.models import QuerySet
 
 from captions.video import Info, frames, open_video, video_streams
-from moderation.jobs import Job
+from moderation.jobs import Job, live_workers
 from moderation.models import Preview, Video
 
 logger = logging.getLogger(__name__)
@@ -76,11 +76,13 @@ def make(video_id: int) -> None:
             default_storage.delete(video.preview_path)
 
 
-def recover(alive: bool) -> None:
+def recover() -> None:
     """Gives up on a preview that took its worker down. Opening the clip tries again."""
-    lost = Video.objects.filter(preview=Preview.MAKING)
-    if not alive and lost.exists():
-        lost.update(preview=Preview.FAILED)
+    making = Video.objects.filter(preview=Preview.MAKING)
+    # The rows first: a worker says that it is busy before it takes one, so one that starts just now is not missed.
+    ids = list(making.values_list("pk", flat=True))
+    if ids and not any(worker.job == Job.previews.name and worker.busy for worker in live_workers()):
+        making.filter(pk__in=ids).update(preview=Preview.FAILED)
 
 
 def release() -> None:

@@ -1,16 +1,20 @@
 """What moderators do: claim a clip, decide it, and take a decision back."""
 
+from collections.abc import Collection
+
 from django.db import transaction
 from django.db.models import F, OuterRef, Q, QuerySet, Subquery, Value
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from moderation import keywords, states
+from moderation import keywords, previews, states
+from moderation.jobs import Job
 from moderation.models import Action, AuditEntry, Decision, Detection, State, Tally, User, Verdict, Video
 from moderation.models.videos import CLAIM_TIME
 
 FINAL = (Verdict.VIOLATION, Verdict.CLEARED)
+CLIPS_PREPARED = 2  # After the one that is opened, at a few seconds a clip.
 
 
 class Refused(Exception):
@@ -46,8 +50,16 @@ def release(videos: QuerySet[Video]) -> None:
 def claim_next(user: User, queue: QuerySet[Video]) -> Video | None:
     while video := queue.filter(free_for(user)).first():
         if claim(user, video):
+            prepare(list(queue.filter(claimed_by=None).values_list("pk", flat=True)[:CLIPS_PREPARED]))
             return video
     return None
+
+
+def prepare(video_ids: Collection[int]) -> None:
+    """Has the videos' pictures and previews made before anyone waits for them."""
+    for video_id in video_ids:
+        Job.pictures.enqueue(video_id)
+    previews.request(Video.objects.filter(pk__in=video_ids, media_type=""))
 
 
 @transaction.atomic

@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from datetime import timedelta
 from pathlib import Path
 
@@ -14,8 +14,8 @@ from rq import get_current_job
 import captions
 from captions.caption import Reading
 from captions.video import VideoError
-from moderation import detecting, previews, search, states
-from moderation.jobs import SILENCE_SECONDS, Job
+from moderation import detecting, review, search, states
+from moderation.jobs import SILENCE_SECONDS, Job, live_workers
 from moderation.models import Action, AuditEntry, Batch, Scan, ScanStatus, Site, StoredCaption, Tally, User, Video
 
 logger = logging.getLogger(__name__)
@@ -87,10 +87,8 @@ def store(mine: QuerySet[Scan], reading: Reading) -> None:
         states.settle([claimed.pk])
         if not claimed.finished:
             Tally.add(Tally.SCANNED)
-        if found:
-            Job.pictures.enqueue(claimed.pk)
         if found or reading.reason:
-            previews.request(video.filter(media_type=""))
+            review.prepare([claimed.pk])
 
 
 @transaction.atomic
@@ -133,8 +131,9 @@ def cancel(user: User, batch: Batch) -> int:
     return len(ids)
 
 
-def recover(alive: Collection[str]) -> None:
+def recover() -> None:
     """Takes scans back from workers that have died."""
+    alive = [worker.name for worker in live_workers()]
     silent_since = timezone.now() - timedelta(seconds=SILENCE_SECONDS)
     lost = Scan.objects.filter(status=ScanStatus.SCANNING, heartbeat__lt=silent_since).exclude(worker__in=alive)
     if lost.exists():

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from captions import matching
 from moderation import detecting
-from moderation.models import AllowedPhrase, KeywordList, StoredCaption, Video
+from moderation.models import KeywordList, StoredCaption, Video
 
 # As many as are loaded and matched in about a second.
 NEWEST_CAPTIONS = 20_000
@@ -59,7 +59,5 @@ def explain(sentence: str) -> list[Explained]:
     """The hits of the active lists in a sentence, and those that an allowed phrase prevents."""
     rules = detecting.current_rules()
     hits = rules.matcher.find(sentence)
-    prevented = []
-    if AllowedPhrase.objects.exists():
-        prevented = [hit for hit in rules.strict_matcher.find(sentence) if hit not in hits]
+    prevented = [hit for hit in rules.strict_matcher.find(sentence) if hit not in hits]
     return [Explained(hit, rules.lists[hit.term], hit in prevented) for hit in (*hits, *prevented)]

@@ -11,7 +11,7 @@ from rq import Queue, SimpleWorker
 from rq.job import Job as RQJob
 
 from moderation import detecting, previews, scanning
-from moderation.jobs import HEARTBEAT_SECONDS, Job, WorkerReport, live_workers, redis
+from moderation.jobs import HEARTBEAT_SECONDS, Job, WorkerReport, redis
 from moderation.models import Preview, Scan, ScanStatus, Video
 
 logger = logging.getLogger(__name__)
@@ -28,6 +28,7 @@ class Worker(SimpleWorker):
 
     def execute_job(self, job: RQJob, queue: Queue) -> None:
         self.busy = True
+        self.report()
         try:
             super().execute_job(job, queue)
         finally:
@@ -61,9 +62,8 @@ def _repeat(chore: Callable[[], None]) -> None:
 
 def reconcile() -> None:
     """Queues whatever the database says is due and Redis has lost, or never heard of."""
-    workers = live_workers()
-    scanning.recover(alive=[worker.name for worker in workers])
-    previews.recover(alive=any(worker.job == Job.previews.name and worker.busy for worker in workers))
+    scanning.recover()
+    previews.recover()
     for job, due in (
         (Job.scans, Scan.objects.filter(status=ScanStatus.QUEUED)),
         (Job.previews, Video.objects.filter(preview=Preview.QUEUED)),

@@ -58,6 +58,8 @@ class Term(Edited):
     text = models.TextField(db_index=True)
     key = models.TextField()
     exact = models.BooleanField(_("Exact spelling only"), default=False)
+    # The `Site.revision` since which the term may match where it did not before.
+    revision = models.PositiveIntegerField(default=0)
     hits = models.PositiveIntegerField(default=0)
     overturned = models.PositiveIntegerField(default=0)
 

@@ -15,6 +15,9 @@ const timeline = byId("timeline");
 const transcript = byId("transcript");
 const lines = [...transcript.querySelectorAll("[data-start]")];
 const duration = () => Number(timeline.dataset.duration) || player.duration || 1;
+const clock = (seconds) => new Date(seconds * 1000).toISOString().slice(11, 19).replace(/^00:0?/, "");
+const playOrPause = () => (player.paused ? play() : player.pause());
+const play = () => player.play().catch(() => {}); // It is refused while there is no preview yet.
 let wanted = 0;
 
 function seek(time) {
@@ -29,6 +32,7 @@ function seekLine(line) {
 
 function follow(time) {
   byId("playhead").setAttribute("x", `${Math.min(99.7, (100 * time) / duration())}%`);
+  byId("clock").textContent = `${clock(time)} / ${clock(duration())}`;
   let entered;
   for (const line of lines) {
     const on = line.dataset.start <= time && time < line.dataset.end;
@@ -56,19 +60,32 @@ player.addEventListener("loadedmetadata", () => (player.videoWidth ? seek(wanted
 player.addEventListener("error", usePreview);
 if (!player.src || player.error) usePreview();
 
-timeline.addEventListener("click", ({ target, clientX }) => {
+for (const type of ["play", "pause"]) player.addEventListener(type, () => (byId("play").ariaPressed = !player.paused));
+for (const control of [player, byId("play")]) control.addEventListener("click", playOrPause);
+byId("sound").addEventListener("click", () => (byId("sound").ariaPressed = !(player.muted = !player.muted)));
+// The whole panel, because a video that fills the screen by itself loses its blur.
+byId("full-screen").addEventListener("click", () =>
+  document.fullscreenElement ? document.exitFullscreen() : player.parentElement.requestFullscreen(),
+);
+
+function scrub({ clientX }) {
   const { left, width } = timeline.getBoundingClientRect();
-  if (target.dataset.detection) selectItem(byId(target.dataset.detection));
-  else seek(((clientX - left) / width) * duration());
+  seek(Math.min(1, (clientX - left) / width) * duration());
+}
+
+timeline.addEventListener("pointerdown", (event) => {
+  if (event.target.dataset.detection) return selectItem(byId(event.target.dataset.detection));
+  timeline.setPointerCapture(event.pointerId);
+  scrub(event);
 });
+timeline.addEventListener("pointermove", (event) => timeline.hasPointerCapture(event.pointerId) && scrub(event));
 transcript.addEventListener("click", ({ target }) => {
   const line = target.closest("[data-start]");
   if (line) seekLine(line);
 });
 document.addEventListener("itemselected", ({ target }) => seek(Number(target.dataset.time)));
 
-bind(" ", () => (player.paused ? player.play().catch(() => {}) : player.pause()));
-bind("m", () => (player.muted = !player.muted));
+bind(" ", playOrPause);
 bind("arrowleft", () => seek(player.currentTime - STEP_SECONDS));
 bind("arrowright", () => seek(player.currentTime + STEP_SECONDS));
 
@@ -78,7 +95,7 @@ document.addEventListener("click", async ({ target }) => {
   selectItem(item);
   const button = target.closest("button");
   if (!button) return;
-  if ("seek" in button.dataset) player.play().catch(() => {}); // It is refused while there is no preview yet.
+  if ("seek" in button.dataset) play().then(() => player.scrollIntoView({ block: "nearest" }));
   if (button.dataset.false) {
     const pressed = button.ariaPressed !== "true";
     await post(button.dataset.false, { false: pressed });

@@ -51,7 +51,7 @@ document.addEventListener("keydown", (event) => {
   }
   const key = keyOf(event);
   if (key === "enter" && event.target.matches("[data-selection] input")) return event.preventDefault(); // Nor here.
-  if (key === " " && event.target.matches("button, summary, input, video")) return;
+  if (key === " " && event.target.matches("button, summary, input")) return;
   const quoted = CSS.escape(key);
   const control =
     currentItem()?.querySelector(`[data-item-key="${quoted}"]`) ?? document.querySelector(`[data-key="${quoted}"]`);

@@ -64,5 +64,8 @@ document.addEventListener("submit", (event) => {
 
 remember("zone", Intl.DateTimeFormat().resolvedOptions().timeZone);
 document.querySelector(`.to-${document.querySelector("[data-section]")?.dataset.section}`)?.setAttribute("aria-current", "page");
+for (const tab of document.querySelectorAll("nav [aria-current]")) {
+  tab.parentElement.scrollLeft = tab.offsetLeft - innerWidth / 3; // On a phone, not all tabs fit.
+}
 if (matchMedia("(max-width: 700px)").matches) document.querySelector("[data-folded-on-phones]")?.removeAttribute("open");
 if (document.body.dataset.refresh) keepFresh();

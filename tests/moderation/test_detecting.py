@@ -1,7 +1,7 @@
 from django.urls import reverse
 
 from moderation import detecting, keywords, scanning
-from moderation.models import Decision, Detection, Severity, State
+from moderation.models import AllowedPhrase, Decision, Detection, Severity, State
 from tests.moderation import making
 
 
@@ -102,7 +102,8 @@ def test_a_scan_that_ends_during_a_rematch_keeps_its_own_detections(site, monkey
 
     def match_then_read(rules, ids):
         found = detect_stored(rules, ids)
-        making.read(video, "casino")
+        if ids:
+            making.read(video, "casino")
         return found
 
     monkeypatch.setattr(detecting.Rules, "detect_stored", match_then_read)
@@ -116,3 +117,22 @@ def test_a_term_in_two_lists_counts_once_for_the_more_severe(work):
     making.keyword_list("casino", name="Grave", severity=Severity.HIGH)
     work()
     assert (video.detections.get().list_name, making.fresh(video).severity) == ("Grave", Severity.HIGH)
+
+
+def test_every_change_that_lets_an_old_term_match_more_reaches_clean_videos(admin, work):
+    keyword_list, dormant = making.keyword_list("casino"), making.keyword_list("bitcoin", name="Off", active=False)
+    keywords.add_terms(None, keyword_list, ["jackpot"], exact=True)
+    keywords.allow(admin.user, ["casino royale"])
+    dormant.active = True
+    changes = {
+        "casino royale": lambda: keywords.disallow(admin.user, AllowedPhrase.objects.all()),
+        "j4ckpot": lambda: keywords.set_exact(admin.user, keyword_list, keyword_list.terms.all(), False),
+        "bitcoin": lambda: keywords.save_list(admin.user, dormant),
+    }
+    for text, change in changes.items():
+        video = making.video(text)
+        assert video.state == State.CLEAN
+        change()
+        keywords.add_terms(None, keyword_list, [f"unrelated to {len(text)}"])
+        work()
+        assert making.fresh(video).state == State.REVIEW, text

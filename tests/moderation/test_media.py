@@ -7,7 +7,10 @@ import pytest
 from django.core.files.storage import default_storage
 from django.urls import reverse
 
-from moderation.models import Preview
+from moderation import previews
+from moderation.jobs import Job, redis
+from moderation.models import Preview, Video
+from moderation.worker import Worker
 from tests.moderation import making
 
 DATA = making.DEMO.read_bytes()
@@ -34,8 +37,8 @@ def test_the_frame_has_a_box_around_the_keyword_alone(moderator):
     video = making.video("请加微信领取")
     jpeg = moderator.get(reverse("picture", args=[video.uid, video.detections.get().pk, 0, "frame"])).getvalue()
     blue, green, red = cv2.split(cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_COLOR))
-    outline = cv2.boundingRect(((red > 190) & (green < 120) & (blue < 120)).astype(np.uint8))
-    assert outline == pytest.approx((120, 450, 60, 30), abs=10)
+    x, y, width, height = cv2.boundingRect(((red > 190) & (green < 120) & (blue < 120)).astype(np.uint8))
+    assert (x, y, x + width, y + height) == pytest.approx((120, 450, 180, 480), abs=10)
 
 
 def test_a_picture_that_cannot_be_cut_is_a_placeholder(moderator):
@@ -67,3 +70,18 @@ def test_a_preview_keeps_length_and_sound_and_starts_at_zero(moderator, work, tm
         assert [stream.codec_context.name for stream in preview.streams] == ["h264", "aac"]
         assert preview.duration / av.time_base == pytest.approx(2, abs=0.2)
         assert next(preview.decode(video=0)).time == 0
+
+
+def test_a_preview_is_given_up_only_when_its_worker_is_gone(site, monkeypatch, django_capture_on_commit_callbacks):
+    video, states = making.video(), []
+
+    def recover_meanwhile(source, target):
+        for step in (previews.recover, redis().flushall, previews.recover):
+            step()
+            states.append(making.fresh(video).preview)
+
+    monkeypatch.setattr(previews, "transcode", recover_meanwhile)
+    with django_capture_on_commit_callbacks(execute=True):
+        previews.request(Video.objects.all())
+    Worker([Job.previews.queue], connection=redis()).work(burst=True)
+    assert states == [Preview.MAKING, Preview.MAKING, Preview.FAILED]

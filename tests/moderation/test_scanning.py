@@ -1,3 +1,4 @@
+import time
 from datetime import timedelta
 from pathlib import Path
 
@@ -9,7 +10,7 @@ from django.utils import timezone
 
 from captions.caption import Box, Unread
 from moderation import scanning, search
-from moderation.jobs import Job
+from moderation.jobs import Job, WorkerReport
 from moderation.models import AuditEntry, Batch, Scan, ScanStatus, State, StoredCaption, Video
 from tests.moderation import making
 
@@ -107,9 +108,11 @@ def test_retry_and_cancel_do_not_take_a_video_out_of_review(uploader):
 def test_a_dead_workers_scan_is_tried_again_until_it_is_the_likely_cause(site):
     video = making.unread_video()
     long_ago = timezone.now() - timedelta(minutes=5)
-    for attempts, alive, expected in [(1, ["w"], "scanning"), (1, [], "queued"), (scanning.MAX_ATTEMPTS, [], "failed")]:
-        Scan.objects.update(status=ScanStatus.SCANNING, worker="w", heartbeat=long_ago, attempts=attempts)
-        scanning.recover(alive)
+    WorkerReport("alive", "scans", True, time.time()).publish()
+    cases = [("alive", 1, "scanning"), ("dead", 1, "queued"), ("dead", scanning.MAX_ATTEMPTS, "failed")]
+    for worker, attempts, expected in cases:
+        Scan.objects.update(status=ScanStatus.SCANNING, worker=worker, heartbeat=long_ago, attempts=attempts)
+        scanning.recover()
         assert Scan.objects.get().status == expected
     assert making.fresh(video).state == State.REVIEW
 
