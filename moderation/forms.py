@@ -3,7 +3,7 @@
 from typing import Any
 
 from django import forms
-from django.contrib.auth.forms import BaseUserCreationForm
+from django.contrib.auth.forms import UserCreationForm
 from django.utils.translation import gettext_lazy as _
 
 from captions.matching.lists import MAX_BYTES, ListError, ParsedList, identity, parse_text, read_list
@@ -11,7 +11,7 @@ from captions.matching.lists.terms import collect
 from moderation.models import Category, KeywordList, Site, Term, User, Verdict
 
 
-class FirstAdminForm(BaseUserCreationForm):  # type: ignore[type-arg]
+class FirstAdminForm(UserCreationForm):  # type: ignore[type-arg]
     class Meta:
         model = User
         fields = ["username"]

@@ -10,6 +10,8 @@ from typing import NamedTuple
 import django_rq
 from django.db import transaction
 from redis import Redis, RedisError
+from redis.backoff import NoBackoff
+from redis.retry import Retry
 from rq import Queue
 
 logger = logging.getLogger(__name__)
@@ -23,6 +25,8 @@ WORKERS_KEY = "captionwatch:workers"
 @cache
 def redis() -> Redis:
     connection: Redis = django_rq.get_connection("scans")
+    # By default each call to an absent Redis backs off for seconds, and every page makes one.
+    connection.set_retry(Retry(NoBackoff(), retries=1))
     return connection
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from captions import matching
 from moderation import detecting
-from moderation.models import KeywordList, StoredCaption, Video
+from moderation.models import Detection, KeywordList, StoredCaption, Video
 
 # As many as are loaded and matched in about a second.
 NEWEST_CAPTIONS = 20_000
@@ -61,3 +61,11 @@ def explain(sentence: str) -> list[Explained]:
     hits = rules.matcher.find(sentence)
     prevented = [hit for hit in rules.strict_matcher.find(sentence) if hit not in hits]
     return [Explained(hit, rules.lists[hit.term], hit in prevented) for hit in (*hits, *prevented)]
+
+
+def clears(phrase: str, detection: Detection) -> bool:
+    """Whether allowing the phrase would make a difference to the detection's lines."""
+    # The words as they were read stand in for a term that matched only through the recogniser's runners-up.
+    as_read = "".join(part["text"][slice(*part["span"])] for part in detection.parts)
+    terms = [matching.Term(detection.term), matching.Term(as_read)]
+    return matching.Matcher(terms, [phrase]).find(detection.text) != matching.Matcher(terms).find(detection.text)

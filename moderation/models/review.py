@@ -62,6 +62,11 @@ class Detection(models.Model):
         return self.term
 
     @property
+    def text(self) -> str:
+        """The lines that hold the term, each once."""
+        return " ".join(dict.fromkeys(part["text"] for part in self.parts))
+
+    @property
     def length(self) -> float:
         return self.end - self.start
 

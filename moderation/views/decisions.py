@@ -10,8 +10,7 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from captions.matching import Matcher, Term
-from moderation import keywords, review
+from moderation import keywords, review, trials
 from moderation.access import Request
 from moderation.filters import VideoFilter
 from moderation.forms import DecisionForm, PhraseForm
@@ -140,8 +139,7 @@ def allow_phrase(request: Request, uid: UUID, pk: int) -> HttpResponse:
     if not form.is_valid():
         return JsonResponse({"error": form.errors["text"][0]})
     phrase = form.cleaned_data["text"]
-    pieces = [(part["text"], part["text"][slice(*part["span"])]) for part in detection.parts]
-    if not any(len(Matcher([Term(p)], [phrase]).find(t)) < len(Matcher([Term(p)]).find(t)) for t, p in pieces):
+    if not trials.clears(phrase, detection):
         return JsonResponse({"error": _("The phrase must stand in the caption and hold the highlighted words.")})
     review.mark_false(request.user, detection, True)
     keywords.allow(request.user, [phrase])

@@ -1,5 +1,7 @@
 """How the site is doing, and its settings."""
 
+from contextlib import suppress
+
 from django.contrib import messages
 from django.db import DatabaseError, transaction
 from django.http import HttpRequest, HttpResponse, JsonResponse
@@ -39,11 +41,10 @@ def status(request: Request) -> HttpResponse:
 
 def health(request: HttpRequest) -> HttpResponse:
     checks = {"database": False, "queue": False, "worker": Status().has_reader}
-    try:
+    with suppress(DatabaseError):
         checks["database"] = Site.objects.exists()
+    with suppress(RedisError):
         checks["queue"] = bool(redis().ping())
-    except (DatabaseError, RedisError):
-        pass
     return JsonResponse(checks, status=200 if all(checks.values()) else 503)
 
 

@@ -13,6 +13,8 @@ from moderation.paging import paginate
 from moderation.status import Status
 from moderation.templatetags.display import clock, standing
 
+EXPORTED_HITS = 100  # A cell of Excel holds 32,767 characters.
+
 
 def page(request: Request) -> HttpResponse:
     filters = VideoFilter(request.GET)
@@ -44,7 +46,7 @@ def export(request: Request) -> HttpResponseBase:
             video.severity and video.severity.label,
             "; ".join(dict.fromkeys(hit.list_name for hit in hits)),
             "; ".join(dict.fromkeys(hit.term for hit in hits)),
-            "\n".join(f"{clock(hit.start)} {' / '.join(part['text'] for part in hit.parts)}" for hit in hits[:100]),
+            "\n".join(f"{clock(hit.start)} {hit.text}" for hit in hits[:EXPORTED_HITS]),
             video.scan.reason,
             *(
                 [decision.user, decision.created, decision.get_reason_display(), decision.note]

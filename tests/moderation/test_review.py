@@ -145,6 +145,23 @@ def test_a_false_match_becomes_an_allowed_phrase_that_clears_its_like(admin, cli
     assert [making.fresh(v).state for v in (film, other, clips[0])] == [State.CLEAN, State.CLEAN, State.REVIEW]
 
 
+@pytest.mark.parametrize(
+    ("term", "lines"),
+    [
+        ("online casino", [making.caption("no online"), making.caption("casino here", y=485)]),
+        ("free+bitcoin", [making.caption("free talk on bitcoin")]),
+        ("加微信", [making.caption("参加徽信会", runners_up={2: "微"})]),
+    ],
+)
+def test_the_offered_phrase_clears_broken_combined_and_misread_hits(admin, work, term, lines):
+    making.keyword_list(term)
+    video = making.video(*lines)
+    detection = video.detections.get()
+    assert admin.post(reverse("allow_phrase", args=[video.uid, detection.pk]), {"text": detection.text}).json() == {}
+    work()
+    assert making.fresh(video).state == State.CLEAN
+
+
 def test_the_overview_counts_what_happened(moderator, clips):
     making.video("hello")
     making.decide(moderator, clips[0], "violation")
