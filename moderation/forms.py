@@ -1,5 +1,7 @@
 """The site's forms."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from django import forms
@@ -44,6 +46,14 @@ class ListForm(forms.ModelForm):  # type: ignore[type-arg]
         fields = ["name", "category", "severity", "active"]
 
 
+@contextmanager
+def _reported() -> Iterator[None]:
+    try:
+        yield
+    except ListError as error:
+        raise forms.ValidationError(str(error)) from None
+
+
 class TermsForm(forms.Form):
     """Terms that are pasted, in a file, or both."""
 
@@ -64,17 +74,15 @@ class TermsForm(forms.Form):
     parsed: ParsedList
 
     def clean(self) -> None:
-        text, file = self.cleaned_data.get("text"), self.cleaned_data.get("file")
-        try:
-            sources = ([parse_text(text)] if text else []) + ([read_list(file.read(), file.name)] if file else [])
-            both = collect(term for source in sources for term in source.terms) if sources[1:] else None
-        except ListError as error:
-            raise forms.ValidationError(str(error)) from None
-        if both:
-            repeats, skipped = sum(s.repeats for s in sources), sum(s.skipped for s in sources)
-            self.parsed = ParsedList(both.terms, both.repeats + repeats, skipped)
-        else:
-            self.parsed = sources[0] if sources else ParsedList([], 0, 0)
+        file = self.cleaned_data.get("file")
+        with _reported():
+            pasted = parse_text(self.cleaned_data.get("text", ""))
+            read = read_list(file.read(), file.name) if file else ParsedList([], 0, 0)
+            both = collect(pasted.terms + read.terms) if pasted.terms and read.terms else None
+        if file and not read.terms:
+            raise forms.ValidationError(_("The file holds no term."))
+        terms, repeats = (both.terms, both.repeats) if both else (pasted.terms or read.terms, 0)
+        self.parsed = ParsedList(terms, repeats + pasted.repeats + read.repeats, pasted.skipped + read.skipped)
 
 
 class PhraseForm(forms.Form):
@@ -83,10 +91,11 @@ class PhraseForm(forms.Form):
     text = forms.CharField(label=_("Term"))
 
     def clean_text(self) -> str:
-        try:
-            return collect([self.cleaned_data["text"]]).terms[0]
-        except ListError as error:
-            raise forms.ValidationError(str(error)) from None
+        with _reported():
+            terms = collect([self.cleaned_data["text"]]).terms
+        if not terms:  # It had only invisible characters.
+            raise forms.ValidationError(self.fields["text"].error_messages["required"])
+        return terms[0]
 
 
 class TermForm(PhraseForm):

@@ -22,7 +22,7 @@ def test_a_list_is_made_from_pasted_terms_and_a_file_and_says_who_made_it(admin)
     assert [entry.action for entry in AuditEntry.objects.all()] == ["added_terms", "created_list"]
 
 
-@pytest.mark.parametrize("data", [b"", b"PK\x03\x04 not a workbook", making.DEMO.read_bytes()], ids=len)
+@pytest.mark.parametrize("data", [b"", b" \n\n", b"PK\x03\x04 not a workbook", making.DEMO.read_bytes()], ids=len)
 def test_a_bad_file_changes_nothing(admin, data):
     page = admin.post(reverse("new_list"), NEW_LIST | {"text": "casino", "file": SimpleUploadedFile("a.xlsx", data)})
     assert page.context["terms_form"].errors
@@ -69,6 +69,7 @@ def test_editing_a_term_reaches_the_past_and_refuses_a_repeat(admin, work):
     video = making.video("casino")
     address = reverse("edit_term", args=[keyword_list.uid, keyword_list.terms.get(text="casnio").pk])
     assert "already has this term" in admin.post(address, {"text": "SPAM"}).text
+    assert "is required" in admin.post(address, {"text": "\u200b"}).text
     admin.post(address, {"text": "casino"})
     work()
     assert making.fresh(video).state == State.REVIEW
@@ -99,5 +100,8 @@ def test_the_command_imports_adds_to_a_namesake_and_has_a_dry_run(site, tmp_path
         "加微信",
         "spam",
     ]
+    file.write_text("\n")
+    with pytest.raises(CommandError, match="holds no term"):
+        call_command("import_list", file)
     with pytest.raises(CommandError, match=r"missing\.txt: No such file"):
         call_command("import_list", tmp_path / "missing.txt")

@@ -28,6 +28,8 @@ class Command(BaseCommand):
                 parsed = read_list(stream.read(MAX_BYTES + 1), file.name)
         except (OSError, ListError) as error:
             raise CommandError(f"{file}: {getattr(error, 'strerror', error)}") from None
+        if not parsed.terms:
+            raise CommandError(f"{file}: The file holds no term.")
         if options["dry_run"]:
             self.stdout.write("\n".join(parsed.terms))
             return

@@ -1,0 +1,111 @@
+"""Fills a site with made-up videos. Their captions are ordinary text, and one video in ten has a keyword."""
+
+import gettext
+import json
+import random
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+from functools import cache
+from pathlib import Path
+from secrets import token_hex
+from string import ascii_lowercase
+
+import django
+from django.db import connection, transaction
+from django.db.models import F, Max
+from django.utils import timezone
+
+from moderation import keywords, search, states
+from moderation.models import Batch, Decision, Detection, Scan, State, StoredCaption, Tally, Upload, User, Video
+
+CAPTIONS_A_VIDEO = 20
+VIDEOS_A_BATCH = 500
+DAYS = 30
+PLANTED = ["加微信", "网络赌博", "六合彩", "카지노", "바카라", "online casino", "free bitcoin", "jackpot"]
+chance = random.Random(1)
+
+
+@cache
+def sentences() -> list[list[str]]:
+    """Django's own messages, in Chinese, Korean and English."""
+    languages: dict[str, list[str]] = {"zh_Hans": [], "ko": [], "en": []}
+    for language in ("zh_Hans", "ko"):
+        for path in sorted(Path(django.__file__).parent.glob(f"**/{language}/LC_MESSAGES/*.mo")):
+            with path.open("rb") as file:
+                messages = vars(gettext.GNUTranslations(file))["_catalog"]
+            for english, text in messages.items():
+                if isinstance(english, str) and 8 < len(english) < 50 and "%" not in english:
+                    languages[language].append(text)
+                    languages["en"].append(english)
+    return list(languages.values())
+
+
+def terms(count: int) -> list[str]:
+    """Random terms in the three scripts."""
+    alphabets = [
+        ([chr(code) for code in range(0x4E00, 0x9FA5)], 4),
+        ([chr(code) for code in range(0xAC00, 0xD7A4)], 4),
+        (list(ascii_lowercase), 9),
+    ]
+    return ["".join(chance.choices(letters, k=k)) for letters, k in chance.choices(alphabets, k=count)]
+
+
+@cache
+def _characters(length: int) -> str:
+    return json.dumps([[100 + 30 * n, 640, 30, 38, 12.34, 0.987] for n in range(length)])
+
+
+def _captions(video_id: int) -> Iterator[tuple[int, str, int, int, str]]:
+    language = chance.choice(sentences())
+    planted = chance.randrange(10 * CAPTIONS_A_VIDEO)
+    for n in range(CAPTIONS_A_VIDEO):
+        # The number makes lines differ, so that no cache flatters the matcher.
+        text = f"{chance.choice(language)} {chance.choice(PLANTED) if n == planted else chance.randrange(10_000)}"
+        yield video_id, text, 3 * n, 3 * n + 2, _characters(len(text))
+
+
+def grow(user: User, videos: int, revision: int) -> None:
+    """Adds read videos, last matched at `revision`, until there are so many."""
+    while (missing := videos - Video.objects.count()) > 0:
+        with transaction.atomic():
+            _add_batch(user, min(missing, VIDEOS_A_BATCH), revision)
+
+
+def _add_batch(user: User, size: int, revision: int) -> None:
+    facts = {"size": 1, "width": 1280, "height": 720, "duration": 60, "media_type": "video/mp4", "revision": revision}
+    videos = Video.objects.bulk_create(
+        Video(sha256=token_hex(32), name=f"{token_hex(4)}.mp4", state=State.CLEAN, **facts) for _ in range(size)
+    )
+    batch = Batch.objects.create(sender=user, name="batch")
+    Upload.objects.bulk_create(Upload(batch=batch, name=video.name, video=video) for video in videos)
+    Scan.objects.bulk_create(Scan(video=video, status="complete", finished=timezone.now()) for video in videos)
+    last = StoredCaption.objects.aggregate(last=Max("pk", default=0))["last"]
+    with connection.cursor() as cursor:  # Millions of model instances would take longer than the whole benchmark.
+        cursor.executemany(
+            'INSERT INTO moderation_storedcaption (scan_id, text, start, "end", characters, x, y, width, height, '
+            "stream, subtitle, confidence, velocity_x, velocity_y) "
+            "VALUES (%s, %s, %s, %s, %s, 100, 640, 500, 38, 0, FALSE, 0.98, 0, 0)",
+            [caption for video in videos for caption in _captions(video.pk)],
+        )
+    search.index(StoredCaption.objects.filter(pk__gt=last).values_list("pk", "text", named=True))  # type: ignore[arg-type]
+
+
+@transaction.atomic
+def age(moderators: list[User]) -> None:
+    """Spreads the site's past over a month, in which half of the flagged videos were decided."""
+
+    def moment() -> datetime:
+        return timezone.now() - timedelta(days=DAYS * chance.random())
+
+    for video_id in Video.objects.filter(state=State.REVIEW, version__lt=2).values_list("pk", flat=True):
+        decision = None
+        if chance.random() < 0.5:
+            verdict, user = chance.choice(["violation", "cleared"]), chance.choice(moderators)
+            decision = Decision.objects.create(video_id=video_id, user=user, verdict=verdict)
+            Detection.objects.filter(video=video_id).update(verdict=verdict)
+            Tally.add(verdict, 1, user, moment())
+        Video.objects.filter(pk=video_id).update(decision=decision, queued=moment(), version=F("version") + 1)
+        Tally.add(Tally.FLAGGED, 1, when=moment())
+        Tally.add(Tally.SCANNED, 10, when=moment())
+    states.settle(list(Decision.objects.values_list("video", flat=True)))
+    keywords.recount(PLANTED)

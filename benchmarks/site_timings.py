@@ -1,0 +1,97 @@
+"""What the site's benchmark times. Times are CPU times of this process, which a busy machine distorts least."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from statistics import median
+
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.core.management import call_command
+from django.db import connection
+from django.test import Client
+from django.test.utils import CaptureQueriesContext
+
+from benchmarks import site_data
+from moderation import detecting, keywords
+from moderation.models import Batch, KeywordList, Role, Site, State, User, Video
+
+TERMS = 100_000
+SMALL = 1000
+REPEATS = 15
+
+
+@contextmanager
+def timed(label: str) -> Iterator[None]:
+    start = time.process_time()
+    yield
+    print(f"{label}: {time.process_time() - start:.2f} s", flush=True)
+
+
+def time_rematch(change: str) -> None:
+    with timed(f"Rematch of {detecting.outdated().count() * site_data.CAPTIONS_A_VIDEO:,} captions after {change}"):
+        detecting.rematch()
+
+
+def time_pages(client: Client) -> dict[str, tuple[float, int]]:
+    """The median milliseconds and the number of queries of each page."""
+    keyword_list, batch = KeywordList.objects.get(), Batch.objects.latest("pk")
+    addresses = {
+        "queue": "/queue/",
+        "queue, one term": "/queue/?term=jackpot",
+        "queue, one list": f"/queue/?list={keyword_list.uid}",
+        "all videos": "/queue/?state=all",
+        "clip": Video.objects.filter(state=State.REVIEW).latest("pk").get_absolute_url(),
+        "search, one character": "/search/?q=的",
+        "search, common words": "/search/?q=enter a valid",
+        "search, no result": "/search/?q=the password is the",
+        "overview": "/overview/",
+        "batch": batch.get_absolute_url(),
+        "list": keyword_list.get_absolute_url(),
+        "list, searched": f"{keyword_list.get_absolute_url()}?q=casino",
+    }
+    results = {}
+    for name, address in addresses.items():
+        times = []
+        for _ in range(REPEATS):
+            start = time.process_time()
+            assert client.get(address).status_code == 200
+            times.append(time.process_time() - start)
+        with CaptureQueriesContext(connection) as queries:
+            client.get(address)
+        results[name] = 1000 * median(times), len(queries)
+    return results
+
+
+def run(videos: int) -> None:
+    call_command("migrate", verbosity=0)
+    admin = User.objects.create(username="admin", role=Role.ADMIN)
+    moderators = [User.objects.create(username=f"moderator{n}") for n in range(10)]
+    client = Client(headers={"host": "localhost"})
+    client.force_login(admin)
+
+    data = "\n".join(site_data.terms(TERMS)).encode()
+    with timed(f"Import of {TERMS:,} terms"):
+        form = {"name": "list", "category": "other", "severity": 2, "active": "on"}
+        assert client.post("/lists/new/", form | {"file": SimpleUploadedFile("list.txt", data)}).status_code == 302
+    with timed("Building their matcher"):
+        assert detecting.current_rules().matcher
+    keyword_list, revision = KeywordList.objects.get(), Site.objects.get().revision
+    keywords.add_terms(admin, keyword_list, site_data.PLANTED)
+
+    pages = []
+    for size in (SMALL, videos):
+        site_data.grow(admin, size, revision)
+        time_rematch(f"adding {len(site_data.PLANTED)} terms")
+        site_data.age(moderators)
+        pages.append(time_pages(client))
+    with timed("What a new term would flag"):
+        client.post("/lists/impact/", {"text": "lottery"})
+    Video.objects.filter(pk__lte=videos // 2).update(revision=0)
+    time_rematch(f"adding {TERMS:,} terms")
+    keywords.delete_terms(admin, keyword_list, keyword_list.terms.filter(text="jackpot"))
+    time_rematch("deleting a term")
+
+    print(f"\n| Page | {SMALL:,} videos | {videos:,} videos | Ratio | Queries |\n|---|---|---|---|---|")
+    for name, (small, few) in pages[0].items():
+        large, many = pages[1][name]
+        print(f"| {name} | {small:.0f} ms | {large:.0f} ms | {large / small:.1f} | {few}, {many} |")
