@@ -58,7 +58,7 @@ async function usePreview() {
 player.addEventListener("timeupdate", () => follow(player.currentTime));
 player.addEventListener("loadedmetadata", () => (player.videoWidth ? seek(wanted) : usePreview()));
 player.addEventListener("error", usePreview);
-if (!player.src || player.error) usePreview();
+if (!player.src || player.error || (player.readyState && !player.videoWidth)) usePreview();
 
 for (const type of ["play", "pause"]) player.addEventListener(type, () => (byId("play").ariaPressed = !player.paused));
 for (const control of [player, byId("play")]) control.addEventListener("click", playOrPause);
