@@ -77,6 +77,7 @@ async function start(entries) {
 
 function add(entries) {
   if (!entries.length) return;
+  entries.sort((a, b) => a.path.localeCompare(b.path, undefined, { numeric: true }));
   for (const entry of entries) {
     entry.row = byId("file-row").content.firstElementChild.cloneNode(true);
     entry.row.querySelector("span").textContent = entry.path;

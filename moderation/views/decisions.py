@@ -14,7 +14,7 @@ from moderation import keywords, review, trials
 from moderation.access import Request
 from moderation.filters import VideoFilter
 from moderation.forms import DecisionForm, PhraseForm
-from moderation.models import Decision, Detection, State, Verdict, Video
+from moderation.models import Decision, Detection, State, Video
 
 UNDO_STEPS = 20
 REMEMBERED_SKIPS = 200
@@ -91,7 +91,7 @@ def decide(request: Request, uid: UUID) -> HttpResponse:
         return _go(request, video)
     _remember(request, [decision])
     messages.success(request, f"{decision.get_verdict_display()}: {video}", extra_tags="undoable")
-    return _advance(request) if video.undecided and decision.verdict != Verdict.FLAGGED else _go(request, video)
+    return _advance(request) if "advance" in request.POST else _go(request, video)
 
 
 @require_POST
