@@ -93,8 +93,9 @@ class Video(Addressable):
 
     @property
     def reviewer(self) -> User | None:
-        """Who has the clip open now."""
-        return self.claimed_by if self.claimed and self.claimed > timezone.now() - CLAIM_TIME else None
+        """Who is deciding the clip now. Looking at one that is not in a queue keeps nobody out."""
+        fresh = self.claimed and self.claimed > timezone.now() - CLAIM_TIME
+        return self.claimed_by if fresh and self.undecided else None
 
 
 class Batch(Addressable):

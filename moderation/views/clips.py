@@ -38,7 +38,7 @@ def page(request: Request, uid: UUID) -> HttpResponse:
     context = _context(uid)
     video = context["video"]
     may_decide = review.may_decide(request.user, video)
-    mine = may_decide and review.claim(request.user, video)
+    mine = may_decide and (review.claim(request.user, video) or not video.undecided)
     if may_decide and not mine:
         video.refresh_from_db(fields=["claimed_by", "claimed"])
     playable = video.media_type or video.preview == Preview.READY
