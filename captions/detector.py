@@ -7,7 +7,7 @@ import numpy as np
 
 from captions import models
 from captions.caption import Box
-from captions.picture import Picture, Strip, resized
+from captions.picture import Picture, Strip, resized, with_contrast
 
 TEXT_HEIGHT = 20  # Pixels to which text is scaled. Smaller is quicker, but close lines run together.
 LARGEST_INPUT = 1280 * 736  # Pixels.
@@ -21,7 +21,7 @@ WORD_GAP = 0.9  # Line heights up to which two pieces on one row are one line.
 def detect(picture: Picture, box: Box, text_height: float) -> list[Strip]:
     scale = min(TEXT_HEIGHT / text_height, 2, math.sqrt(LARGEST_INPUT / box.area))
     width, height = (max(32, round(side * scale / 32) * 32) for side in (box.width, box.height))
-    image = resized(picture.bgr(box), width, height)
+    image = with_contrast(resized(picture.bgr(box), width, height))
     probability = models.session(models.DETECTOR).run(None, models.paddle_input(image))[0][0, 0]
     _, labels = cv2.connectedComponents((probability > INK).astype(np.uint8))
     sureness = np.bincount(labels.ravel(), probability.ravel()) / np.bincount(labels.ravel()).clip(1)

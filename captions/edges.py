@@ -1,5 +1,6 @@
 """The edge check: tells whether a line is still there, unchanged, and where it has moved."""
 
+import math
 from typing import NamedTuple
 
 import cv2
@@ -55,15 +56,25 @@ class Edges:
         self._remember(picture, strip)
 
     def _remember(self, picture: Picture, strip: Strip) -> None:
-        self._reference = self._patch(picture, strip)
+        self._place, self._reference = strip, self._patch(picture, strip)
         self._dx, self._dy, self._power = _gradient(self._reference)
         end = round(self._margin[0] * self._scale)
         typical = max(_typical(self._power[:, end : -end or None]), FAINTEST**2)
         self._ink, self._new = self._power > STRONG**2 * typical, NEW**2 * typical
         self._ink[:, :end] = self._ink[:, self._ink.shape[1] - end :] = False
-        xs, ys = (np.linspace(a, b, len(self._ink.T)) for a, b in zip(*strip.grown(*self._margin).ends, strict=True))
-        self._ink[:, (xs < 1) | (xs > picture.box.width - 1) | (ys < 1) | (ys > picture.box.height - 1)] = False
+        self._ink[:, ~self._inside(picture, strip, 1)] = False
         self._columns = self._ink.sum(0, np.float32)
+        self._whole = self._inside(picture, strip, self._margin[0])
+
+    def _inside(self, picture: Picture, strip: Strip, border: float) -> Image:
+        """Which columns of the patch are at least this far from where the line would leave the frame."""
+        along = np.linspace(-0.5, 0.5, self._reference.shape[1]) * (strip.length + 2 * self._margin[0])
+        cos, sin, frame = math.cos(strip.angle), math.sin(strip.angle), picture.box
+        place, size = (
+            (strip.x + along * cos, frame.width) if abs(cos) > abs(sin) else (strip.y + along * sin, frame.height)
+        )
+        inside: Image = (place > border) & (place < size - border)
+        return inside
 
     def _size(self, strip: Strip, zoom: float) -> tuple[int, int]:
         core, scale = strip.grown(*self._margin), self._scale * zoom
@@ -82,21 +93,25 @@ class Edges:
         return (dot * np.abs(dot) > 0.5 * power * self._power) & (5 * dot > np.maximum(power, self._power)), power
 
     def compare(self, picture: Picture, strip: Strip, travelled: float = 0.0) -> Likeness:
-        """A line that has `travelled` along itself may have lost that much of its front behind a border."""
+        """A ticker that has `travelled` may have lost that much of its front behind a logo, and gained at its back."""
         agree, power = self._agreement(picture, strip)
         inked = self._columns
         lost = (self._ink & ~agree).sum(0, np.float32)
         gained = ((power > self._new) & ~agree & ~self._ink).sum(0, np.float32)
+        judged = np.ones(len(lost), bool)
+        if strip != self._place:
+            judged = self._whole & self._inside(picture, strip, self._margin[0])
+            shown = self._inside(picture, strip, 1)
+            lost, inked = lost * shown, inked * shown
         window = np.ones(min(len(lost), max(1, round(WINDOW * len(agree)))), np.float32)
         # The floor keeps a few stray edges in a gap between words from counting as a whole character.
-        whole = np.maximum(np.convolve(inked, window, "same"), 0.8 * len(window) * inked.mean() + 1)
-        changed = np.convolve(lost + gained / 2, window, "same") / whole
+        whole = np.maximum(np.convolve(inked, window, "same"), 0.8 * len(window) * self._columns.mean() + 1)
+        changed = np.convolve(lost + gained / 2, window, "same") / whole * judged
         if travelled:
             front_first = np.s_[:: -1 if travelled > 0 else 1]
             most = min(len(lost) - 1, round(abs(travelled) * self._scale) + 2 * len(agree))
             hidden = int(np.cumsum((lost - 0.4 * inked)[front_first][:most]).argmax())
             lost, inked = lost[front_first][hidden:], inked[front_first][hidden:]
-            # Its last character may have been half in when it was read.
             changed[front_first][: hidden + len(agree)] = changed[front_first][-2 * len(agree) :] = 0
         return Likeness(1 - float((lost.sum() + 1) / (inked.sum() + 1)), changed)
 

@@ -32,7 +32,8 @@ class _Line:
 
     @property
     def is_ticker(self) -> bool:
-        return abs(self.sightings[-1][1].project(*self.velocity)[0]) > self.height / 2
+        along, across = self.sightings[-1][1].project(*self.velocity)
+        return abs(along) > max(self.height / 2, 5 * abs(across))
 
 
 def _line(track: Track) -> _Line:
@@ -53,17 +54,19 @@ def _line(track: Track) -> _Line:
 
 def _join(old: _Line, new: _Line) -> _Line | None:
     """Both as one line, if the new is the old read again, typed further or moved on."""
-    moving = max(new, old, key=lambda line: (any(line.velocity), line.end - line.start))
+    # A line that was seen only briefly has no velocity to trust.
+    brief, moving = sorted((old, new), key=lambda line: (line.end - line.start > BLINK, any(line.velocity)))
+    is_ticker = moving.is_ticker and (brief.is_ticker or brief.end - brief.start <= BLINK)
     (then, there), (now, here) = min(product(old.sightings, new.sightings), key=lambda p: abs(p[0][0] - p[1][0]))
     along, across = here.offset(there.moved(*(speed * (now - then) for speed in moving.velocity)))
     parallel = math.cos(here.angle - there.angle) > 0.95 and old.frame == new.frame
     if not parallel or abs(across) > 0.5 * here.height or not 0.5 < there.height / here.height < 2:
         return None
     gap = max(old.text[0].place + along - new.text[-1].place, new.text[0].place - old.text[-1].place - along)
-    if gap > here.height * (TICKER_GAP if moving.is_ticker else 0.5):
+    if gap > here.height * (TICKER_GAP if is_ticker else 0.5):
         return None
     shifted = [Placed(place + along, character) for place, character in old.text]
-    text = (spliced if moving.is_ticker else reconciled)(shifted, new.text, here.height)
+    text = (spliced if is_ticker else reconciled)(shifted, new.text, here.height)
     if not text:
         return None
     first, *_, last = sorted(new.sightings + [(time, strip.slid(-along)) for time, strip in old.sightings])

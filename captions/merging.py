@@ -1,6 +1,7 @@
 """Makes one text of two readings of the same line."""
 
 from difflib import SequenceMatcher
+from itertools import product
 from typing import NamedTuple
 
 from captions.caption import Character
@@ -20,6 +21,11 @@ def _sureness(part: list[Placed]) -> float:
     return min((c.confidence for _, c in part if c.text.isalnum()), default=0)
 
 
+def _confirmed(old: Placed, new: Placed) -> Placed:
+    surer = max(new.character, old.character, key=lambda character: character.confidence)
+    return Placed(new.place, surer._replace(box=new.character.box, time=new.character.time))
+
+
 def _over(winner: Placed, loser: Placed) -> Placed:
     won, lost = winner.character, loser.character
     rivals = dict.fromkeys(c for c in lost.text + won.runners_up if c != won.text and c.isalnum())
@@ -36,10 +42,11 @@ def reconciled(old: list[Placed], new: list[Placed], height: float) -> list[Plac
         loser, winner = sorted((new[j0:j1], old[i0:i1]), key=_sureness)
         if edit == "equal":
             pairs = list(zip(old[i0:i1], new[j0:j1], strict=True))
-            merged += [max(pair, key=lambda placed: placed.character.confidence) for pair in pairs]
+            merged += [_confirmed(*pair) for pair in pairs]
             drifts += [abs(a.place - b.place) for a, b in pairs]
         elif edit == "replace":
-            if _sureness(loser) > SURE:
+            weighed = any(c.text in d.runners_up or d.text in c.runners_up for (_, c), (_, d) in product(winner, loser))
+            if _sureness(loser) > SURE and not (weighed and len(winner) == len(loser) == 1):
                 return None
             merged += map(_over, winner, loser) if len(winner) == len(loser) else winner
         elif _sureness(winner) > LEGIBLE or (edit == "insert" and new[j0].character.text == " "):

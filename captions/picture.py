@@ -10,6 +10,7 @@ import numpy as np
 from captions.caption import Box
 
 Image = np.ndarray[Any, np.dtype[Any]]
+MOST_GAIN = 6
 
 
 class Display(NamedTuple):
@@ -54,12 +55,14 @@ class Picture:
         widths = (self._width, (self._width + 1) // 2, (self._width + 1) // 2)
         return [self._display.apply(plane, width) for plane, width in zip(self._stored, widths, strict=True)]
 
-    def bgr(self, box: Box) -> Image:
-        """The part of the picture in this box, which must lie inside it."""
-        luma = self.planes[0][box.y : box.bottom, box.x : box.right]
+    def parts(self, box: Box) -> list[Image]:
+        """Each plane's part in this box, which must lie inside the picture."""
         half = np.s_[box.y // 2 : (box.bottom + 1) // 2, box.x // 2 : (box.right + 1) // 2]
-        chroma = (cv2.resize(plane[half], (box.width, box.height)) for plane in self.planes[1:])
-        return cv2.transform(cv2.merge((luma, *chroma)), _TO_BGR)
+        return [self.planes[0][box.y : box.bottom, box.x : box.right], self.planes[1][half], self.planes[2][half]]
+
+    def bgr(self, box: Box) -> Image:
+        luma, *chroma = self.parts(box)
+        return cv2.transform(cv2.merge([luma, *(cv2.resize(plane, box[2:]) for plane in chroma)]), _TO_BGR)
 
 
 # BT.601 with video range. Other matrices shift hues slightly, which no reading depends on.
@@ -83,10 +86,6 @@ class Strip(NamedTuple):
         cos, sin = abs(math.cos(self.angle)), abs(math.sin(self.angle))
         width, height = self.length * cos + self.height * sin, self.length * sin + self.height * cos
         return Box(round(self.x - width / 2), round(self.y - height / 2), round(width), round(height))
-
-    @property
-    def ends(self) -> list[tuple[float, float]]:
-        return [self.slid(side * self.length / 2)[:2] for side in (-1, 1)]
 
     def project(self, dx: float, dy: float) -> tuple[float, float]:
         """A step in the picture, as steps along and across the line."""
@@ -140,6 +139,13 @@ class Strip(NamedTuple):
         box = self.box.grown(2, 2).within(picture.box)
         size = (max(1, round(self.length)), max(1, round(self.height)))
         return self.moved(-box.x, -box.y).sample(picture.bgr(box), size)
+
+
+def with_contrast(image: Image) -> Image:
+    """Faint text made plain, by at most a gain at which the noise of compression is still small."""
+    darkest, brightest = int(image.min()), int(image.max())
+    gain = min(MOST_GAIN, 200 / max(1, brightest - darkest))
+    return cv2.addWeighted(image, gain, image, 0, 128 - gain * (darkest + brightest) / 2) if gain > 1.5 else image
 
 
 def resized(image: Image, width: int, height: int) -> Image:

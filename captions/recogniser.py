@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from captions import models
-from captions.picture import Image, resized
+from captions.picture import Image, resized, with_contrast
 from captions.scripts import ALPHABET, FLIPS, OTHER, Kind, is_hangul
 
 STEP = 8  # Pixels of the scaled line to one answer of the recogniser.
@@ -138,7 +138,7 @@ def _read(line: Image) -> tuple[Text, Image]:
 def recognise(crop: Image) -> Text:
     """Read a level BGR line of any size, also if it is mirrored or upside down."""
     width = round(crop.shape[1] * models.LINE_HEIGHT / len(crop) / STEP) * STEP
-    line = resized(crop, min(max(2 * STEP, width), WIDEST), models.LINE_HEIGHT)
+    line = resized(with_contrast(crop), min(max(2 * STEP, width), WIDEST), models.LINE_HEIGHT)
     text, kinds = _read(line)
     for kind, flip in FLIPS.items():
         if kinds[kind] > 0.3:

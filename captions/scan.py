@@ -1,10 +1,11 @@
 """Scans one stream of frames: follows the lines that it knows, and reads the ones that the scout finds."""
 
+import math
 from collections import deque
 from collections.abc import Iterable, Iterator
 
 from captions.caption import Box
-from captions.detector import detect
+from captions.detector import TEXT_HEIGHT, detect
 from captions.picture import Picture, Strip
 from captions.scout import Region, Scout
 from captions.track import Track
@@ -16,6 +17,8 @@ MEMORY_PIXELS = 40_000_000  # Bounds that at 4K and above.
 WORK_AT_ONCE = 8_000
 WORK_A_SECOND = 600
 WORK_A_LOOK = 2
+SWEEP = 10.0  # Seconds between looks of the detector at the whole frame, for lettering that the scout does not know.
+SWEEP_PIXELS = 576 * 320  # The size that it sees the frame at.
 
 
 class Scan:
@@ -28,6 +31,7 @@ class Scan:
         self._tracks: list[Track] = []
         self._ended: list[Track] = []
         self._allowance = float(WORK_AT_ONCE)
+        self._next_sweep = 0.0
 
     def tracks(self, pictures: Iterable[Picture]) -> Iterator[Track]:
         """Every line, soon after it has ended."""
@@ -70,8 +74,13 @@ class Scan:
         # A line that kept some of its edges is still there in some form, even if too faint for the scout.
         regions = [_around(t.strip) for t in lost if t.is_text and t.likeness.held > 0.4 and not (t.hides or t.moving)]
         for view in self._scout.views:
-            self._look(picture, regions + list(view.regions([track.wake for track in self._tracks if track.is_text])))
+            self._look(
+                picture, regions + list(view.regions(picture, [track.wake for track in self._tracks if track.is_text]))
+            )
             regions = []
+        if picture.time >= self._next_sweep:
+            self._next_sweep = picture.time + SWEEP
+            self._look(picture, [Region(picture.box, TEXT_HEIGHT * math.sqrt(picture.box.area / SWEEP_PIXELS))])
 
         old = [track for track in self._ended if track.end < picture.time - MEMORY]
         self._ended = [track for track in self._ended if track not in old]
@@ -143,6 +152,7 @@ class Scan:
         for track in self._tracks:
             known = track.place(picture.time).joined(track.origin)
             inside = known.gap(strip) < min(0, 0.45 * known.height - strip.length)
+            inside = inside or (not known.angle and strip.box.within(known.box).area > 0.85 * strip.box.area)
             if inside and (track.is_text or (strip.height > 0.7 * known.height and strip.length > 0.7 * known.length)):
                 return True
         return False

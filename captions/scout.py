@@ -15,12 +15,12 @@ from captions.picture import Image, Picture, Strip, resized
 CELL = 8  # Pixels of the scout's input to one of its answers.
 SMALL_FRAME = 480 * 360  # Pixels up to which a frame is not halved. Text of 10 pixels can still be seen at half size.
 LARGEST_INPUT = 960 * 544  # Pixels, half of 1080p each way.
-SUSPICION = 0.0  # Log-odds of text above which a cell is worth the detector's time.
-EDGE = -1.0  # Log-odds down to which a suspect cell's neighbours are taken along.
-EVIDENCE = 0.5  # Log-odds above that, summed over a region, for each cell that one character of its height would fill.
+SUSPICION = -1.5  # Log-odds of text above which a place gets a closer look,
+CLOSE_HEIGHT = 26  # in which its text is this many pixels tall. Leaves and knitting then look less like text.
+LIKELY = -0.5  # Mean log-odds of both looks above which a place is worth the detector's time.
 SURPRISE = 1.5  # Log-odds by which a cell that the detector dismissed must rise to be asked about again.
 FORGETTING = 0.5  # Log-odds a second by which that bar sinks, in a cell whose picture has changed.
-CERTAINTY = 4.0  # Log-odds above which a changed cell is asked about whatever was dismissed there.
+CERTAINTY = 3.0  # Log-odds above which a changed cell is asked about whatever was dismissed there.
 CHANGE = 3  # Mean levels by which a cell must differ to count as changed, above the noise of compression.
 TALLEST = 56  # Pixels of the scout's input. Taller text is sought in a view that is smaller by the next factor.
 SHRINK = 4
@@ -33,14 +33,28 @@ class Region(NamedTuple):
     text_height: float
 
 
-def _cells(planes: list[Image], shape: tuple[int, int]) -> Image:
-    """For this many rows and columns of cells, the log-odds of text and log2 of its height in cells."""
+def _cells(planes: list[Image]) -> Image:
+    """For each cell, the log-odds of text and log2 of its height in cells."""
     height, width = planes[0].shape
+    shape = (math.ceil(height / CELL), math.ceil(width / CELL))
     padded = np.empty((3, *(math.ceil(cells / 4) * 4 * CELL for cells in shape)), np.uint8)
     for plane, target in zip(planes, padded, strict=True):
         cv2.copyMakeBorder(plane, 0, len(target) - height, 0, target.shape[1] - width, cv2.BORDER_REPLICATE, target)
     cells: Image = models.session(models.SCOUT).run(None, {"planes": padded[None]})[0][0]
     return cells[:, : shape[0], : shape[1]]
+
+
+def _closer(picture: Picture, region: Region) -> float:
+    """The best log-odds in the region, seen at the scale that suits its text."""
+    inner, height = region
+    box = inner.grown(1.5 * height, 1.5 * height).within(picture.box)
+    scale = min(CLOSE_HEIGHT / height, 1.5)
+    size = (math.ceil(box.width * scale), math.ceil(box.height * scale))
+    odds = _cells([resized(plane, *size) for plane in picture.parts(box)])[0]
+    left, top, right, bottom = (
+        int(v * scale / CELL) for v in (inner.x - box.x, inner.y - box.y, inner.right - box.x, inner.bottom - box.y)
+    )
+    return float(odds[top : bottom + 1, left : right + 1].max(initial=-math.inf))
 
 
 class View:
@@ -65,7 +79,7 @@ class View:
             sunk = np.clip(self.bar - FORGETTING * (time - self._time), SUSPICION, CERTAINTY)
             self.bar[changed] = sunk[changed]
         self._seen, self._time = planes, time
-        odds, sizes = _cells(planes, self.shape)
+        odds, sizes = _cells(planes)
         self.heights = np.exp2(sizes) * self.cell
         self.odds = np.where(self.heights > self.lowest, odds, np.minimum(odds, SUSPICION))
         return True
@@ -79,19 +93,21 @@ class View:
             cv2.fillConvexPoly(mask, corners.round().astype(np.int32), 1)
         return mask > 0
 
-    def regions(self, known: list[Strip]) -> Iterator[Region]:
+    def regions(self, picture: Picture, known: list[Strip]) -> Iterator[Region]:
         """Suspect places outside the known lines. They are not offered again until they look more like text."""
         suspect = self.odds > self.bar
-        if not suspect.any() or not (suspect := suspect & (unknown := ~self.mask(known))).any():
+        if not suspect.any():
             return
-        _, labels, boxes, _ = cv2.connectedComponentsWithStats(((self.odds > EDGE) & unknown).astype(np.uint8))
-        for label in np.unique(labels[suspect]):
+        warm = (self.odds > SUSPICION) & ~self.mask(known)
+        _, labels, boxes, _ = cv2.connectedComponentsWithStats(warm.astype(np.uint8))
+        for label in np.unique(labels[suspect & warm]):
             cells = labels == label
             odds = self.odds[cells]
+            self.bar[cells] = np.maximum(self.bar[cells], odds + SURPRISE)
             height = float(np.average(self.heights[cells], weights=np.exp(odds.clip(max=3))))
-            if (odds - SUSPICION).clip(0).sum() > EVIDENCE * (height / self.cell) ** 2:
-                self.bar[cells] = np.maximum(self.bar[cells], odds + SURPRISE)
-                yield Region(Box(*(round(v * self.cell) for v in boxes[label, :4].tolist())), height)
+            region = Region(Box(*(round(v * self.cell) for v in boxes[label, :4].tolist())), height)
+            if odds.max() > CERTAINTY or odds.max() + _closer(picture, region) > 2 * LIKELY:
+                yield region
 
 
 class Scout:
@@ -113,7 +129,7 @@ class Scout:
 
     def suspects(self, strip: Strip, besides: list[Strip]) -> bool:
         view = self.views[0]
-        return bool((view.odds[view.mask([strip]) & ~view.mask(besides)] > SUSPICION).any())
+        return bool((view.odds[view.mask([strip]) & ~view.mask(besides)] > LIKELY).any())
 
     def forget(self, strip: Strip) -> None:
         """A line was read here, so nothing was dismissed, and its successor must be offered at once."""

@@ -82,7 +82,7 @@ class Track:
         return self.strip.moved(self.step[0] * (time - self.last_seen), self.step[1] * (time - self.last_seen))
 
     def _fit(self, picture: Picture, strip: Strip) -> tuple[Likeness, Strip]:
-        along = self.origin.offset(strip)[0]
+        along = self.origin.offset(strip)[0] if any(self.step) else 0
         return self._edges.compare(picture, strip, along if abs(along) > 1.5 else 0), strip
 
     def _find(self, picture: Picture, known: Strip, seconds: float) -> tuple[Likeness, Strip]:
@@ -126,14 +126,14 @@ class Track:
         self.likeness, strip = self._find(picture, self.strip, seconds)
         if self.likeness.held < HELD:
             return False
-        still = math.dist(strip[:2], self.strip[:2]) < 0.4 and not self.moving
+        still = not any(self.step)
+        self._step(strip, self.strip, seconds)
         changed = self.likeness.changed > (CALM if still and self.text.legible else REPLACED)
         if changed.any():
             if not self.text.legible or not self._says_the_same(picture, strip, changed):
                 return False
             if still:
                 self._edges.renew(picture, strip)
-        self._step(strip, self.strip, seconds)
         self.strip, self.last_seen = strip, picture.time
         if self._crops and strip.box.within(self.frame).area > 0.9 * self.origin.box.within(self.frame).area:
             self._crops.append(strip.crop(picture))
@@ -143,8 +143,9 @@ class Track:
 
     def _read_again(self) -> None:
         """In the mean of several frames, noise and moving footage fade and the line stays."""
-        if len(self._crops) > 1:
-            again = recognise(np.asarray(np.mean(self._crops, 0), np.uint8))
+        if self._crops:
+            mean = np.asarray(np.mean(self._crops, 0), np.uint8)
+            again = recognise(mean[len(mean) // 12 : len(mean) - len(mean) // 12])  # A loose outline is a cause too.
             self.text = max(self.text, again, key=lambda text: text.merit)
         self._crops = []
 
