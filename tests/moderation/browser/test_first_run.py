@@ -31,6 +31,12 @@ def test_from_first_start_to_a_flagged_clip(page, tmp_path):
     expect(page.get_by_role("heading", name="en.webm")).to_be_visible()
 
 
+def test_a_korean_keyword_flags_a_korean_clip(page, tmp_path):
+    steps.add_list(page, "도박", "카지노")
+    steps.upload(page, draw_clip(tmp_path / "광고.mp4", [Text("오늘 밤 카지노에서 만나요", start=0.4, end=2.0)]))
+    expect(page.get_by_role("listitem").filter(has_text="광고.mp4").locator("mark")).to_have_text("카지노")
+
+
 def test_a_term_added_later_shows_its_effect_first_and_then_flags_the_past(page, tmp_path):
     steps.upload(page, draw_clip(tmp_path / "past.mp4", [Text("Claim your free bitcoin")], seconds=1))
     steps.add_list(page, "Later", "unrelated")
