@@ -9,7 +9,7 @@ from captions import models
 from captions.caption import Box
 from captions.picture import Picture, Strip, resized, with_contrast
 
-TEXT_HEIGHT = 20  # Pixels to which text is scaled. Smaller is quicker, but close lines run together.
+TEXT_HEIGHT = 18  # Pixels to which text is scaled. Smaller is quicker, but close lines run together.
 LARGEST_INPUT = 1280 * 736  # Pixels.
 INK = 0.3  # Probability above which a pixel is in the core of a line.
 SURE = 0.5  # Mean probability that a core needs.

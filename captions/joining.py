@@ -127,7 +127,7 @@ def assemble(tracks: Iterable[Track], stream: int) -> Iterator[Caption | Unread]
         if track.foreign:
             box = track.origin.box.within(track.frame)
             unread.append(Unread(round(track.start, 3), round(track.end, 3), round(track.time, 3), box, stream))
-        elif track.text.legible:
+        elif track.readable:
             lines.append(_line(track))
     yield from unread
     showing: list[_Line] = []

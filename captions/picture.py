@@ -143,7 +143,8 @@ class Strip(NamedTuple):
 
 def with_contrast(image: Image) -> Image:
     """Faint text made plain, by at most a gain at which the noise of compression is still small."""
-    darkest, brightest = int(image.min()), int(image.max())
+    middle = image[len(image) // 4 : len(image) - len(image) // 4]
+    darkest, brightest = int(middle.min()), int(middle.max())
     gain = min(MOST_GAIN, 200 / max(1, brightest - darkest))
     return cv2.addWeighted(image, gain, image, 0, 128 - gain * (darkest + brightest) / 2) if gain > 1.5 else image
 

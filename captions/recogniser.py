@@ -57,7 +57,8 @@ class Text(NamedTuple):
     @property
     def legible(self) -> bool:
         long = len(self.letters) > 2
-        needed = LEGIBLE if long else SURE  # Twigs and railings pass most easily for one or two characters.
+        # Twigs and railings pass most easily for one or two characters.
+        needed = LEGIBLE if long else SURE if len(self.letters) == 1 else (LEGIBLE + SURE) / 2
         return self.confidence >= needed and (self.nothing < 0.5 or (long and not self.doubtful))
 
     @property

@@ -3,6 +3,7 @@
 import math
 from collections import deque
 from collections.abc import Iterable, Iterator
+from functools import reduce
 
 from captions.caption import Box
 from captions.detector import TEXT_HEIGHT, detect
@@ -17,8 +18,8 @@ MEMORY_PIXELS = 40_000_000  # Bounds that at 4K and above.
 WORK_AT_ONCE = 8_000
 WORK_A_SECOND = 600
 WORK_A_LOOK = 2
-SWEEP = 10.0  # Seconds between looks of the detector at the whole frame, for lettering that the scout does not know.
-SWEEP_PIXELS = 576 * 320  # The size that it sees the frame at.
+SWEEP = 15.0  # Seconds between looks of the detector at the whole frame, for lettering that the scout does not know.
+SWEEP_PIXELS = 512 * 288  # The size that it sees the frame at.
 
 
 class Scan:
@@ -123,15 +124,15 @@ class Scan:
 
     def _padded(self, region: Region, frame: Box) -> Region:
         """With room for the detector, and for the whole of any line that these may be further words of."""
-        box, height = region
+        box, height, line = region
         beside = [t.strip.box for t in self._tracks if t.is_text and not t.moving and _continues(t.strip, region)]
         box = Box.around([box, *beside])
         padding = (0.7, 1.2) if box.height > 2 * max(box.width, height) else (1.2, 0.7)
-        return Region(box.grown(padding[0] * height + 4, padding[1] * height + 4).within(frame), height)
+        return Region(box.grown(padding[0] * height + 4, padding[1] * height + 4).within(frame), height, line)
 
     def _lines(self, picture: Picture, region: Region, again: bool = True) -> Iterator[Strip]:
         """The new lines in the region, which grows until it cuts none of them."""
-        box, height = region
+        box, height, line = region
         strips: list[Strip] = []
         for _ in range(4):
             if box.area and self._afford(WORK_A_LOOK, picture):
@@ -140,7 +141,7 @@ class Scan:
                 break
             wider = (s.grown(3 * s.height if s.length > 1.5 * s.height else s.height / 2, 0).box for s in strips)
             box = Box.around([box, *wider]).within(picture.box)
-        for strip in strips:
+        for strip in _completed(strips, line) if line else strips:
             # Text much smaller than was thought is outlined loosely, or two lines as one.
             if again and strip.height < height and not self._known(strip, picture):
                 yield from self._lines(picture, self._padded(_around(strip), picture.box), again=False)
@@ -178,6 +179,18 @@ def _around(strip: Strip) -> Region:
     return Region(strip.grown(0, -0.15 * strip.height).box, 0.7 * strip.height)
 
 
+def _completed(strips: list[Strip], line: Strip) -> list[Strip]:
+    """The detector gives up on very faint text sooner than the scout and the recogniser do."""
+    row = [strip for strip in strips if line.gap(strip) < 0 and strip.height < 1.6 * line.height]
+    if not any(strip.box.within(line.box).area > line.box.area / 4 for strip in strips if strip not in row):
+        if not row:
+            return [*strips, line]
+        longest = max(row, key=lambda strip: strip.length)
+        if longest.joined(line).length > longest.length + 2 * line.height:
+            return [*(strip for strip in strips if strip not in row), reduce(Strip.joined, [*row, line], longest)]
+    return strips
+
+
 def _continues(strip: Strip, region: Region) -> bool:
     row = strip.grown(strip.height, -0.4 * strip.height).box
     return row.within(region.box).area > 0 and 0.4 < region.text_height / strip.height < 1.3
@@ -196,6 +209,6 @@ def _merged(regions: list[Region]) -> list[Region]:
                 and both.area < 1.5 * (region.box.area + other.box.area)
             ):
                 merged.remove(other)
-                region = Region(both, max(region, other, key=lambda r: r.box.area).text_height)
+                region = max(region, other, key=lambda r: r.box.area)._replace(box=both)
         merged.append(region)
     return merged

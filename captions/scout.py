@@ -15,22 +15,25 @@ from captions.picture import Image, Picture, Strip, resized
 CELL = 8  # Pixels of the scout's input to one of its answers.
 SMALL_FRAME = 480 * 360  # Pixels up to which a frame is not halved. Text of 10 pixels can still be seen at half size.
 LARGEST_INPUT = 960 * 544  # Pixels, half of 1080p each way.
-SUSPICION = -1.5  # Log-odds of text above which a place gets a closer look,
+SUSPICION = -1.1  # Log-odds of text above which a place gets a closer look,
 CLOSE_HEIGHT = 26  # in which its text is this many pixels tall. Leaves and knitting then look less like text.
-LIKELY = -0.5  # Mean log-odds of both looks above which a place is worth the detector's time.
+LIKELY = -0.4  # Mean log-odds of both looks above which a place is worth the detector's time.
+CLEAR = 1.0  # Log-odds of the cells by which the scout outlines a line itself.
 SURPRISE = 1.5  # Log-odds by which a cell that the detector dismissed must rise to be asked about again.
 FORGETTING = 0.5  # Log-odds a second by which that bar sinks, in a cell whose picture has changed.
 CERTAINTY = 3.0  # Log-odds above which a changed cell is asked about whatever was dismissed there.
 CHANGE = 3  # Mean levels by which a cell must differ to count as changed, above the noise of compression.
 TALLEST = 56  # Pixels of the scout's input. Taller text is sought in a view that is smaller by the next factor.
 SHRINK = 4
+HANDICAP = 1.0  # Log-odds taken off in such a view: huge text is hard to miss, and people and houses resemble it.
 
 
 class Region(NamedTuple):
-    """A place that may hold lines of about this height in pixels."""
+    """A place that may hold lines of about this height in pixels. `line` is a level one that the scout is sure of."""
 
     box: Box
     text_height: float
+    line: Strip | None = None
 
 
 def _cells(planes: list[Image]) -> Image:
@@ -46,8 +49,8 @@ def _cells(planes: list[Image]) -> Image:
 
 def _closer(picture: Picture, region: Region) -> float:
     """The best log-odds in the region, seen at the scale that suits its text."""
-    inner, height = region
-    box = inner.grown(1.5 * height, 1.5 * height).within(picture.box)
+    inner, height, _ = region
+    box = inner.grown(1.2 * height, 1.2 * height).within(picture.box)
     scale = min(CLOSE_HEIGHT / height, 1.5)
     size = (math.ceil(box.width * scale), math.ceil(box.height * scale))
     odds = _cells([resized(plane, *size) for plane in picture.parts(box)])[0]
@@ -81,7 +84,7 @@ class View:
         self._seen, self._time = planes, time
         odds, sizes = _cells(planes)
         self.heights = np.exp2(sizes) * self.cell
-        self.odds = np.where(self.heights > self.lowest, odds, np.minimum(odds, SUSPICION))
+        self.odds = np.where(self.heights > self.lowest, odds - HANDICAP * (self.lowest > 0), -np.inf)
         return True
 
     def mask(self, strips: Iterable[Strip]) -> Image:
@@ -98,7 +101,10 @@ class View:
         suspect = self.odds > self.bar
         if not suspect.any():
             return
-        warm = (self.odds > SUSPICION) & ~self.mask(known)
+        # The scout sees a halo around a line.
+        warm = (self.odds > SUSPICION) & ~self.mask(
+            strip.grown(*[max(0.6 * self.cell, 0.2 * strip.height)] * 2) for strip in known
+        )
         _, labels, boxes, _ = cv2.connectedComponentsWithStats(warm.astype(np.uint8))
         for label in np.unique(labels[suspect & warm]):
             cells = labels == label
@@ -107,7 +113,15 @@ class View:
             height = float(np.average(self.heights[cells], weights=np.exp(odds.clip(max=3))))
             region = Region(Box(*(round(v * self.cell) for v in boxes[label, :4].tolist())), height)
             if odds.max() > CERTAINTY or odds.max() + _closer(picture, region) > 2 * LIKELY:
-                yield region
+                yield region._replace(line=self._line(cells & (self.odds > CLEAR), height))
+
+    def _line(self, cells: Image, height: float) -> Strip | None:
+        rows, columns = np.nonzero(cells)
+        if not len(rows) or np.ptp(rows) * self.cell > 1.3 * height or np.ptp(columns) * self.cell < 2.5 * height:
+            return None
+        x, y = (columns.min() + columns.max()) / 2, np.average(rows, weights=self.odds[cells])
+        size = (np.ptp(columns) + 2) * self.cell, 1.4 * height
+        return Strip(float(x + 0.5) * self.cell, float(y + 0.5) * self.cell, *map(float, size))
 
 
 class Scout:

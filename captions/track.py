@@ -11,7 +11,7 @@ from captions.picture import Image, Picture, Strip
 from captions.recogniser import Text, recognise
 
 HELD = 0.6  # Share of its edges that a line must keep.
-CALM = 0.14  # Share of one character's edges that may change unchecked. Turning a 6 into an 8 changes more.
+CALM = 0.18  # Share of one character's edges that may change unchecked. Turning a 6 into an 8 changes more.
 REPLACED = 0.55  # The same for a line that moves, which resampling disturbs, and for what is not text.
 STIRRED = 0.25  # Line heights that a line must travel, in more than one step, to count as moving.
 REFRESH = 0.5  # Share of the frame that a ticker travels before its newer part is read.
@@ -71,12 +71,19 @@ class Track:
         """Whether it has moved so far that its row should be read again."""
         along, across = self.origin.offset(self.strip)
         room = abs(self.origin.project(self.frame.width, self.frame.height)[0])
-        middle = self.origin._replace(length=2).box
-        half_out = (
-            middle.within(self.frame) != middle
-            and self.strip.box.within(self.frame).area > self.origin.box.within(self.frame).area
-        )
-        return (self.hides and abs(along) > REFRESH * room) or (half_out and abs(across) > self.origin.height)
+        coming_in = self._cut and self.strip.box.within(self.frame).area >= self.origin.box.within(self.frame).area
+        return (self.hides and abs(along) > REFRESH * room) or (coming_in and abs(across) > self.origin.height)
+
+    @property
+    def _cut(self) -> bool:
+        """Whether the border of the frame ran along the line when it was read."""
+        middle = self.origin._replace(length=2).grown(0, 3).box
+        return middle.within(self.frame) != middle
+
+    @property
+    def readable(self) -> bool:
+        """A line that rolls in or out is read better when it is whole."""
+        return self.text.legible and not (self._cut and self.text.doubtful and any(self.step))
 
     def place(self, time: float) -> Strip:
         return self.strip.moved(self.step[0] * (time - self.last_seen), self.step[1] * (time - self.last_seen))

@@ -145,6 +145,8 @@ class Decoder:
         codec = self.stream.codec_context
         gap = longest_gap / float(self.stream.time_base or 1) * 1.01
         decoded: list[int] = []
+        if longest_gap:
+            codec.options = {"skip_loop_filter": "bidir"}  # Smoothing B-frames does nothing for text.
         for packet in self._packets():
             if packet is not None and packet.pts is not None and longest_gap:
                 # Packets come in the order of decoding, so a frame's neighbours in time have come before it.
