@@ -18,7 +18,7 @@ FASTEST = 0.6  # Frame sizes a second that a line may move and still be followed
 
 
 class Likeness(NamedTuple):
-    """The share of a line's edges that `held`, and the share that `changed` at each step along it, `BEYOND` its ends."""
+    """The share of a line's edges that `held`, and that `changed` at each step along it and `BEYOND` its ends."""
 
     held: float
     changed: Image
@@ -87,7 +87,7 @@ class Edges:
         return core.sample(picture.planes[plane], (width + 2 * pad, height + 2 * pad), 0.5 if plane else 1)
 
     def _agreement(self, picture: Picture, strip: Strip) -> tuple[Image, Image]:
-        """Where the edges point within 45 degrees of the old and neither is five times the stronger; and their power."""
+        """Where edges point within 45 degrees of the old and neither is five times the stronger; and their power."""
         dx, dy, power = _gradient(self._patch(picture, strip))
         dot = dx * self._dx + dy * self._dy
         return (dot * np.abs(dot) > 0.5 * power * self._power) & (5 * dot > np.maximum(power, self._power)), power

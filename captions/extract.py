@@ -30,6 +30,10 @@ def result_names(videos: list[Path]) -> list[str]:
     return list(names.values())
 
 
+def _size(video: Path) -> int:
+    return os.path.getsize(video) if os.path.isfile(video) else 0  # noqa: PTH113, PTH202 (Path.is_file can raise)
+
+
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser("captionwatch extract", description="Read the text burned into videos.")
     parser.add_argument("videos", nargs="+", type=Path, metavar="VIDEO")
@@ -80,7 +84,9 @@ def main(argv: list[str]) -> int:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     with bar, ThreadPoolExecutor(cores) as pool:
         try:
-            return 0 if all(list(pool.map(extract, videos, result_names(videos)))) else 1
+            # The largest go first, so that no core is left idle at the end.
+            jobs = sorted(zip(videos, result_names(videos), strict=True), key=lambda job: -_size(job[0]))
+            return 0 if all(list(pool.map(lambda job: extract(*job), jobs))) else 1
         except KeyboardInterrupt:
             interrupted.set()
             pool.shutdown(cancel_futures=True)

@@ -8,6 +8,7 @@ from itertools import pairwise, product
 from captions.caption import Box, Caption, Character, Unread
 from captions.merging import Placed, reconciled, spliced
 from captions.picture import Strip
+from captions.recogniser import SURE
 from captions.track import Track
 
 BLINK = 0.5  # Seconds for which a line may go unseen and still be the same caption.
@@ -127,7 +128,7 @@ def assemble(tracks: Iterable[Track], stream: int) -> Iterator[Caption | Unread]
         if track.foreign:
             box = track.origin.box.within(track.frame)
             unread.append(Unread(round(track.start, 3), round(track.end, 3), round(track.time, 3), box, stream))
-        elif track.readable:
+        if track.readable and (not track.foreign or track.text.confidence > SURE):
             lines.append(_line(track))
     yield from unread
     showing: list[_Line] = []

@@ -1,7 +1,9 @@
 """Makes one text of two readings of the same line."""
 
+from collections.abc import Callable
 from difflib import SequenceMatcher
 from itertools import product
+from statistics import fmean
 from typing import NamedTuple
 
 from captions.caption import Character
@@ -17,8 +19,8 @@ class Placed(NamedTuple):
     character: Character
 
 
-def _sureness(part: list[Placed]) -> float:
-    return min((c.confidence for _, c in part if c.text.isalnum()), default=0)
+def _sureness(part: list[Placed], of: Callable[[list[float]], float] = min) -> float:
+    return of([c.confidence for _, c in part if c.text.isalnum()] or [0])
 
 
 def _confirmed(old: Placed, new: Placed) -> Placed:
@@ -49,7 +51,7 @@ def reconciled(old: list[Placed], new: list[Placed], height: float) -> list[Plac
             if _sureness(loser) > SURE and not (weighed and len(winner) == len(loser) == 1):
                 return None
             merged += map(_over, winner, loser) if len(winner) == len(loser) else winner
-        elif _sureness(winner) > LEGIBLE or (edit == "insert" and new[j0].character.text == " "):
+        elif _sureness(winner, fmean) > LEGIBLE or (edit == "insert" and new[j0].character.text == " "):
             merged += winner + loser  # Typed out, wiped, or hidden for a while.
             exclusive |= {edit} if _sureness(winner) > SURE else set()
     alike = 2 * len(drifts) >= min(len(old), len(new)) and sum(drifts) <= JITTER * height * len(drifts)

@@ -1,6 +1,6 @@
 """Reads a whole file: every video stream and every subtitle track."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
 from pathlib import Path
 from queue import Queue
@@ -23,9 +23,9 @@ MOST_STREAMS = 16
 cv2.setNumThreads(1)
 
 
-def _ahead(pictures: Iterator[Picture], most: int) -> Iterator[Picture]:
+def _ahead(pictures: Iterator[Picture]) -> Generator[Picture, None, None]:
     """The same pictures, decoded on another core."""
-    queue: Queue[Picture | BaseException | None] = Queue(most)
+    queue: Queue[Picture | BaseException | None] = Queue()
     stop = Event()
 
     def decode() -> None:
@@ -33,6 +33,7 @@ def _ahead(pictures: Iterator[Picture], most: int) -> Iterator[Picture]:
             for picture in pictures:
                 if stop.is_set():
                     break
+                queue.maxsize = min(30, 1 + AHEAD_PIXELS // picture.box.area)
                 queue.put(picture)
             queue.put(None)
         except BaseException as error:
@@ -64,8 +65,7 @@ def _read_stream(
             progress(decoder.share_read)
             yield last
 
-    most = min(60, max(2, AHEAD_PIXELS // (reading.width * reading.height)))
-    with closing(_ahead(decoder.pictures(interval), most)) as pictures:  # type: ignore[type-var]
+    with closing(_ahead(decoder.pictures(interval))) as pictures:
         for line in assemble(scan.tracks(watched(pictures)), index):
             if isinstance(line, Caption):
                 reading.captions.append(line)

@@ -64,7 +64,11 @@ class Text(NamedTuple):
     @property
     def hopeless(self) -> bool:
         """Not worth a second look."""
-        return not self.legible and (self.nothing > 0.5 or (len(self.letters) < 3 and self.confidence < 0.5))
+        return (
+            not self.legible
+            and self.foreign < 0.5
+            and (self.nothing > 0.5 or (len(self.letters) < 3 and self.confidence < 0.5))
+        )
 
     @property
     def merit(self) -> float:

@@ -39,7 +39,8 @@ class Scan:
         unseen: list[Picture] = []  # The last picture looked at, and those since.
         for picture in pictures:
             resized = bool(unseen) and picture.box != unseen[0].box
-            if len(unseen) > 1 and (resized or picture.time - unseen[0].time > self.interval + 1e-4):
+            full = len(unseen) * picture.box.area > MEMORY_PIXELS
+            if len(unseen) > 1 and (resized or full or picture.time - unseen[0].time > self.interval + 1e-4):
                 yield from self._advance(unseen)
                 del unseen[:-1]
             if resized:
@@ -75,9 +76,8 @@ class Scan:
         # A line that kept some of its edges is still there in some form, even if too faint for the scout.
         regions = [_around(t.strip) for t in lost if t.is_text and t.likeness.held > 0.4 and not (t.hides or t.moving)]
         for view in self._scout.views:
-            self._look(
-                picture, regions + list(view.regions(picture, [track.wake for track in self._tracks if track.is_text]))
-            )
+            self._look(picture, [*regions, *view.regions(picture, self._explained())])
+            self._look(picture, list(view.leftovers(self._explained())))
             regions = []
         if picture.time >= self._next_sweep:
             self._next_sweep = picture.time + SWEEP
@@ -86,6 +86,9 @@ class Scan:
         old = [track for track in self._ended if track.end < picture.time - MEMORY]
         self._ended = [track for track in self._ended if track not in old]
         return old
+
+    def _explained(self) -> list[Strip]:
+        return [track.wake for track in self._tracks if track.is_text]
 
     def _close(self, last: Picture) -> list[Track]:
         while self._tracks:
@@ -113,7 +116,7 @@ class Scan:
             for strip in self._lines(picture, region):
                 if not self._known(strip, picture) and self._afford(strip.length / strip.height, picture):
                     new.append(self._begin(picture, strip))
-        return new
+        return [track for track in self._tracks if track in new]
 
     def _afford(self, work: float, picture: Picture) -> bool:
         if self._allowance < work:
@@ -130,23 +133,25 @@ class Scan:
         padding = (0.7, 1.2) if box.height > 2 * max(box.width, height) else (1.2, 0.7)
         return Region(box.grown(padding[0] * height + 4, padding[1] * height + 4).within(frame), height, line)
 
-    def _lines(self, picture: Picture, region: Region, again: bool = True) -> Iterator[Strip]:
+    def _lines(self, picture: Picture, region: Region, again: bool = True) -> list[Strip]:
         """The new lines in the region, which grows until it cuts none of them."""
         box, height, line = region
         strips: list[Strip] = []
         for _ in range(4):
             if box.area and self._afford(WORK_A_LOOK, picture):
                 strips = [strip for strip in detect(picture, box, height) if not self._known(strip, picture)]
-            if Box.around([box, *(s.grown(0.3 * s.height, 0).box for s in strips)]).within(picture.box) == box:
+            cut = [s for s in strips if _spills(s.grown(0.3 * s.height, -0.05 * s.height), box, picture.box)]
+            if not cut:
                 break
-            wider = (s.grown(3 * s.height if s.length > 1.5 * s.height else s.height / 2, 0).box for s in strips)
+            wider = (s.grown((3 if s.length > 1.5 * s.height else 0.5) * s.height, 0.4 * s.height).box for s in cut)
             box = Box.around([box, *wider]).within(picture.box)
-        for strip in _completed(strips, line) if line else strips:
-            # Text much smaller than was thought is outlined loosely, or two lines as one.
-            if again and strip.height < height and not self._known(strip, picture):
-                yield from self._lines(picture, self._padded(_around(strip), picture.box), again=False)
-            else:
-                yield strip
+        strips = _completed(strips, line) if line else strips
+        # Text much smaller than was thought is outlined loosely, or two lines as one.
+        small = [strip for strip in strips if again and strip.height < height]
+        strips = [strip for strip in strips if strip not in small]
+        for closer in _merged([self._padded(_around(strip), picture.box) for strip in small]):
+            strips += self._lines(picture, closer, again=False)
+        return sorted(strips, key=lambda strip: -strip.length)
 
     def _known(self, strip: Strip, picture: Picture) -> bool:
         """Whether this is a line already followed, or a part of one."""
@@ -158,13 +163,17 @@ class Scan:
                 return True
         return False
 
-    def _begin(self, picture: Picture, strip: Strip) -> Track:
+    def _begin(self, picture: Picture, strip: Strip) -> Track | None:
         def overlaps(track: Track) -> bool:
             return strip.gap(track.place(picture.time)) < -0.5 * min(strip.height, track.strip.length)
 
         before = max(filter(overlaps, self._ended), key=lambda track: track.end, default=None)
         track = Track(picture, strip, before.step if before and before.is_text else (0.0, 0.0))
         if track.is_text:
+            rivals = [old for old in self._tracks if old.time == picture.time and old.is_text and overlaps(old)]
+            if sum(old.text.merit for old in rivals) > track.text.merit:
+                return None
+            self._tracks = [old for old in self._tracks if old not in rivals]
             self._end(list(filter(overlaps, self._tracks)), [picture])
         if not track.text.hopeless:
             ends = (old.end for old in self._ended if old.is_text and overlaps(old))
@@ -177,6 +186,10 @@ class Scan:
 
 def _around(strip: Strip) -> Region:
     return Region(strip.grown(0, -0.15 * strip.height).box, 0.7 * strip.height)
+
+
+def _spills(strip: Strip, box: Box, frame: Box) -> bool:
+    return strip.box.within(frame).area > strip.box.within(box).area
 
 
 def _completed(strips: list[Strip], line: Strip) -> list[Strip]:

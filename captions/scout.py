@@ -69,6 +69,7 @@ class View:
         self.shape = (math.ceil(self.size[1] / CELL), math.ceil(self.size[0] / CELL))
         self.odds, self.heights = np.zeros((2, *self.shape), np.float32)
         self.bar = np.full(self.shape, SUSPICION, np.float32)
+        self._offered = np.zeros(self.shape, bool)
         self._seen: list[Image] = []
         self._time = 0.0
 
@@ -96,24 +97,33 @@ class View:
             cv2.fillConvexPoly(mask, corners.round().astype(np.int32), 1)
         return mask > 0
 
-    def regions(self, picture: Picture, known: list[Strip]) -> Iterator[Region]:
-        """Suspect places outside the known lines. They are not offered again until they look more like text."""
-        suspect = self.odds > self.bar
-        if not suspect.any():
+    def _places(self, above: float, among: Image, known: list[Strip]) -> Iterator[tuple[Image, Region]]:
+        """Each patch of cells above these log-odds, outside the known lines, that has a cell `among` these."""
+        if not among.any():
             return
-        # The scout sees a halo around a line.
-        warm = (self.odds > SUSPICION) & ~self.mask(
-            strip.grown(*[max(0.6 * self.cell, 0.2 * strip.height)] * 2) for strip in known
-        )
+        halos = (strip.grown(*[max(0.6 * self.cell, 0.2 * strip.height)] * 2) for strip in known)
+        warm = (self.odds > above) & ~self.mask(halos)
         _, labels, boxes, _ = cv2.connectedComponentsWithStats(warm.astype(np.uint8))
-        for label in np.unique(labels[suspect & warm]):
+        for label in np.unique(labels[among & warm]):
             cells = labels == label
+            height = float(np.average(self.heights[cells], weights=np.exp(self.odds[cells].clip(max=3))))
+            yield cells, Region(Box(*(round(v * self.cell) for v in boxes[label, :4].tolist())), height)
+
+    def regions(self, picture: Picture, known: list[Strip]) -> Iterator[Region]:
+        """Suspect places. They are not offered again until they look more like text."""
+        self._offered = np.zeros(self.shape, bool)
+        for cells, region in self._places(SUSPICION, self.odds > self.bar, known):
             odds = self.odds[cells]
             self.bar[cells] = np.maximum(self.bar[cells], odds + SURPRISE)
-            height = float(np.average(self.heights[cells], weights=np.exp(odds.clip(max=3))))
-            region = Region(Box(*(round(v * self.cell) for v in boxes[label, :4].tolist())), height)
             if odds.max() > CERTAINTY or odds.max() + _closer(picture, region) > 2 * LIKELY:
-                yield region._replace(line=self._line(cells & (self.odds > CLEAR), height))
+                self._offered |= cells
+                yield region._replace(line=self._line(cells & (self.odds > CLEAR), region.text_height))
+
+    def leftovers(self, known: list[Strip]) -> Iterator[Region]:
+        """What was just offered and clearly holds text, yet gave none. The detector is to see it larger."""
+        for cells, (box, height, _) in self._places(CLEAR, self._offered, known):
+            if cells.sum() * self.cell**2 > 1.5 * height**2 and height > CLOSE_HEIGHT:
+                yield Region(box.grown(height / 2, height / 2), height / 1.8)
 
     def _line(self, cells: Image, height: float) -> Strip | None:
         rows, columns = np.nonzero(cells)

@@ -170,7 +170,7 @@ class Track:
             picture, self.first, self.first_seen, self.start = before, strip, before.time, before.time
 
     def finish(self, pictures: list[Picture]) -> None:
-        """Find the line's last frame. It is in the first of these pictures, and gone from the last if there are more."""
+        """Find the line's last frame. It is in the first of these pictures, and gone from the last of several."""
         self.end = pictures[0].time + pictures[0].duration
         for before, picture in pairwise(pictures):
             self.end = boundary(before, picture)

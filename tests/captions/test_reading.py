@@ -1,13 +1,16 @@
 """Each kind of caption is read once, whole and at the right time."""
 
 import json
+import random
 from itertools import pairwise
 
+import cv2
 import numpy as np
 import pytest
 
 from captions import Caption, read
-from tests.clips import Text, draw_clip, flat, footage
+from captions.recogniser import recognise
+from tests.clips import Text, draw_clip, draw_frames, flat, footage
 
 SIZE = (640, 360)
 CHINESE, ENGLISH, KOREAN = "扫码进群领取现金红包", "Double your money overnight", "지금 가입하면 보너스 지급"
@@ -183,6 +186,52 @@ def test_a_ticker_gives_each_item_once_and_whole(scan, items):
     assert long.start < sighting.time < long.end
 
 
+def test_a_ticker_that_passes_behind_a_logo_is_whole(scan):
+    words = "Send one coin and get two back within the hour from our trusted team"
+    ticker = Text(words, at=(520, 330), anchor="left", size=24, velocity=(-150, 0))
+    covers = [Text("█" * 4, at=(x, 330), size=40, colour=(20, 20, 90), outline=None) for x in (60, 590)]
+    assert said(scan(ticker, *covers, seconds=7)) == [words]
+
+
+def test_an_endless_ticker_is_cut_between_words_and_loses_none(scan, monkeypatch):
+    monkeypatch.setattr("captions.joining.LONGEST", 60)
+    words = [f"{word}{number}" for number in range(2, 9) for word in ("market", "update", "price")]
+    captions = scan(Text(" ".join(words), at=(640, 330), anchor="left", size=24, velocity=(-300, 0)), seconds=9)
+    assert len(captions) > 1
+    assert " ".join(said(captions)).split() == words
+
+
+@pytest.mark.parametrize(
+    "letters", ["的是在不了有和这中大为个国我以要他时来用们生到作地", "가나다라마바사자차카타파하고노도로모보소"]
+)
+def test_a_wall_of_text_that_shows_briefly_is_read(scan, letters):
+    rng, size = random.Random(1), (960, 540)
+    rows = ["".join(rng.choices(letters, k=36)) for _ in range(16)]
+    style = {"size": 22, "colour": (0, 0, 0), "outline": None}
+    page = [Text(row, 0.6, 1, at=(480, 40 + 28 * index), **style) for index, row in enumerate(rows)]
+    captions = scan(*page, size=size, background=flat(size, (240, 240, 240)), seconds=1.4)
+    assert len(captions) == len(rows)
+    assert all(row[12:18] in caption.text.replace(" ", "") for row, caption in zip(rows, captions, strict=True))
+
+
+def test_a_new_caption_that_shares_a_character_with_the_last_is_not_taken_for_it_moving(scan):
+    assert said(scan(Text("我就告诉你", 0, 1), Text("你想要多少钱", 1, 2), seconds=2)) == ["我就告诉你", "你想要多少钱"]
+
+
+def test_rare_syllables_and_lone_jamo_are_within_reach(scan):
+    assert said(scan(Text("똠얌꿍 쀍 ㅋㅋ 도박", size=40), seconds=0.4)) == ["똠얌꿍 쀍 ㅋㅋ 도박"]
+
+
+def test_a_blurred_line_keeps_the_right_character_among_its_runners_up():
+    sharp = next(draw_frames([Text("请到赌场领取筹码", size=32)], [0]))[284:330, 180:460, ::-1]
+    readings = [recognise(cv2.GaussianBlur(sharp, (0, 0), sigma / 10)) for sigma in range(20, 40)]
+    pairs = [
+        pair for text in readings if len(text.text) == 8 for pair in zip("请到赌场领取筹码", text.glyphs, strict=True)
+    ]
+    assert any(right in glyph.runners_up for right, glyph in pairs if glyph.text != right)
+    assert not any(glyph.runners_up for glyph in recognise(np.ascontiguousarray(sharp)).glyphs)
+
+
 def test_rolling_credits_come_out_once_each(scan):
     texts = ["Directed by nobody", "联系客服领取奖金", "상담 문의 환영", "Thanks for watching"]
     lines = [Text(text, at=(320, 380 + 44 * row), size=26, velocity=(0, -110)) for row, text in enumerate(texts)]
@@ -209,10 +258,6 @@ def test_a_script_that_cannot_be_read_is_reported(tmp_path, text):
 
 
 def test_a_small_blurry_sign_is_not_reported_as_unread(tmp_path):
-    import cv2
-
-    from tests.clips import draw_frames
-
     [sign] = draw_frames([Text("Corner bakery", size=13, outline=None)], [0])
     blurred = cv2.GaussianBlur(sign, (0, 0), 1.8)
     assert not read(draw_clip(tmp_path / "clip.mp4", background=lambda time: blurred, seconds=1)).unread
