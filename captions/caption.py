@@ -37,6 +37,9 @@ class Box(NamedTuple):
         dx, dy = round(dx), round(dy)
         return Box(self.x - dx, self.y - dy, self.width + 2 * dx, self.height + 2 * dy)
 
+    def holds(self, other: "Box") -> bool:
+        return other.within(self) == other
+
     def within(self, other: "Box") -> "Box":
         """The part of this box that lies in the other, which has no area if they do not meet."""
         x, y = max(self.x, other.x), max(self.y, other.y)

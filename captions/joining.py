@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise, product
+from statistics import median
 
 from captions.caption import Box, Caption, Character, Unread
 from captions.merging import Placed, reconciled, spliced
@@ -12,7 +13,8 @@ from captions.recogniser import SURE
 from captions.track import Track
 
 BLINK = 0.5  # Seconds for which a line may go unseen and still be the same caption.
-TICKER_GAP = 1.5  # Line heights between two characters' centres from which a ticker starts a new item.
+TICKER_GAP = 1.5  # Line heights between two characters' centres from which a ticker starts a new item,
+TICKER_PITCHES = 5.5  # or this many of its usual steps, if its letters are narrow.
 LONGEST = 400  # Characters past which a ticker without such gaps is cut at the widest that it has.
 
 
@@ -99,7 +101,8 @@ def _items(line: _Line, gap: float) -> list[_Line]:
 
 
 def _captions(line: _Line, stream: int) -> Iterator[Caption]:
-    for item in _items(line, TICKER_GAP * line.height if line.is_ticker else math.inf):
+    pitch = median([b.place - a.place for a, b in pairwise(line.text)] or [line.height])
+    for item in _items(line, min(TICKER_GAP * line.height, TICKER_PITCHES * pitch) if line.is_ticker else math.inf):
         characters = tuple(character for _, character in item.text)
         if confidences := [c.confidence for c in characters if c.text.isalnum()]:
             yield Caption(

@@ -59,21 +59,29 @@ def reconciled(old: list[Placed], new: list[Placed], height: float) -> list[Plac
 
 
 def spliced(old: list[Placed], new: list[Placed], height: float) -> list[Placed] | None:
-    """Two stretches of a ticker as one, cut in the middle of what both saw. None if they disagree about that."""
+    """Two stretches of a ticker as one. None if they disagree where they overlap."""
     reach = JITTER * height
-    front, back = sorted((old, new), key=lambda line: line[0].place + line[-1].place)
-    ours = [i for i, (place, c) in enumerate(front) if place > back[0].place - reach and c.text != " "]
-    theirs = [j for j, (place, c) in enumerate(back) if place < front[-1].place + reach and c.text != " "]
-    same = [
-        (i, j)
-        for i in ours
-        for j in theirs
-        if abs(front[i].place - back[j].place) < reach and front[i].character.text == back[j].character.text
+    front, back = sorted((old, new), key=lambda line: line[0].place)
+    ours = [
+        i
+        for i, (place, c) in enumerate(front)
+        if back[0].place - reach < place < back[-1].place + reach and c.text != " "
     ]
+    theirs = [j for j, (place, c) in enumerate(back) if place < front[-1].place + reach and c.text != " "]
+    texts = [front[i].character.text for i in ours], [back[j].character.text for j in theirs]
+    blocks = SequenceMatcher(None, *texts, autojunk=False).get_matching_blocks()
+    pairs = [(ours[a + step], theirs[b + step]) for a, b, size in blocks for step in range(size)]
+    same = [(i, j) for i, j in pairs if abs(front[i].place - back[j].place) < reach]
     if len(same) < min(len(ours), len(theirs)) / 2 - 1:
         return None
-    # A character at the border of the frame is cut in half, so without a match the longer stretch is believed.
-    if not same and len(front) > len(back):
-        return front + [placed for placed in back if placed.place > front[-1].place + reach]
-    i, j = same[len(same) // 2] if same else (min(ours, default=len(front)), 0)
-    return front[:i] + back[j:] + [placed for placed in front if placed.place > back[-1].place + reach]
+    if not same:  # A character at the border of the frame is cut in half, so the longer stretch is believed.
+        kept, rest = sorted((old, new), key=len, reverse=True)
+        return sorted(kept + [p for p in rest if not kept[0].place - reach < p.place < kept[-1].place + reach])
+
+    def both(better: list[Placed], other: list[Placed]) -> list[Placed]:
+        return reconciled(other, better, height) or better
+
+    # Each is trusted more on its own side, where it saw the characters far from the border.
+    (i0, j0), (i, j), (i1, j1) = same[0], same[len(same) // 2], same[-1]
+    tail = max(back[j1:], front[i1:], key=lambda rest: rest[-1].place)
+    return front[:i0] + both(front[i0:i], back[j0:j]) + both(back[j:j1], front[i:i1]) + tail

@@ -1,5 +1,6 @@
 """Reads one cropped line. The default recogniser and the Hangul head share a single pass of the backbone."""
 
+import re
 from functools import cache
 from typing import NamedTuple
 
@@ -126,6 +127,12 @@ def _with_default(own: list[Glyph], default: list[Glyph], reach: float) -> list[
     return glyphs
 
 
+def _without_strokes(glyphs: list[Glyph]) -> list[Glyph]:
+    """In wide fonts, a syllable's upright vowel is read a second time, as a letter of its own."""
+    strokes = {match.start() for match in re.finditer(r"(?<=[가-힣])[Il|ㅣ](?![A-Za-z0-9])", Text(glyphs).text)}
+    return [glyph for index, glyph in enumerate(glyphs) if index not in strokes or glyph.confidence > 0.98]
+
+
 def _read(line: Image) -> tuple[Text, Image]:
     probabilities, taps = models.run_recogniser(line)
     *jamo, kinds, prior = models.session(models.HANGUL).run(None, taps)
@@ -133,7 +140,7 @@ def _read(line: Image) -> tuple[Text, Image]:
     default = Text(_spell(probabilities, _default_alphabet()), float(kinds[Kind.FOREIGN]), float(kinds[Kind.NOTHING]))
     if jamo[0][0, :, -1].max() < np.log(0.5) and kinds[Kind.KOREAN] < 0.5:
         return default, kinds
-    own = _spell(_syllables(jamo, prior), ALPHABET)
+    own = _without_strokes(_spell(_syllables(jamo, prior), ALPHABET))
     hangul = [glyph.confidence for glyph in own if is_hangul(glyph.text)]
     if hangul and (kinds[Kind.KOREAN] > kinds[Kind.PLAIN] or (default.doubtful and max(hangul) > SURE)):
         return default._replace(glyphs=_with_default(own, default.glyphs, 1.1 / len(probabilities))), kinds

@@ -140,7 +140,9 @@ class Scan:
         for _ in range(4):
             if box.area and self._afford(WORK_A_LOOK, picture):
                 strips = [strip for strip in detect(picture, box, height) if not self._known(strip, picture)]
-            cut = [s for s in strips if _spills(s.grown(0.3 * s.height, -0.05 * s.height), box, picture.box)]
+            cut = [
+                s for s in strips if not box.holds(s.grown(0.3 * s.height, -0.05 * s.height).box.within(picture.box))
+            ]
             if not cut:
                 break
             wider = (s.grown((3 if s.length > 1.5 * s.height else 0.5) * s.height, 0.4 * s.height).box for s in cut)
@@ -171,7 +173,7 @@ class Scan:
         track = Track(picture, strip, before.step if before and before.is_text else (0.0, 0.0))
         if track.is_text:
             rivals = [old for old in self._tracks if old.time == picture.time and old.is_text and overlaps(old)]
-            if sum(old.text.merit for old in rivals) > track.text.merit:
+            if rivals and sum(old.text.merit for old in rivals) > track.text.merit:
                 return None
             self._tracks = [old for old in self._tracks if old not in rivals]
             self._end(list(filter(overlaps, self._tracks)), [picture])
@@ -186,10 +188,6 @@ class Scan:
 
 def _around(strip: Strip) -> Region:
     return Region(strip.grown(0, -0.15 * strip.height).box, 0.7 * strip.height)
-
-
-def _spills(strip: Strip, box: Box, frame: Box) -> bool:
-    return strip.box.within(frame).area > strip.box.within(box).area
 
 
 def _completed(strips: list[Strip], line: Strip) -> list[Strip]:

@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from captions.edges import BEYOND, Edges, Likeness
-from captions.picture import Image, Picture, Strip
+from captions.picture import Image, Picture, Strip, resized
 from captions.recogniser import Text, recognise
 
 HELD = 0.6  # Share of its edges that a line must keep.
@@ -15,7 +15,9 @@ CALM = 0.18  # Share of one character's edges that may change unchecked. Turning
 REPLACED = 0.55  # The same for a line that moves, which resampling disturbs, and for what is not text.
 STIRRED = 0.25  # Line heights that a line must travel, in more than one step, to count as moving.
 REFRESH = 0.5  # Share of the frame that a ticker travels before its newer part is read.
+GLIMPSE = 0.5  # Seconds under which a character or two at the border are the end of a line that slides past.
 SECOND_LOOK = 4  # Frames whose mean is read when the first reading is in doubt.
+NARROW = 0.45  # Line heights to a character, under which that second reading is of a stretched line.
 FOREIGN = 0.95  # Probability of an unknown script that puts a line before a person,
 FOREIGN_HEIGHT, FOREIGN_LENGTH = 12, 2.5  # if it is this many pixels tall and this many heights long.
 
@@ -77,12 +79,14 @@ class Track:
     @property
     def _cut(self) -> bool:
         """Whether the border of the frame ran along the line when it was read."""
-        middle = self.origin._replace(length=2).grown(0, 3).box
-        return middle.within(self.frame) != middle
+        return not self.frame.holds(self.origin._replace(length=2).grown(0, 3).box)
 
     @property
     def readable(self) -> bool:
-        """A line that rolls in or out is read better when it is whole."""
+        """A line that slides in or out is read better when it is whole."""
+        at_side = not self.frame.grown(-3, 0).holds(self.origin.box)
+        if at_side and len(self.text.letters) < 3 and self.end - self.start < GLIMPSE:
+            return False
         return self.text.legible and not (self._cut and self.text.doubtful and any(self.step))
 
     def place(self, time: float) -> Strip:
@@ -152,7 +156,11 @@ class Track:
         """In the mean of several frames, noise and moving footage fade and the line stays."""
         if self._crops:
             mean = np.asarray(np.mean(self._crops, 0), np.uint8)
-            again = recognise(mean[len(mean) // 12 : len(mean) - len(mean) // 12])  # A loose outline is a cause too.
+            # A loose outline and narrow characters are the other usual causes of doubt.
+            height, width = mean.shape[:2]
+            tight = mean[height // 12 : height - height // 12]
+            stretch = 1.4 if width < NARROW * height * len(self.text.glyphs) else 1
+            again = recognise(resized(tight, round(width * stretch), len(tight)))
             self.text = max(self.text, again, key=lambda text: text.merit)
         self._crops = []
 
