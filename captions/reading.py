@@ -13,7 +13,7 @@ from captions.joining import assemble
 from captions.picture import Picture
 from captions.scan import Scan
 from captions.subtitle_tracks import read_tracks
-from captions.video import Decoder, VideoError, open_video, probe
+from captions.video import Decoder, VideoError, container_damage, open_video, probe
 
 INTERVAL = 0.2  # Seconds between looks, and so the briefest text that is always read.
 AHEAD_PIXELS = 30_000_000  # Decoded frames that may wait for the scan: 14 at 1080p.
@@ -107,6 +107,7 @@ def read(path: str | Path, *, thorough: bool = False, progress: Callable[[float]
                 reading.reason = reading.reason or f"Video stream {index + 1} was not read. {error}"
     if streams > MOST_STREAMS:
         reading.reason = f"Only the first {MOST_STREAMS} of {streams} video streams were read."
+    reading.reason = reading.reason or container_damage(path)
     if has_subtitles:
         with open_video(path) as container:
             read_tracks(container, origin, reading)

@@ -1,8 +1,9 @@
 """Opens a video safely, and gives its frames as a player would show them."""
 
+import logging
 import os
 from bisect import bisect, insort
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -22,10 +23,15 @@ FORMATS = (
 )
 # Errors that FFmpeg logs about sound files, although every frame comes out whole.
 HARMLESS = ("SEI", "mmco", "co located POCs", "number of reference frames", "APP fields", "chapter")
+DAMAGED = "The video is damaged or cut short"
+TS_PACKETS = (188, 192, 204)  # Bytes. A whole transport stream is a multiple of one of these.
 USUAL_DURATION = 0.04  # Seconds of a frame that states none.
 
 av.logging.set_level(av.logging.ERROR)
 av.logging.set_skip_repeated(False)
+# What matters of FFmpeg's log is captured and becomes a reading's reason. The rest would only alarm.
+logging.getLogger("libav").addHandler(logging.NullHandler())
+logging.getLogger("libav").propagate = False
 
 
 class VideoError(Exception):
@@ -48,9 +54,8 @@ def open_video(path: str | Path) -> Iterator[InputContainer]:
             file = stack.enter_context(os.fdopen(os.open(path, os.O_RDONLY), "rb"))
             if not file.peek(1):
                 raise VideoError("The file is empty.")
-            with av.logging.Capture():
-                options = {"format_whitelist": FORMATS, "protocol_whitelist": "none"}
-                container = av.open(file, "r", container_options=options, metadata_errors="ignore")
+            options = {"format_whitelist": FORMATS, "protocol_whitelist": "none"}
+            container = av.open(file, "r", container_options=options, metadata_errors="ignore")
         except av.FFmpegError as error:
             raise VideoError("The file is not a video in a supported format, or its header is damaged.") from error
         except OSError as error:
@@ -71,6 +76,24 @@ def video_streams(container: InputContainer) -> list[av.VideoStream]:
 
 def declared_duration(container: InputContainer) -> float | None:
     return container.duration / av.time_base if container.duration and container.duration > 0 else None
+
+
+def container_damage(path: str | Path) -> str:
+    """What is wrong with the file that decoding it would not show, or nothing."""
+    # Opening reads ahead, in a short file to its end, and a demuxer complains of a place only once.
+    with av.logging.Capture() as log, open_video(path) as container:
+        kind, size = container.format.name, container.size or 0
+    with Path(path).open("rb") as file:
+        riff_size = int.from_bytes(file.read(8)[4:], "little")
+    if (kind == "avi" and size < riff_size < 2**32 - 1) or (kind == "mpegts" and all(size % n for n in TS_PACKETS)):
+        return "The file is cut short."
+    complaint = _complaint(entry for entry in log if entry[1] == kind)
+    return complaint and f"{complaint}."
+
+
+def _complaint(log: Iterable[tuple[int, str, str]]) -> str:
+    errors = (message.strip() for level, _, message in log if level <= av.logging.ERROR)
+    return next((f"{DAMAGED} ({error})" for error in errors if not any(word in error for word in HARMLESS)), "")
 
 
 class Decoder:
@@ -121,10 +144,9 @@ class Decoder:
             try:
                 yield
             except av.FFmpegError as error:
-                self._note(f"The video is damaged or cut short ({error.strerror})")
-        for level, _, message in log:
-            if level <= av.logging.ERROR and not any(word in message for word in HARMLESS):
-                self._note(f"The video is damaged or cut short ({message.strip()})")
+                self._note(f"{DAMAGED} ({error.strerror})")
+        if log and (complaint := _complaint(log)):
+            self._note(complaint)
 
     def _packets(self) -> Iterator["av.Packet[av.VideoStream] | None"]:
         packets = self.container.demux(self.stream)
@@ -136,7 +158,7 @@ class Decoder:
                 break
             self._position = packet.pos or before
             if packet.is_corrupt:
-                self._note("The video is damaged or cut short")
+                self._note(DAMAGED)
             if packet.size:
                 yield packet
         yield None  # Drains the decoder.

@@ -1,5 +1,6 @@
 """Each kind of file is read as a player shows it, or refused with the reason."""
 
+import contextlib
 import os
 from fractions import Fraction
 from itertools import product
@@ -199,6 +200,16 @@ def test_a_cut_file_gives_what_is_there_and_is_incomplete(tmp_path, suffix, betw
     reading = read(path)
     assert [caption.text for caption in reading.captions] == [OTHER]
     assert "cut short" in reading.reason
+
+
+@pytest.mark.parametrize("suffix", ["mkv", "avi", "ts"])
+def test_a_short_file_is_never_complete_wherever_it_is_cut(tmp_path, suffix):
+    path = draw_clip(tmp_path / f"clip.{suffix}", seconds=0.6, size=(96, 64))
+    data = path.read_bytes()
+    for size in range(len(data) // 2, len(data) - 200, len(data) // 23):
+        path.write_bytes(data[: size | 1])
+        with contextlib.suppress(VideoError):
+            assert not read(path).complete, size
 
 
 def test_reading_goes_on_past_damage(tmp_path):
