@@ -18,8 +18,12 @@ LONE = 1.7  # Heights up to which an outline may be a single character.
 WORD_GAP = 0.9  # Line heights up to which two pieces on one row are one line.
 
 
+def scale_for(box: Box, text_height: float) -> float:
+    return min(TEXT_HEIGHT / text_height, 2, math.sqrt(LARGEST_INPUT / box.area))
+
+
 def detect(picture: Picture, box: Box, text_height: float) -> list[Strip]:
-    scale = min(TEXT_HEIGHT / text_height, 2, math.sqrt(LARGEST_INPUT / box.area))
+    scale = scale_for(box, text_height)
     width, height = (max(32, round(side * scale / 32) * 32) for side in (box.width, box.height))
     image = with_contrast(resized(picture.bgr(box), width, height))
     probability = models.session(models.DETECTOR).run(None, models.paddle_input(image))[0][0, 0]

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from functools import reduce
 
 from captions.caption import Box
-from captions.detector import TEXT_HEIGHT, detect
+from captions.detector import TEXT_HEIGHT, detect, scale_for
 from captions.picture import Picture, Strip
 from captions.scout import Region, Scout
 from captions.track import Track
@@ -17,7 +17,7 @@ MEMORY_PIXELS = 40_000_000  # Bounds that at 4K and above.
 # about one Chinese character, and takes 2 ms. A page full of text is some 2,000.
 WORK_AT_ONCE = 8_000
 WORK_A_SECOND = 600
-WORK_A_LOOK = 2
+DETECTED_PIXELS = 12_000  # What the detector does for one unit.
 SWEEP = 15.0  # Seconds between looks of the detector at the whole frame, for lettering that the scout does not know.
 SWEEP_PIXELS = 512 * 288  # The size that it sees the frame at.
 
@@ -115,7 +115,7 @@ class Scan:
         for region in _merged([self._padded(region, picture.box) for region in regions]):
             for strip in self._lines(picture, region):
                 if not self._known(strip, picture) and self._afford(strip.length / strip.height, picture):
-                    new.append(self._begin(picture, strip))
+                    new.append(self._begin(picture, strip, strip != region.line))
         return [track for track in self._tracks if track in new]
 
     def _afford(self, work: float, picture: Picture) -> bool:
@@ -138,11 +138,12 @@ class Scan:
         box, height, line = region
         strips: list[Strip] = []
         for _ in range(4):
-            if box.area and self._afford(WORK_A_LOOK, picture):
+            if box.area and self._afford(1 + box.area * scale_for(box, height) ** 2 / DETECTED_PIXELS, picture):
                 strips = [strip for strip in detect(picture, box, height) if not self._known(strip, picture)]
             cut = [
                 s for s in strips if not box.holds(s.grown(0.3 * s.height, -0.05 * s.height).box.within(picture.box))
             ]
+            cut = [strip for strip in cut if strip.height < 4 * height]  # Those are for the scout's smaller views.
             if not cut:
                 break
             wider = (s.grown((3 if s.length > 1.5 * s.height else 0.5) * s.height, 0.4 * s.height).box for s in cut)
@@ -165,12 +166,12 @@ class Scan:
                 return True
         return False
 
-    def _begin(self, picture: Picture, strip: Strip) -> Track | None:
+    def _begin(self, picture: Picture, strip: Strip, detected: bool) -> Track | None:
         def overlaps(track: Track) -> bool:
             return strip.gap(track.place(picture.time)) < -0.5 * min(strip.height, track.strip.length)
 
         before = max(filter(overlaps, self._ended), key=lambda track: track.end, default=None)
-        track = Track(picture, strip, before.step if before and before.is_text else (0.0, 0.0))
+        track = Track(picture, strip, before.step if before and before.is_text else (0.0, 0.0), detected)
         if track.is_text:
             rivals = [old for old in self._tracks if old.time == picture.time and old.is_text and overlaps(old)]
             if rivals and sum(old.text.merit for old in rivals) > track.text.merit:

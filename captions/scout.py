@@ -19,6 +19,7 @@ SUSPICION = -1.1  # Log-odds of text above which a place gets a closer look,
 CLOSE_HEIGHT = 26  # in which its text is this many pixels tall. Leaves and knitting then look less like text.
 LIKELY = -0.4  # Mean log-odds of both looks above which a place is worth the detector's time.
 CLEAR = 1.0  # Log-odds of the cells by which the scout outlines a line itself.
+BLOCK = 5  # Text heights each way from which a place is only sampled at first.
 SURPRISE = 1.5  # Log-odds by which a cell that the detector dismissed must rise to be asked about again.
 FORGETTING = 0.5  # Log-odds a second by which that bar sinks, in a cell whose picture has changed.
 CERTAINTY = 3.0  # Log-odds above which a changed cell is asked about whatever was dismissed there.
@@ -70,6 +71,7 @@ class View:
         self.odds, self.heights = np.zeros((2, *self.shape), np.float32)
         self.bar = np.full(self.shape, SUSPICION, np.float32)
         self._offered = np.zeros(self.shape, bool)
+        self._sampled: list[tuple[Box, Region]] = []
         self._seen: list[Image] = []
         self._time = 0.0
 
@@ -111,16 +113,27 @@ class View:
 
     def regions(self, picture: Picture, known: list[Strip]) -> Iterator[Region]:
         """Suspect places. They are not offered again until they look more like text."""
-        self._offered = np.zeros(self.shape, bool)
-        for cells, region in self._places(SUSPICION, self.odds > self.bar, known):
-            odds = self.odds[cells]
-            self.bar[cells] = np.maximum(self.bar[cells], odds + SURPRISE)
-            if odds.max() > CERTAINTY or odds.max() + _closer(picture, region) > 2 * LIKELY:
-                self._offered |= cells
-                yield region._replace(line=self._line(cells & (self.odds > CLEAR), region.text_height))
+        self._offered, self._sampled = np.zeros(self.shape, bool), []
+        for cells, whole in self._places(SUSPICION, self.odds > self.bar, known):
+            region, height, best = whole, whole.text_height, self.odds[cells].max()
+            surprise = np.where(cells, self.odds - self.bar, -np.inf)
+            self.bar[cells] = np.maximum(self.bar[cells], self.odds[cells] + SURPRISE)
+            if min(whole.box[2:]) > BLOCK * height + self.cell:
+                # A page of text, or knitting or foliage. The part that has changed most tells which.
+                row, column = np.unravel_index(surprise.argmax(), self.shape)
+                middle = Box(round((column + 0.5) * self.cell), round((row + 0.5) * self.cell), 0, 0)
+                region = Region(middle.grown(4 * height, height).within(whole.box), height)
+                self._sampled.append((region.box, whole))
+                self.bar[cells] = np.maximum(self.bar[cells], best)
+            if best > CERTAINTY or best + _closer(picture, region) > 2 * LIKELY:
+                if region is whole:
+                    self._offered |= cells
+                    region = whole._replace(line=self._line(cells & (self.odds > CLEAR), height))
+                yield region
 
     def leftovers(self, known: list[Strip]) -> Iterator[Region]:
-        """What was just offered and clearly holds text, yet gave none. The detector is to see it larger."""
+        """After `regions`: the blocks whose sample held text, and, to be seen larger, clear text that gave none."""
+        yield from (whole for sample, whole in self._sampled if any(line.box.within(sample).area for line in known))
         for cells, (box, height, _) in self._places(CLEAR, self._offered, known):
             if cells.sum() * self.cell**2 > 1.5 * height**2 and height > CLOSE_HEIGHT:
                 yield Region(box.grown(height / 2, height / 2), height / 1.8)

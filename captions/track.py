@@ -30,7 +30,8 @@ def boundary(before: Picture, after: Picture) -> float:
 class Track:
     """The line was at `first` when first seen, at `origin` at the `time` of reading, and at `strip` when last seen."""
 
-    def __init__(self, picture: Picture, strip: Strip, velocity: tuple[float, float]) -> None:
+    def __init__(self, picture: Picture, strip: Strip, velocity: tuple[float, float], detected: bool) -> None:
+        self._detected = detected  # Else only the scout saw it, as it does rows of stitches and tiles.
         self.frame = picture.box
         self.origin = self.first = self.strip = strip
         self.time = self.start = self.end = self.first_seen = self.last_seen = picture.time
@@ -45,7 +46,7 @@ class Track:
     @property
     def foreign(self) -> bool:
         large = self.origin.height >= FOREIGN_HEIGHT and self.origin.length >= FOREIGN_LENGTH * self.origin.height
-        return large and self.text.foreign > FOREIGN
+        return self._detected and large and self.text.foreign > FOREIGN
 
     @property
     def is_text(self) -> bool:
@@ -104,9 +105,11 @@ class Track:
             if nudged[0].held > best[0].held + (-0.02 if any(self.step) else 0.03):
                 best = nudged
         if best[0].held < HELD and not self.text.hopeless:
-            found = self._fit(picture, self._edges.seek(picture, known, abs(seconds)))
-            if found[0].held > (1 + HELD) / 2:
-                best = found
+            # After a leap, nearly all of the line must be there: one character alone may be another line's.
+            strip = self._edges.seek(picture, known, abs(seconds))
+            likeness = self._edges.compare(picture, strip)
+            if likeness.held > (1 + HELD) / 2 and self.frame.holds(strip.part(-1, 1).box):
+                best = likeness, strip
         return best
 
     def _step(self, strip: Strip, known: Strip, seconds: float) -> None:

@@ -28,7 +28,7 @@ def luma(bgr: Colour) -> float:
     return 0.114 * bgr[0] + 0.587 * bgr[1] + 0.299 * bgr[2]
 
 
-def _against(rng: Random, other: Colour, contrast: float = 90) -> Colour:
+def against(rng: Random, other: Colour, contrast: float = 90) -> Colour:
     while abs(luma(chosen := colour(rng)) - luma(other)) < contrast:
         pass
     return chosen
@@ -93,7 +93,7 @@ def sprite(rng: Random, text: str, font: Font, stacked: bool = False) -> Sprite:
     layers: list[tuple[Image, Image | Colour]] = [(mask.astype(np.float32) / 255, fill)]
     reach = 0.0
     for _ in range(rng.choice((0, 0, 1, 1, 1, 2))):  # Outlines.
-        reach, behind = reach + rng.uniform(1, 4), _against(rng, behind)
+        reach, behind = reach + rng.uniform(1, 4), against(rng, behind)
         layers.append((np.clip(reach + 1 - distance, 0, 1), behind))
     if rng.random() < 0.3:  # A shadow, a glow or solid depth.
         dx, dy, shape = rng.randint(-3, 5), rng.randint(-1, 5), layers[-1][0]
@@ -102,14 +102,14 @@ def sprite(rng: Random, text: str, font: Font, stacked: bool = False) -> Sprite:
             shadow = np.clip(cv2.GaussianBlur(shadow, (0, 0), rng.uniform(0.7, 4)) * rng.uniform(0.7, 2), 0, 1)
         else:
             shadow = np.maximum(shadow, np.roll(shape, (dy // 2, dx // 2), (0, 1)))
-        layers.append((shadow, _against(rng, ink)))
+        layers.append((shadow, against(rng, ink)))
     if rng.random() < 0.35:  # A plate, perhaps with a border.
         x, y = rng.randint(0, MARGIN - 4), rng.randint(0, MARGIN - 4)
         for inset in range(rng.randint(1, 2)):
             plate = np.zeros(mask.shape, np.float32)
             left, top = max(0, x - 4 * inset), max(0, y - 4 * inset)
             plate[top : height - top, left : width - left] = rng.choice((1, 1, rng.uniform(0.5, 1)))
-            layers.append((plate, _against(rng, ink, 90 if len(layers) == 1 else 0)))
+            layers.append((plate, against(rng, ink, 90 if len(layers) == 1 else 0)))
     picture, cover = fill, np.zeros(mask.shape, np.float32)
     for alpha, paint in layers:  # From the front to the back.
         shown = alpha * (1 - cover)
@@ -123,7 +123,7 @@ def crop(rng: Random, line: Sprite, height: int) -> Image:
     full_height, full_width = line.picture.shape[:2]
     picture = background(rng, full_width, full_height)
     if line.bare and abs(luma(cv2.mean(picture)[:3]) - luma(line.ink)) < 80:
-        picture = cv2.addWeighted(picture, 0.3, np.full_like(picture, _against(rng, line.ink, 110)), 0.7, 0)
+        picture = cv2.addWeighted(picture, 0.3, np.full_like(picture, against(rng, line.ink, 110)), 0.7, 0)
     ink_height = full_height - 2 * MARGIN
     if rng.random() < 0.15:  # A loose crop catches the edge of the next line.
         offset = rng.choice((-1, 1)) * int(ink_height * rng.uniform(1.12, 1.4))

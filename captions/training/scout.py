@@ -15,10 +15,10 @@ from captions.scout import CELL
 from captions.training import sources, texts
 from captions.training.backgrounds import background, compressed, paste
 from captions.training.fitting import export, fit
-from captions.training.lines import MARGIN, Sprite, luma, sprite
+from captions.training.lines import MARGIN, Sprite, against, luma, sprite
 
 SIDE = 192  # Pixels of a training scene.
-SCENES, SPRITES, STEPS, BATCH = 45_000, 6_000, 30_000, 24
+SCENES, SPRITES, STEPS, BATCH = 45_000, 6_000, 32_000, 24
 VISIBLE = 4  # Levels by which ink must vary more than the footage does to count as text. Fainter ink is not judged.
 
 
@@ -90,17 +90,43 @@ def _place(rng: Random, picture: Image, heights: Image, line: Sprite, height: fl
     heights[area > 0] = height if change > VISIBLE + texture else -1
 
 
-def _scene(rng: Random, sprites: list[Sprite], photos: list[Image]) -> tuple[Image, Image]:
+def _page(rng: Random, picture: Image, heights: Image, line: Sprite) -> None:
+    """A block of close lines in one style, as on a notice or in a chat. From afar it looks like a texture."""
+    height = 2 ** rng.triangular(2.2, 5, 3)
+    scale = height / (len(line.picture) - 2 * MARGIN)
+    row = cv2.resize(line.picture[:, MARGIN:-MARGIN], None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+    left, top = (max(0, rng.randint(-SIDE, SIDE // 2)) for _ in range(2))
+    block = picture[top:, left : left + row.shape[1]]
+    if line.bare or rng.random() < 0.3:
+        paper = np.full_like(block, against(rng, line.ink, rng.choice((40, 110, 110))))
+        cover = rng.choice((1, 1, rng.uniform(0.6, 1)))
+        block[:] = cv2.addWeighted(paper, cover, block, 1 - cover, 0)
+    for y in np.arange(0, len(block), height * rng.triangular(1.05, 2, 1.2)):
+        paste(block, np.roll(row, rng.randrange(row.shape[1]), 1), 0, round(y - MARGIN * scale))
+        heights[top + round(y) : top + round(y + height), left : left + row.shape[1]] = height
+
+
+def _scene(rng: Random, sprites: list[Sprite], long: list[Sprite], photos: list[Image]) -> tuple[Image, Image]:
     picture = background(rng, SIDE, SIDE, rng.choice((photos, None)))
     heights = np.zeros((SIDE, SIDE), np.float32)
     if rng.random() < 0.2:  # Footage is often softer than the text on it.
         picture = cv2.GaussianBlur(picture, (0, 0), rng.uniform(0.4, 2))
-    for _ in range(rng.choice((0, 1, 1, 2, 2, 3))):
+    if rng.random() < 0.1:
+        _page(rng, picture, heights, rng.choice(long))
+    for _ in range(rng.choice((0, 1, 1, 2, 3, 4))):
         height, at = 2 ** rng.uniform(2, 6.1), np.array((rng.uniform(0, SIDE), rng.uniform(0, SIDE)))
         angle = rng.choices((0, 90, rng.uniform(-45, 45)), (75, 13, 12))[0]
         step = np.array((np.sin(np.radians(angle)), np.cos(np.radians(angle)))) * (height * rng.uniform(1.1, 1.6) + 1)
         for row in range(rng.choice((1, 1, 1, 2, 2, 4))):
-            _place(rng, picture, heights, rng.choice(sprites), height, at + row * step, angle)
+            _place(
+                rng,
+                picture,
+                heights,
+                rng.choice(sprites if rng.random() < 0.92 else long),
+                height,
+                at + row * step,
+                angle,
+            )
     if rng.random() < 0.5:
         picture = compressed(rng, picture, 0.6)
     cells = heights.reshape(SIDE // CELL, CELL, SIDE // CELL, CELL)
@@ -127,12 +153,19 @@ def train(rng: Random) -> None:
     sprites, photos = [], _without_text()
     for _ in range(SPRITES):
         text, font = texts.line(rng, rng.choice(("zh", "zh", "zh", "ko", "ko", "en", "en", "en", "foreign")))
-        text = text[: rng.randint(1, 3)].strip() if rng.random() < 0.25 else text
+        text = text[: rng.randint(1, 3)].strip() if rng.random() < 0.35 else text
         text = " ".join(text[:8].replace(" ", "")) if rng.random() < 0.06 else text
         sprites.append(sprite(rng, text, font, stacked=rng.random() < 0.1))
+    long: list[Sprite] = []
+    while len(long) < SPRITES // 10:
+        language = rng.choice(("zh", "zh", "ko", "en"))
+        text, font = texts.line(rng, language)
+        more = (texts.line(rng, language)[0] for _ in range(8))
+        line = sprite(rng, ("" if language == "zh" else " ").join([text, *filter(font.draws, more)]), font)
+        long += [line] if line.bare or rng.random() < 0.2 else []
     scenes, truths = torch.empty(SCENES, 3, SIDE, SIDE, dtype=torch.uint8), torch.empty(SCENES, *[SIDE // CELL] * 2)
     for index in range(SCENES):
-        scenes[index], truths[index] = map(torch.from_numpy, _scene(rng, sprites, photos))
+        scenes[index], truths[index] = map(torch.from_numpy, _scene(rng, sprites, long, photos))
     model = Scout().to(memory_format=torch.channels_last)
 
     def losses() -> Iterator[Tensor]:
