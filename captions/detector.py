@@ -15,6 +15,8 @@ INK = 0.3  # Probability above which a pixel is in the core of a line.
 SURE = 0.5  # Mean probability that a core needs.
 UNCLIP = 1.6  # The model marks a line shrunk by this times its area over its perimeter.
 LONE = 1.7  # Heights up to which an outline may be a single character.
+SQUARE = 1.4  # Heights up to which it surely is one.
+DOWN = math.pi / 2
 WORD_GAP = 0.9  # Line heights up to which two pieces on one row are one line.
 
 
@@ -36,14 +38,14 @@ def detect(picture: Picture, box: Box, text_height: float) -> list[Strip]:
         if sureness[labels[y, x]] >= SURE and cv2.contourArea(outline) >= 6:
             corners = (outline + np.array([(0, 0), (0, 1), (1, 0), (1, 1)])).reshape(-1, 2)
             strips.append(_strip((corners * steps).astype(np.float32)).moved(box.x, box.y))
-    rows = _joined(strips)
-    lone = {_upright(strip): strip for strip in rows if strip.angle == 0 and strip.length < LONE * strip.height}
-    columns = _joined([*lone, *(strip for strip in rows if strip not in lone.values())])
-    return [lone.get(strip, strip) for strip in columns]
+    # Characters that stand alone in their rows may form a column, or be the two halves of one that belongs to a row.
+    columns = _joined([_turned(s) if not s.angle and s.length < LONE * s.height else s for s in _joined(strips)])
+    return _joined([_turned(s) if s.angle == DOWN and s.length < SQUARE * s.height else s for s in columns])
 
 
-def _upright(level: Strip) -> Strip:
-    return Strip(level.x, level.y, level.height, level.length, math.pi / 2)
+def _turned(strip: Strip) -> Strip:
+    """The same level or upright rectangle, read the other way."""
+    return Strip(strip.x, strip.y, strip.height, strip.length, DOWN - strip.angle)
 
 
 def _strip(points: np.ndarray) -> Strip:
@@ -53,12 +55,13 @@ def _strip(points: np.ndarray) -> Strip:
     angle = math.radians((degrees + 60) % 180 - 60)
     (left, top), (right, bottom) = points.min(0).tolist(), points.max(0).tolist()
     level = Strip((left + right) / 2, (top + bottom) / 2, right - left, bottom - top)
-    upright = _upright(level)
+    upright = _turned(level)
     # A lone character has no direction, and the outline of a level line wavers.
-    if length < LONE * height or level.height < 1.35 * height:
-        strip = level
-    else:
-        strip = upright if upright.height < 1.35 * height else Strip(x, y, length, height, angle)
+    turned = _unclipped(upright if upright.height < 1.35 * height else Strip(x, y, length, height, angle))
+    return _unclipped(level) if turned.length < SQUARE * turned.height or level.height < 1.35 * height else turned
+
+
+def _unclipped(strip: Strip) -> Strip:
     margin = UNCLIP * strip.length * strip.height / (2 * (strip.length + strip.height))
     return strip.grown(margin, margin)
 

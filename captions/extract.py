@@ -2,18 +2,25 @@
 
 import argparse
 import json
+import multiprocessing
 import os
+import signal
 import sys
 from collections import Counter
-from concurrent.futures import CancelledError, ThreadPoolExecutor
+from concurrent.futures import Future, ProcessPoolExecutor, wait
+from concurrent.futures.process import BrokenProcessPool
 from pathlib import Path
-from threading import Event
+from typing import Any, Literal
 
 from tqdm import tqdm
 
 from captions.reading import read
 from captions.subtitles import render
 from captions.video import VideoError
+
+
+_Outcome = tuple[bool, str]  # Whether the whole video was read, and what the user should be told.
+_shares: Any = None  # In each worker: the share done of every video, in memory that the parent sees too.
 
 
 def result_names(videos: list[Path]) -> list[str]:
@@ -43,6 +50,38 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
+def _start(shares: Any) -> None:
+    global _shares
+    _shares = shares
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
+def _extract(index: int, video: Path, result: Path, form: Literal["json", "srt", "vtt"], thorough: bool) -> _Outcome:
+    try:
+        reading = read(video, thorough=thorough, progress=lambda share: _shares.__setitem__(index, share))
+        text = json.dumps(reading.to_json(), ensure_ascii=False) if form == "json" else render(reading.captions, form)
+        result.write_text(text, "utf-8")
+    except (VideoError, OSError) as error:
+        return False, str(error)
+    finally:
+        _shares[index] = 1
+    if not reading.complete:
+        return False, f"Not all of it was read. {reading.reason}"
+    return (
+        True,
+        f"Text at {reading.unread[0].start:.1f} s is in a script that cannot be read." if reading.unread else "",
+    )
+
+
+def _outcome(job: Future[_Outcome]) -> _Outcome:
+    try:
+        return job.result()
+    except BrokenProcessPool:
+        return False, "Not read, because a reading process was killed or crashed."
+    except Exception as error:
+        return False, f"Reading failed: {error!r}"
+
+
 def main(argv: list[str]) -> int:
     parser = _parser()
     options = parser.parse_args(argv)
@@ -51,43 +90,28 @@ def main(argv: list[str]) -> int:
         options.out.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         parser.error(f"cannot make the folder {options.out}: {error.strerror}")
-    bar = tqdm(total=len(videos), disable=None, leave=False, bar_format="{percentage:3.0f}% |{bar}| {remaining} left")
-    shares = dict.fromkeys(videos, 0.0)
-    interrupted = Event()
-
-    def extract(video: Path, name: str) -> bool:
-        def progress(share: float) -> None:
-            if interrupted.is_set():
-                raise CancelledError
-            step, shares[video] = share - shares[video], share
-            bar.update(step * 0.999)  # Rounding must not carry the bar past its end.
-
+    results = [options.out / f"{name}.{options.format}" for name in result_names(videos)]
+    shares = multiprocessing.RawArray("d", len(videos))
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    with ProcessPoolExecutor(min(cores, len(videos)), initializer=_start, initargs=(shares,)) as pool:
+        # The largest go first, so that no core is left idle at the end.
+        order = sorted(range(len(videos)), key=lambda index: -_size(videos[index]))
+        jobs = {pool.submit(_extract, i, videos[i], results[i], options.format, options.thorough): i for i in order}
+        bar = tqdm(
+            total=len(videos), disable=None, leave=False, bar_format="{percentage:3.0f}% |{bar}| {remaining} left"
+        )
+        status = 0
         try:
-            reading = read(video, thorough=options.thorough, progress=progress)
-            if options.format == "json":
-                text = json.dumps(reading.to_json(), ensure_ascii=False)
-            else:
-                text = render(reading.captions, options.format)
-            (options.out / f"{name}.{options.format}").write_text(text, "utf-8")
-            fault = reading.reason and f"Not all of it was read. {reading.reason}"
-            if reading.unread:
-                bar.write(
-                    f"{video}: Text at {reading.unread[0].start:.1f} s is in a script that cannot be read.", sys.stderr
-                )
-        except (VideoError, OSError) as error:
-            fault = str(error)
-        progress(1)
-        if fault:
-            bar.write(f"{video}: {fault}", sys.stderr)
-        return not fault
-
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    with bar, ThreadPoolExecutor(cores) as pool:
-        try:
-            # The largest go first, so that no core is left idle at the end.
-            jobs = sorted(zip(videos, result_names(videos), strict=True), key=lambda job: -_size(job[0]))
-            return 0 if all(list(pool.map(lambda job: extract(*job), jobs))) else 1
+            while jobs:
+                for job in wait(jobs, 0.2).done:
+                    (whole, note), video = _outcome(job), videos[jobs.pop(job)]
+                    status |= not whole
+                    if note:
+                        bar.write(f"{video}: {note}", sys.stderr)
+                bar.update(sum(shares) - bar.n)
         except KeyboardInterrupt:
-            interrupted.set()
-            pool.shutdown(cancel_futures=True)
-            return 130
+            for worker in multiprocessing.active_children():
+                worker.kill()
+            status = 130
+        bar.close()
+    return status

@@ -1,7 +1,8 @@
 """Reads one cropped line. The default recogniser and the Hangul head share a single pass of the backbone."""
 
 import re
-from functools import cache
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import cv2
@@ -30,7 +31,8 @@ class Glyph(NamedTuple):
     runners_up: str = ""
 
 
-class Text(NamedTuple):
+@dataclass(frozen=True)
+class Text:
     """What a line says. `foreign` is the probability that it is in a script that neither head reads."""
 
     glyphs: list[Glyph]
@@ -42,7 +44,7 @@ class Text(NamedTuple):
     def text(self) -> str:
         return "".join(glyph.text for glyph in self.glyphs)
 
-    @property
+    @cached_property
     def letters(self) -> list[float]:
         """The confidence of each letter and digit."""
         return [glyph.confidence for glyph in self.glyphs if glyph.text.isalnum()]
@@ -55,12 +57,12 @@ class Text(NamedTuple):
     def doubtful(self) -> bool:
         return min(self.letters, default=0) < SURE
 
-    @property
+    @cached_property
     def legible(self) -> bool:
-        long = len(self.letters) > 2
-        # Twigs and railings pass most easily for one or two characters.
+        long = len(self.letters) > 3
+        # Twigs and railings pass most easily for a few characters.
         needed = LEGIBLE if long else SURE if len(self.letters) == 1 else (LEGIBLE + SURE) / 2
-        return self.confidence >= needed and (self.nothing < 0.5 or (long and not self.doubtful))
+        return self.confidence >= needed and (self.nothing < (0.5 if long else 0.1) or (long and not self.doubtful))
 
     @property
     def hopeless(self) -> bool:
@@ -127,8 +129,14 @@ def _with_default(own: list[Glyph], default: list[Glyph], reach: float) -> list[
     return glyphs
 
 
-def _without_strokes(glyphs: list[Glyph]) -> list[Glyph]:
-    """In wide fonts, a syllable's upright vowel is read a second time, as a letter of its own."""
+def _without_echoes(glyphs: list[Glyph], step: float) -> list[Glyph]:
+    """A doubtful syllable can come out twice, differently; and in wide fonts its upright vowel as a letter too."""
+    for index in range(len(glyphs) - 1, 0, -1):
+        a, b = glyphs[index - 1 : index + 1]
+        if is_hangul(a.text) and is_hangul(b.text) and b.place - a.place < 1.6 * step:
+            loser, winner = sorted((a, b), key=lambda glyph: glyph.confidence)
+            rivals = loser.text + winner.runners_up.replace(loser.text, "")
+            glyphs[index - 1 : index + 1] = [winner._replace(runners_up=rivals[:MOST_RUNNERS_UP])]
     strokes = {match.start() for match in re.finditer(r"(?<=[가-힣])[Il|ㅣ](?![A-Za-z0-9])", Text(glyphs).text)}
     return [glyph for index, glyph in enumerate(glyphs) if index not in strokes or glyph.confidence > 0.98]
 
@@ -140,10 +148,10 @@ def _read(line: Image) -> tuple[Text, Image]:
     default = Text(_spell(probabilities, _default_alphabet()), float(kinds[Kind.FOREIGN]), float(kinds[Kind.NOTHING]))
     if jamo[0][0, :, -1].max() < np.log(0.5) and kinds[Kind.KOREAN] < 0.5:
         return default, kinds
-    own = _without_strokes(_spell(_syllables(jamo, prior), ALPHABET))
+    own = _without_echoes(_spell(_syllables(jamo, prior), ALPHABET), 1 / len(probabilities))
     hangul = [glyph.confidence for glyph in own if is_hangul(glyph.text)]
     if hangul and (kinds[Kind.KOREAN] > kinds[Kind.PLAIN] or (default.doubtful and max(hangul) > SURE)):
-        return default._replace(glyphs=_with_default(own, default.glyphs, 1.1 / len(probabilities))), kinds
+        return replace(default, glyphs=_with_default(own, default.glyphs, 1.1 / len(probabilities))), kinds
     return default, kinds
 
 
@@ -157,5 +165,5 @@ def recognise(crop: Image) -> Text:
             other = _read(cv2.flip(line, flip))[0]
             if other.merit > text.merit or (other.confidence > SURE and kinds[kind] > SURE):
                 backwards = [glyph._replace(place=1 - glyph.place) for glyph in other.glyphs]
-                text = other._replace(glyphs=backwards if flip else other.glyphs, backwards=bool(flip))
+                text = replace(other, glyphs=backwards if flip else other.glyphs, backwards=bool(flip))
     return text

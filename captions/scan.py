@@ -8,7 +8,7 @@ from functools import reduce
 from captions.caption import Box
 from captions.detector import TEXT_HEIGHT, detect, scale_for
 from captions.picture import Picture, Strip
-from captions.scout import Region, Scout
+from captions.scout import CLEAR, Region, Scout
 from captions.track import Track
 
 MEMORY = 1.0  # Seconds of frames kept, in which to find when a line began.
@@ -18,7 +18,7 @@ MEMORY_PIXELS = 40_000_000  # Bounds that at 4K and above.
 WORK_AT_ONCE = 8_000
 WORK_A_SECOND = 600
 DETECTED_PIXELS = 12_000  # What the detector does for one unit.
-SWEEP = 15.0  # Seconds between looks of the detector at the whole frame, for lettering that the scout does not know.
+SWEEP = 30.0  # Seconds between looks of the detector at the whole frame, for lettering that the scout does not know.
 SWEEP_PIXELS = 512 * 288  # The size that it sees the frame at.
 
 
@@ -171,7 +171,12 @@ class Scan:
             return strip.gap(track.place(picture.time)) < -0.5 * min(strip.height, track.strip.length)
 
         before = max(filter(overlaps, self._ended), key=lambda track: track.end, default=None)
-        track = Track(picture, strip, before.step if before and before.is_text else (0.0, 0.0), detected)
+        track = Track(
+            picture,
+            strip,
+            before.step if before and before.is_text else (0.0, 0.0),
+            detected and self._scout.belief(strip) > CLEAR,
+        )
         if track.is_text:
             rivals = [old for old in self._tracks if old.time == picture.time and old.is_text and overlaps(old)]
             if rivals and sum(old.text.merit for old in rivals) > track.text.merit:

@@ -24,9 +24,11 @@ SURPRISE = 1.5  # Log-odds by which a cell that the detector dismissed must rise
 FORGETTING = 0.5  # Log-odds a second by which that bar sinks, in a cell whose picture has changed.
 CERTAINTY = 3.0  # Log-odds above which a changed cell is asked about whatever was dismissed there.
 CHANGE = 3  # Mean levels by which a cell must differ to count as changed, above the noise of compression.
+CONTEXT = 3  # Cells around the changed part that the network needs to judge it.
 TALLEST = 56  # Pixels of the scout's input. Taller text is sought in a view that is smaller by the next factor.
 SHRINK = 4
-HANDICAP = 1.0  # Log-odds taken off in such a view: huge text is hard to miss, and people and houses resemble it.
+BENEFIT = 2.0  # Log-odds added in such a view. The scout is weak on a few huge letters, and the detector cheap.
+GLANCE = 1.5  # Seconds between the detector's glances at the whole frame on so weak a suspicion.
 
 
 class Region(NamedTuple):
@@ -46,6 +48,10 @@ def _cells(planes: list[Image]) -> Image:
         cv2.copyMakeBorder(plane, 0, len(target) - height, 0, target.shape[1] - width, cv2.BORDER_REPLICATE, target)
     cells: Image = models.session(models.SCOUT).run(None, {"planes": padded[None]})[0][0]
     return cells[:, : shape[0], : shape[1]]
+
+
+def _slices(box: Box, scale: int = 1) -> tuple[slice, slice]:
+    return np.s_[box.y * scale : box.bottom * scale, box.x * scale : box.right * scale]
 
 
 def _closer(picture: Picture, region: Region) -> float:
@@ -72,11 +78,13 @@ class View:
         self.bar = np.full(self.shape, SUSPICION, np.float32)
         self._offered = np.zeros(self.shape, bool)
         self._sampled: list[tuple[Box, Region]] = []
+        self._next_glance = 0.0
         self._seen: list[Image] = []
         self._time = 0.0
 
     def watch(self, planes: list[Image], time: float) -> bool:
-        """Whether anything has changed."""
+        """Look at what has changed, and say whether anything has."""
+        frame = part = Box(0, 0, *self.shape[::-1])
         if self._seen:
             difference = reduce(cv2.max, map(cv2.absdiff, planes, self._seen))
             changed = resized(difference, *self.shape[::-1]) > CHANGE
@@ -84,10 +92,17 @@ class View:
                 return False
             sunk = np.clip(self.bar - FORGETTING * (time - self._time), SUSPICION, CERTAINTY)
             self.bar[changed] = sunk[changed]
-        self._seen, self._time = planes, time
-        odds, sizes = _cells(planes)
-        self.heights = np.exp2(sizes) * self.cell
-        self.odds = np.where(self.heights > self.lowest, odds - HANDICAP * (self.lowest > 0), -np.inf)
+            part = Box(*cv2.boundingRect(changed.view(np.uint8))).grown(1, 1).within(frame)
+        else:
+            self._seen = [plane.copy() for plane in planes]
+        self._time, seen = time, part.grown(CONTEXT, CONTEXT).within(frame)
+        inside = _slices(part.moved(-seen.x, -seen.y))
+        odds, sizes = (cells[inside] for cells in _cells([plane[_slices(seen, CELL)] for plane in planes]))
+        self.heights[_slices(part)] = heights = np.exp2(sizes) * self.cell
+        self.odds[_slices(part)] = np.where(heights > self.lowest, odds + BENEFIT * (self.lowest > 0), -np.inf)
+        # Elsewhere the older pixels stay, so that a slow fade adds up to a change.
+        for old, plane in zip(self._seen, planes, strict=True):
+            old[_slices(part, CELL)] = plane[_slices(part, CELL)]
         return True
 
     def mask(self, strips: Iterable[Strip]) -> Image:
@@ -117,7 +132,14 @@ class View:
         for cells, whole in self._places(SUSPICION, self.odds > self.bar, known):
             region, height, best = whole, whole.text_height, self.odds[cells].max()
             surprise = np.where(cells, self.odds - self.bar, -np.inf)
+            weak = self.lowest and best < BENEFIT + CLEAR
+            if weak and picture.time < self._next_glance:
+                continue
             self.bar[cells] = np.maximum(self.bar[cells], self.odds[cells] + SURPRISE)
+            if weak:
+                self._next_glance = picture.time + GLANCE
+                yield Region(picture.box, 2.5 * self.cell)
+                continue
             if min(whole.box[2:]) > BLOCK * height + self.cell:
                 # A page of text, or knitting or foliage. The part that has changed most tells which.
                 row, column = np.unravel_index(surprise.argmax(), self.shape)
@@ -167,6 +189,12 @@ class Scout:
     def suspects(self, strip: Strip, besides: list[Strip]) -> bool:
         view = self.views[0]
         return bool((view.odds[view.mask([strip]) & ~view.mask(besides)] > LIKELY).any())
+
+    def belief(self, strip: Strip) -> float:
+        """The mean log-odds along the middle of a line, in the view that thinks most of it."""
+        core = strip.grown(-0.2 * strip.height, -0.3 * strip.height)
+        found = (view.odds[view.mask([core])] - BENEFIT * bool(view.lowest) for view in self.views)
+        return max((float(odds.mean()) for odds in found if len(odds)), default=-math.inf)
 
     def forget(self, strip: Strip) -> None:
         """A line was read here, so nothing was dismissed, and its successor must be offered at once."""

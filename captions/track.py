@@ -30,8 +30,9 @@ def boundary(before: Picture, after: Picture) -> float:
 class Track:
     """The line was at `first` when first seen, at `origin` at the `time` of reading, and at `strip` when last seen."""
 
-    def __init__(self, picture: Picture, strip: Strip, velocity: tuple[float, float], detected: bool) -> None:
-        self._detected = detected  # Else only the scout saw it, as it does rows of stitches and tiles.
+    def __init__(self, picture: Picture, strip: Strip, velocity: tuple[float, float], vouched: bool) -> None:
+        # Whether both the scout and the detector took it for text. Each alone does so with stitches and tiles.
+        self._vouched = vouched
         self.frame = picture.box
         self.origin = self.first = self.strip = strip
         self.time = self.start = self.end = self.first_seen = self.last_seen = picture.time
@@ -46,7 +47,7 @@ class Track:
     @property
     def foreign(self) -> bool:
         large = self.origin.height >= FOREIGN_HEIGHT and self.origin.length >= FOREIGN_LENGTH * self.origin.height
-        return self._detected and large and self.text.foreign > FOREIGN
+        return self._vouched and large and self.text.foreign > FOREIGN
 
     @property
     def is_text(self) -> bool:
@@ -87,6 +88,8 @@ class Track:
         """A line that slides in or out is read better when it is whole."""
         at_side = not self.frame.grown(-3, 0).holds(self.origin.box)
         if at_side and len(self.text.letters) < 3 and self.end - self.start < GLIMPSE:
+            return False
+        if not self._vouched and len(self.text.letters) < 4 and self.text.text.isascii() and self.text.doubtful:
             return False
         return self.text.legible and not (self._cut and self.text.doubtful and any(self.step))
 

@@ -1,13 +1,18 @@
 """The training loop and the export to ONNX that both models share."""
 
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import onnx
+import onnxruntime
 import torch
+from onnxruntime import quantization
 from torch import Tensor, nn
+
+from captions.picture import Image
 
 log = logging.getLogger(__name__)
 
@@ -45,3 +50,16 @@ def export(model: nn.Module, inputs: dict[str, Tensor], free: list[int], outputs
             weight.CopyFrom(onnx.numpy_helper.from_array(halves, f"{name}.half"))
             saved.graph.node.insert(0, onnx.helper.make_node("Cast", [weight.name], [name], to=onnx.TensorProto.FLOAT))
     onnx.save(saved, path)
+
+
+def quantise(path: Path, examples: Iterable[dict[str, Image]]) -> None:
+    """Make the inner convolutions work on bytes. Weights get 7 bits, which cannot overflow on older processors."""
+    feeds = iter(examples)
+    reader = SimpleNamespace(get_next=lambda: next(feeds, None))
+    options = onnxruntime.SessionOptions()
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
+    options.optimized_model_filepath = str(path)
+    onnxruntime.InferenceSession(path.read_bytes(), options)  # Folds the weights back into single precision.
+    first, *_, last = (node.name for node in onnx.load(path).graph.node if node.op_type == "Conv")
+    settings = {"per_channel": True, "reduce_range": True, "activation_type": quantization.QuantType.QUInt8}
+    quantization.quantize_static(path, path, reader, nodes_to_exclude=[first, last], **settings)

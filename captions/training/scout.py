@@ -14,7 +14,7 @@ from captions.picture import Image, resized
 from captions.scout import CELL
 from captions.training import sources, texts
 from captions.training.backgrounds import background, compressed, paste
-from captions.training.fitting import export, fit
+from captions.training.fitting import export, fit, quantise
 from captions.training.lines import MARGIN, Sprite, against, luma, sprite
 
 SIDE = 192  # Pixels of a training scene.
@@ -181,3 +181,10 @@ def train(rng: Random) -> None:
 
     fit(model, losses, STEPS, 6e-3)
     export(model, {"planes": scenes[:1]}, [2, 3], ["cells"], models.SCOUT)
+    quantise(models.SCOUT, _examples(Random(0)))
+
+
+def _examples(rng: Random) -> Iterator[dict[str, Image]]:
+    sprites = [sprite(rng, *texts.line(rng, language)) for language in ("zh", "ko", "en") * 20]
+    for _ in range(300):
+        yield {"planes": _scene(rng, sprites, sprites, [])[0][None]}
