@@ -18,7 +18,6 @@ from captions.reading import read
 from captions.subtitles import render
 from captions.video import VideoError
 
-
 _Outcome = tuple[bool, str]  # Whether the whole video was read, and what the user should be told.
 _shares: Any = None  # In each worker: the share done of every video, in memory that the parent sees too.
 

@@ -144,6 +144,9 @@ def assemble(tracks: Iterable[Track], stream: int) -> Iterator[Caption | Unread]
                 line = joined
             else:
                 still.append(old)
-        showing = [*reversed(still), *_shortened(line)]
+        *passed, newest = sorted(_shortened(line), key=lambda part: max(c.time for _, c in part.text))
+        showing = [*reversed(still), newest]
+        for part in passed:
+            yield from _captions(part, stream)
     for line in showing:
         yield from _captions(line, stream)

@@ -51,7 +51,7 @@ def reconciled(old: list[Placed], new: list[Placed], height: float) -> list[Plac
             if _sureness(loser) > SURE and not (weighed and len(winner) == len(loser) == 1):
                 return None
             merged += map(_over, winner, loser) if len(winner) == len(loser) else winner
-        elif _sureness(winner, fmean) > LEGIBLE or (edit == "insert" and new[j0].character.text == " "):
+        elif _sureness(winner, fmean) > LEGIBLE or all(c.text == " " for _, c in winner + loser):
             merged += winner + loser  # Typed out, wiped, or hidden for a while.
             exclusive |= {edit} if _sureness(winner) > SURE else set()
     alike = 2 * len(drifts) >= min(len(old), len(new)) and sum(drifts) <= JITTER * height * len(drifts)
