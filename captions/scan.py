@@ -3,12 +3,12 @@
 import math
 from collections import deque
 from collections.abc import Iterable, Iterator
-from functools import reduce
 
 from captions.caption import Box
 from captions.detector import TEXT_HEIGHT, detect, scale_for
 from captions.picture import Picture, Strip
-from captions.scout import CLEAR, Region, Scout
+from captions.regions import Region, around, completed, merged, padded
+from captions.scout import CLEAR, Scout
 from captions.track import Track
 
 MEMORY = 1.0  # Seconds of frames kept, in which to find when a line began.
@@ -74,7 +74,7 @@ class Scan:
         for track in self._tracks:
             track.hides = track.hides or (track.is_text and track.moving and self._scout.suspects(track.wake, places))
         # A line that kept some of its edges is still there in some form, even if too faint for the scout.
-        regions = [_around(t.strip) for t in lost if t.is_text and t.likeness.held > 0.4 and not (t.hides or t.moving)]
+        regions = [around(t.strip) for t in lost if t.is_text and t.likeness.held > 0.4 and not (t.hides or t.moving)]
         for view in self._scout.views:
             self._look(picture, [*regions, *view.regions(picture, self._explained())])
             self._look(picture, list(view.leftovers(self._explained())))
@@ -108,11 +108,11 @@ class Scan:
 
     def _read_wakes(self, lost: list[Track], picture: Picture) -> list[Track]:
         """Read what came in behind moving lines, from the last picture known to show it."""
-        return self._look(picture, [_around(track.wake) for track in lost if track.hides or track.due])
+        return self._look(picture, [around(track.wake) for track in lost if track.hides or track.due])
 
     def _look(self, picture: Picture, regions: list[Region]) -> list[Track]:
         new = []
-        for region in _merged([self._padded(region, picture.box) for region in regions]):
+        for region in self._prepared(regions, picture):
             for strip in self._lines(picture, region):
                 if not self._known(strip, picture) and self._afford(strip.length / strip.height, picture):
                     new.append(self._begin(picture, strip, strip != region.line))
@@ -125,13 +125,9 @@ class Scan:
         self._allowance -= work
         return True
 
-    def _padded(self, region: Region, frame: Box) -> Region:
-        """With room for the detector, and for the whole of any line that these may be further words of."""
-        box, height, line = region
-        beside = [t.strip.box for t in self._tracks if t.is_text and not t.moving and _continues(t.strip, region)]
-        box = Box.around([box, *beside])
-        padding = (0.7, 1.2) if box.height > 2 * max(box.width, height) else (1.2, 0.7)
-        return Region(box.grown(padding[0] * height + 4, padding[1] * height + 4).within(frame), height, line)
+    def _prepared(self, regions: Iterable[Region], picture: Picture) -> list[Region]:
+        still = [track.strip for track in self._tracks if track.is_text and not track.moving]
+        return merged([padded(region, still, picture.box) for region in regions])
 
     def _lines(self, picture: Picture, region: Region, again: bool = True) -> list[Strip]:
         """The new lines in the region, which grows until it cuts none of them."""
@@ -148,11 +144,11 @@ class Scan:
                 break
             wider = (s.grown((3 if s.length > 1.5 * s.height else 0.5) * s.height, 0.4 * s.height).box for s in cut)
             box = Box.around([box, *wider]).within(picture.box)
-        strips = _completed(strips, line) if line else strips
+        strips = completed(strips, line) if line else strips
         # Text much smaller than was thought is outlined loosely, or two lines as one.
         small = [strip for strip in strips if again and strip.height < height]
         strips = [strip for strip in strips if strip not in small]
-        for closer in _merged([self._padded(_around(strip), picture.box) for strip in small]):
+        for closer in self._prepared(map(around, small), picture):
             strips += self._lines(picture, closer, again=False)
         return sorted(strips, key=lambda strip: -strip.length)
 
@@ -190,42 +186,3 @@ class Scan:
             )
         self._tracks.append(track)
         return track
-
-
-def _around(strip: Strip) -> Region:
-    return Region(strip.grown(0, -0.15 * strip.height).box, 0.7 * strip.height)
-
-
-def _completed(strips: list[Strip], line: Strip) -> list[Strip]:
-    """The detector gives up on very faint text sooner than the scout and the recogniser do."""
-    row = [strip for strip in strips if line.gap(strip) < 0 and strip.height < 1.6 * line.height]
-    if not any(strip.box.within(line.box).area > line.box.area / 4 for strip in strips if strip not in row):
-        if not row:
-            return [*strips, line]
-        longest = max(row, key=lambda strip: strip.length)
-        if longest.joined(line).length > longest.length + 2 * line.height:
-            return [*(strip for strip in strips if strip not in row), reduce(Strip.joined, [*row, line], longest)]
-    return strips
-
-
-def _continues(strip: Strip, region: Region) -> bool:
-    row = strip.grown(strip.height, -0.4 * strip.height).box
-    return row.within(region.box).area > 0 and 0.4 < region.text_height / strip.height < 1.3
-
-
-def _merged(regions: list[Region]) -> list[Region]:
-    """Regions that overlap become one, unless their text differs much in size or most of the whole would be waste."""
-    merged: list[Region] = []
-    for region in regions:
-        for other in list(merged):
-            both = Box.around((region.box, other.box))
-            small, large = sorted((region.text_height, other.text_height))
-            if (
-                region.box.within(other.box).area
-                and large < 2 * small
-                and both.area < 1.5 * (region.box.area + other.box.area)
-            ):
-                merged.remove(other)
-                region = max(region, other, key=lambda r: r.box.area)._replace(box=both)
-        merged.append(region)
-    return merged

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterable, Iterator
 from functools import reduce
-from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -11,6 +10,7 @@ import numpy as np
 from captions import models
 from captions.caption import Box
 from captions.picture import Image, Picture, Strip, resized
+from captions.regions import Region
 
 CELL = 8  # Pixels of the scout's input to one of its answers.
 SMALL_FRAME = 480 * 360  # Pixels up to which a frame is not halved. Text of 10 pixels can still be seen at half size.
@@ -29,14 +29,6 @@ TALLEST = 56  # Pixels of the scout's input. Taller text is sought in a view tha
 SHRINK = 4
 BENEFIT = 2.0  # Log-odds added in such a view. The scout is weak on a few huge letters, and the detector cheap.
 GLANCE = 1.5  # Seconds between the detector's glances at the whole frame on so weak a suspicion.
-
-
-class Region(NamedTuple):
-    """A place that may hold lines of about this height in pixels. `line` is a level one that the scout is sure of."""
-
-    box: Box
-    text_height: float
-    line: Strip | None = None
 
 
 def _cells(planes: list[Image]) -> Image:
