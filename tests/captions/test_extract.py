@@ -1,6 +1,7 @@
 """The extract command, and the subtitle files that it writes."""
 
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -48,6 +49,16 @@ def test_text_never_becomes_markup_or_a_new_cue():
 def test_no_result_overwrites_another():
     videos = map(Path, ["a.mp4", "b.mp4", "B.mov", "x/c.mp4", "y/c.mp4", "b.mp4.avi"])
     assert result_names(list(videos)) == ["a", "b.mp4", "B.mov", "c.mp4", "c.mp4.2", "b.mp4.2"]
+
+
+def test_killing_the_command_leaves_no_reader_behind(tmp_path, clip):
+    os.mkfifo(tmp_path / "endless.mp4")
+    command = [sys.executable, "manage.py", "extract", tmp_path / "endless.mp4", clip, "--out", tmp_path]
+    process = subprocess.Popen(command, cwd=Path(__file__).parents[2], stdout=subprocess.PIPE)
+    with (tmp_path / "endless.mp4").open("wb"):  # Returns once a reader has opened it.
+        process.kill()
+        # The readers share this pipe, so it closes only when all are gone.
+        assert process.communicate(timeout=60)[0] == b""
 
 
 def test_reading_imports_no_django(clip):
