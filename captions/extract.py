@@ -15,6 +15,7 @@ from typing import Any, Literal
 
 from tqdm import tqdm
 
+from captions.cores import usable_cores
 from captions.reading import read
 from captions.subtitles import render
 from captions.video import VideoError
@@ -100,8 +101,7 @@ def main(argv: list[str]) -> int:
         parser.error(f"cannot make the folder {options.out}: {error.strerror}")
     results = [options.out / f"{name}.{options.format}" for name in result_names(videos)]
     shares = multiprocessing.RawArray("d", len(videos))
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    with ProcessPoolExecutor(min(cores, len(videos)), initializer=_start, initargs=(shares,)) as pool:
+    with ProcessPoolExecutor(min(usable_cores(), len(videos)), initializer=_start, initargs=(shares,)) as pool:
         # The largest go first, so that no core is left idle at the end.
         order = sorted(range(len(videos)), key=lambda index: -_size(videos[index]))
         jobs = {pool.submit(_extract, i, videos[i], results[i], options.format, options.thorough): i for i in order}

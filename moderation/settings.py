@@ -1,7 +1,6 @@
 """Django's settings, fed by the environment. docs/running.md lists the variables."""
 
 import hashlib
-import os
 import secrets
 import tempfile
 from contextlib import suppress
@@ -9,6 +8,8 @@ from pathlib import Path
 
 import environ
 import platformdirs
+
+from captions.cores import usable_cores
 
 env = environ.Env()
 
@@ -29,8 +30,7 @@ SECRET_KEY = _secret_key(DATA_DIR / "secret-key")
 DEBUG = False
 ALLOWED_HOSTS = ["127.0.0.1", "localhost"]
 
-_cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-SCAN_WORKERS: int = env.int("CAPTIONWATCH_WORKERS", default=_cores)
+SCAN_WORKERS: int = env.int("CAPTIONWATCH_WORKERS", default=usable_cores())
 MAX_UPLOAD_BYTES: int = env.int("CAPTIONWATCH_MAX_UPLOAD_BYTES", default=8 * 2**30)
 
 INSTALLED_APPS = [
