@@ -17,6 +17,7 @@ from tqdm import tqdm
 
 from captions.cores import usable_cores
 from captions.reading import read
+from captions.recipe import ENGINES, METHODS, Recipe, RecipeError
 from captions.subtitles import render
 from captions.video import VideoError
 
@@ -48,6 +49,9 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--out", required=True, type=Path, metavar="DIR", help="the folder for the results")
     parser.add_argument("--format", choices=("json", "srt", "vtt"), default="json")
     parser.add_argument("--thorough", action="store_true", help="also read text that shows for a single frame")
+    parser.add_argument("--method", choices=METHODS, default="", help="find the lines as one of the papers does")
+    parser.add_argument("--engine", choices=ENGINES, default="", help="read the lines with another recogniser")
+    parser.add_argument("--languages", default="", metavar="CODES", help="the engine's, such as th,en (default: en)")
     return parser
 
 
@@ -65,9 +69,9 @@ def _end_with_parent() -> None:
         os._exit(1)
 
 
-def _extract(index: int, video: Path, result: Path, form: Literal["json", "srt", "vtt"], thorough: bool) -> _Outcome:
+def _extract(index: int, video: Path, result: Path, form: Literal["json", "srt", "vtt"], recipe: Recipe) -> _Outcome:
     try:
-        reading = read(video, thorough=thorough, progress=lambda share: _shares.__setitem__(index, share))
+        reading = read(video, **recipe._asdict(), progress=lambda share: _shares.__setitem__(index, share))
         text = json.dumps(reading.to_json(), ensure_ascii=False) if form == "json" else render(reading.captions, form)
         result.write_text(text, "utf-8")
     except (VideoError, OSError) as error:
@@ -95,8 +99,14 @@ def main(argv: list[str]) -> int:
     parser = _parser()
     options = parser.parse_args(argv)
     videos = list(dict.fromkeys(options.videos))
+    recipe = Recipe(
+        options.thorough, options.method, options.engine, tuple(options.languages.replace(",", " ").split())
+    )
     try:
+        recipe.check()
         options.out.mkdir(parents=True, exist_ok=True)
+    except RecipeError as error:
+        parser.error(str(error))
     except OSError as error:
         parser.error(f"cannot make the folder {options.out}: {error.strerror}")
     results = [options.out / f"{name}.{options.format}" for name in result_names(videos)]
@@ -104,7 +114,7 @@ def main(argv: list[str]) -> int:
     with ProcessPoolExecutor(min(usable_cores(), len(videos)), initializer=_start, initargs=(shares,)) as pool:
         # The largest go first, so that no core is left idle at the end.
         order = sorted(range(len(videos)), key=lambda index: -_size(videos[index]))
-        jobs = {pool.submit(_extract, i, videos[i], results[i], options.format, options.thorough): i for i in order}
+        jobs = {pool.submit(_extract, i, videos[i], results[i], options.format, recipe): i for i in order}
         bar = tqdm(
             total=len(videos), disable=None, leave=False, bar_format="{percentage:3.0f}% |{bar}| {remaining} left"
         )

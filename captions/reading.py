@@ -1,6 +1,6 @@
 """Reads a whole file: every video stream and every subtitle track."""
 
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
 from queue import Queue
@@ -11,11 +11,11 @@ import cv2
 from captions.caption import Caption, Reading
 from captions.joining import assemble
 from captions.picture import Picture
+from captions.recipe import Recipe
 from captions.scan import Scan
 from captions.subtitle_tracks import read_tracks
 from captions.video import Decoder, VideoError, container_damage, open_video, probe
 
-INTERVAL = 0.2  # Seconds between looks, and so the briefest text that is always read.
 AHEAD_PIXELS = 30_000_000  # Decoded frames that may wait for the scan: 14 at 1080p.
 MOST_STREAMS = 16
 
@@ -55,9 +55,9 @@ def _ahead(pictures: Iterator[Picture]) -> Generator[Picture, None, None]:
 
 
 def _read_stream(
-    decoder: Decoder, index: int, interval: float, reading: Reading, progress: Callable[[float], None]
+    decoder: Decoder, index: int, recipe: Recipe, reading: Reading, progress: Callable[[float], None]
 ) -> None:
-    scan, last = Scan(interval), None
+    scan, last = Scan(recipe), None
 
     def watched(pictures: Iterator[Picture]) -> Iterator[Picture]:
         nonlocal last
@@ -65,7 +65,7 @@ def _read_stream(
             progress(decoder.share_read)
             yield last
 
-    with closing(_ahead(decoder.pictures(interval))) as pictures:
+    with closing(_ahead(decoder.pictures(scan.interval))) as pictures:
         for line in assemble(scan.tracks(watched(pictures)), index):
             if isinstance(line, Caption):
                 reading.captions.append(line)
@@ -80,13 +80,23 @@ def _read_stream(
     reading.reason = reading.reason or decoder.damage or crowded
 
 
-def read(path: str | Path, *, thorough: bool = False, progress: Callable[[float], None] | None = None) -> Reading:
+def read(
+    path: str | Path,
+    *,
+    thorough: bool = False,
+    method: str = "",
+    engine: str = "",
+    languages: Sequence[str] = (),
+    progress: Callable[[float], None] | None = None,
+) -> Reading:
     """Read every line of text in a video or still picture.
 
     Text shown for 0.2 s is read; with `thorough`, text shown for a single frame. `progress` is called often with the
     share done, and may raise to cancel. A damaged file gives what can be read, with `complete` false and a `reason`.
     Raises VideoError if the file is no video or no frame of it can be decoded.
     """
+    recipe = Recipe(thorough, method, engine, tuple(languages))
+    recipe.check()
     info = probe(path)
     reading = Reading(width=info.width, height=info.height)
     with open_video(path) as container:
@@ -101,7 +111,7 @@ def read(path: str | Path, *, thorough: bool = False, progress: Callable[[float]
         with open_video(path) as container:
             try:
                 decoder = Decoder(container, index)
-                _read_stream(decoder, index, 0 if thorough else INTERVAL, reading, report)
+                _read_stream(decoder, index, recipe, reading, report)
                 origin = origin if index else decoder.origin or 0
             except VideoError as error:
                 reading.reason = reading.reason or f"Video stream {index + 1} was not read. {error}"

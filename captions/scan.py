@@ -7,10 +7,12 @@ from collections.abc import Iterable, Iterator
 from captions.caption import Box
 from captions.detector import TEXT_HEIGHT, detect, scale_for
 from captions.picture import Picture, Strip
+from captions.recipe import Recipe
 from captions.regions import Region, around, completed, merged, padded
 from captions.scout import CLEAR, Scout
 from captions.track import Track
 
+INTERVAL = 0.2  # Seconds between looks, and so the briefest text that is always read.
 MEMORY = 1.0  # Seconds of frames kept, in which to find when a line began.
 MEMORY_PIXELS = 40_000_000  # Bounds that at 4K and above.
 # Work is counted, not timed, so that a video reads the same on any machine. One unit is a square of the line's height,
@@ -25,8 +27,8 @@ SWEEP_PIXELS = 512 * 288  # The size that it sees the frame at.
 class Scan:
     """Looks at the video every `interval` seconds or sooner. `overrun` is when it first held too much text."""
 
-    def __init__(self, interval: float) -> None:
-        self.interval = interval
+    def __init__(self, recipe: Recipe) -> None:
+        self.interval = 0 if recipe.thorough else INTERVAL
         self.overrun: float | None = None
         self._recent: deque[Picture] = deque()
         self._tracks: list[Track] = []

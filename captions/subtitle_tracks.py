@@ -11,6 +11,7 @@ from av.subtitles.subtitle import AssSubtitle, BitmapSubtitle
 from captions.caption import Box, Caption, Character, Reading
 from captions.joining import assemble
 from captions.picture import Picture
+from captions.recipe import Recipe
 from captions.scan import Scan
 
 USUAL_DURATION = 5.0  # Seconds for which a subtitle that states no duration shows, unless another follows sooner.
@@ -37,7 +38,11 @@ def _lines(subtitle: AssSubtitle | BitmapSubtitle, reading: Reading) -> list[str
     colours = np.unique(indices)
     luma = np.pad(np.interp(indices, colours, np.linspace(235, 16, len(colours))).astype(np.uint8), 16, "edge")
     grey = np.full_like(luma[::2, ::2], 128)
-    found = [c for c in assemble(Scan(0).tracks([Picture([luma, grey, grey], 0, 1)]), 0) if isinstance(c, Caption)]
+    found = [
+        c
+        for c in assemble(Scan(Recipe(thorough=True)).tracks([Picture([luma, grey, grey], 0, 1)]), 0)
+        if isinstance(c, Caption)
+    ]
     if not found and len(colours) > 1:
         reading.reason = reading.reason or "A picture in a subtitle track could not be read."
     return [caption.text for caption in sorted(found, key=lambda caption: caption.box.y)]
