@@ -2,7 +2,8 @@ from moderation.models.keywords import AllowedPhrase, Category, KeywordList, Sev
 from moderation.models.people import Role, User
 from moderation.models.records import Action, AuditEntry, Site, Tally
 from moderation.models.review import Decision, Detection, Part, Verdict
-from moderation.models.videos import Batch, Preview, Scan, ScanStatus, State, StoredCaption, Upload, Video
+from moderation.models.uploads import Batch, Upload
+from moderation.models.videos import Preview, Scan, ScanStatus, State, StoredCaption, Video
 
 __all__ = [
     "Action",

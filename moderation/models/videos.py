@@ -1,4 +1,4 @@
-"""What was uploaded, and what was read in it."""
+"""A video, and what was read in it."""
 
 from datetime import timedelta
 from typing import Self
@@ -96,37 +96,6 @@ class Video(Addressable):
         """Who is deciding the clip now. Looking at one that is not in a queue keeps nobody out."""
         fresh = self.claimed and self.claimed > timezone.now() - CLAIM_TIME
         return self.claimed_by if fresh and self.undecided else None
-
-
-class Batch(Addressable):
-    """The files that someone sent in one go."""
-
-    sender = models.ForeignKey(User, models.PROTECT, related_name="batches")
-    name = models.CharField(max_length=255)
-    created = models.DateTimeField(default=timezone.now)
-
-    class Meta:
-        ordering = ["-id"]
-
-    def __str__(self) -> str:
-        return self.name
-
-    def get_absolute_url(self) -> str:
-        return reverse("batch", args=[self.uid])
-
-
-class Upload(models.Model):
-    """One file of a batch. It has either a video, which other uploads may share, or the reason for its refusal."""
-
-    batch = models.ForeignKey(Batch, models.CASCADE, related_name="uploads")
-    name = models.CharField(max_length=255)
-    video = models.ForeignKey(Video, models.CASCADE, null=True, related_name="uploads")
-    refusal = models.TextField(blank=True)
-    cancelled = models.BooleanField(default=False)
-    created = models.DateTimeField(default=timezone.now)
-
-    def __str__(self) -> str:
-        return self.name
 
 
 class ScanStatus(models.TextChoices):

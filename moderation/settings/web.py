@@ -1,37 +1,6 @@
-"""Django's settings, fed by the environment. docs/running.md lists the variables."""
+"""Pages, logins and what guards them."""
 
-import hashlib
-import secrets
-import tempfile
-from contextlib import suppress
-from pathlib import Path
-
-import environ
-import platformdirs
-
-from captions.cores import usable_cores
-
-env = environ.Env()
-
-DATA_DIR = Path(env("CAPTIONWATCH_DATA", default="") or platformdirs.user_data_dir("captionwatch")).absolute()
-DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
-
-
-def _secret_key(path: Path) -> str:
-    if not path.exists():
-        # Linking a finished file means that two first starts agree on one key, and a crash leaves no empty one.
-        with tempfile.NamedTemporaryFile("w", dir=path.parent) as draft, suppress(FileExistsError):
-            print(secrets.token_urlsafe(50), file=draft, flush=True)
-            path.hardlink_to(draft.name)
-    return path.read_text().strip()
-
-
-SECRET_KEY = _secret_key(DATA_DIR / "secret-key")
-DEBUG = False
 ALLOWED_HOSTS = ["127.0.0.1", "localhost"]
-
-SCAN_WORKERS: int = env.int("CAPTIONWATCH_WORKERS", default=usable_cores())
-MAX_UPLOAD_BYTES: int = env.int("CAPTIONWATCH_MAX_UPLOAD_BYTES", default=8 * 2**30)
 
 INSTALLED_APPS = [
     "moderation",
@@ -74,36 +43,6 @@ TEMPLATES = [
     }
 ]
 
-DATABASES = {
-    "default": {
-        "ENGINE": "django.db.backends.sqlite3",
-        "NAME": DATA_DIR / "captionwatch.sqlite3",
-        "CONN_MAX_AGE": None,
-        "OPTIONS": {
-            "transaction_mode": "IMMEDIATE",
-            "timeout": 120,  # Seconds. Writers wait behind the import of the largest list.
-            "init_command": "PRAGMA journal_mode=WAL",
-        },
-    }
-}
-DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
-
-REDIS_SOCKET = DATA_DIR / "redis.sock"
-if len(bytes(REDIS_SOCKET)) > 100:  # The system's limit on a socket's path is 104 or 108 bytes.
-    _name = hashlib.sha256(SECRET_KEY.encode() + bytes(DATA_DIR)).hexdigest()[:16]
-    REDIS_SOCKET = Path(tempfile.gettempdir(), f"captionwatch-{_name}.sock")
-RQ_QUEUES = {
-    name: {"UNIX_SOCKET_PATH": str(REDIS_SOCKET), "DB": 0} for name in ("scans", "matching", "pictures", "previews")
-}
-RQ = {"COMMIT_MODE": "auto"}
-
-MEDIA_ROOT = DATA_DIR / "media"
-# Beside the media, so that storing an upload is a rename.
-FILE_UPLOAD_TEMP_DIR = DATA_DIR / "incoming"
-FILE_UPLOAD_TEMP_DIR.mkdir(exist_ok=True)
-FILE_UPLOAD_HANDLERS = ["django.core.files.uploadhandler.TemporaryFileUploadHandler"]
-FILE_UPLOAD_PERMISSIONS = 0o600
-FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o700
 DATA_UPLOAD_MAX_MEMORY_SIZE = None  # Each URL has its own limit: see access.py.
 
 STATIC_URL = "static/"
@@ -126,19 +65,3 @@ LANGUAGE_CODE = "en"
 LANGUAGES = [("en", "English"), ("zh-hans", "简体中文"), ("ko", "한국어")]
 LANGUAGE_COOKIE_AGE = 365 * 24 * 3600
 TIME_ZONE = "UTC"
-
-LOGGING = {
-    "version": 1,
-    "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    # A health check that comes before the workers are up is no error.
-    "filters": {
-        "not_503": {
-            "()": "django.utils.log.CallbackFilter",
-            "callback": lambda record: getattr(record, "status_code", 0) != 503,
-        }
-    },
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain", "filters": ["not_503"]}},
-    "root": {"handlers": ["stderr"], "level": "WARNING"},
-    "loggers": {"django": {"level": "ERROR"}},
-}
