@@ -7,14 +7,13 @@ from typing import Any
 from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
-from django.template.defaultfilters import filesizeformat
 from django.utils.deprecation import MiddlewareMixin
-from django.utils.translation import gettext as _
 
+from moderation import bodies
 from moderation.models import Role, User
+from moderation.problems import Problem, explain
 
 View = Callable[..., HttpResponseBase]
-FORM_BYTES = 2**20  # Ample for any form without a file.
 
 
 class Request(HttpRequest):
@@ -38,13 +37,21 @@ class AccessMiddleware(MiddlewareMixin):
     """Enforces `allow` before the request's body is read. A view that forgot it is for admins alone."""
 
     def process_view(self, request: HttpRequest, view: View, *arguments: object) -> HttpResponse | None:
-        role, max_bytes = getattr(view, "role", Role.ADMIN), getattr(view, "max_bytes", 0)
+        if request.resolver_match and request.resolver_match.namespace == "api":
+            return None  # api/auth.py does the same for tokens.
+        role = getattr(view, "role", Role.ADMIN)
         if role is not None:
             if not isinstance(request.user, User):
                 return redirect_to_login(request.get_full_path() if request.method == "GET" else "/")
             if request.user.role < role:
                 raise PermissionDenied
-        if int(request.META.get("CONTENT_LENGTH") or 0) > max_bytes + FORM_BYTES:
-            message = _("Larger than the limit of %(size)s.") % {"size": filesizeformat(max_bytes or FORM_BYTES)}
-            return HttpResponse(message, status=413, content_type="text/plain; charset=utf-8")
+        try:
+            bodies.receive(request, getattr(view, "max_bytes", 0))
+        except Problem as problem:
+            return self.process_exception(request, problem)
+        return None
+
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if problem := explain(error):
+            return HttpResponse(problem.detail, status=problem.status, content_type="text/plain; charset=utf-8")
         return None

@@ -10,7 +10,8 @@ from django.utils.translation import gettext_lazy as _
 
 from captions.matching.lists import MAX_BYTES, ListError, ParsedList, identity, parse_text, read_list
 from captions.matching.lists.terms import collect
-from moderation.models import Category, KeywordList, Site, Term, User, Verdict
+from moderation import tokens
+from moderation.models import Category, KeywordList, Role, Site, Term, User, Verdict
 
 
 class FirstAdminForm(UserCreationForm):  # type: ignore[type-arg]
@@ -116,3 +117,17 @@ class DecisionForm(forms.Form):
     verdict = forms.ChoiceField(choices=[choice for choice in Verdict.choices if choice[0] != Verdict.UNDONE])
     reason = forms.ChoiceField(choices=[("", _("Reason (optional)")), *Category.choices], required=False)
     note = forms.CharField(max_length=2000, required=False)
+
+
+class TokenForm(forms.Form):
+    name = forms.CharField(label=_("Name"), max_length=100)
+    role = forms.TypedChoiceField(label=_("Role"), choices=Role.choices, coerce=int, initial=Role.UPLOADER)
+
+    def issue(self, issuer: User | None) -> str | None:
+        """The new token, or None if the form has errors."""
+        if self.is_valid():
+            try:
+                return tokens.issue(issuer, self.cleaned_data["name"], Role(self.cleaned_data["role"]))
+            except tokens.RoleConflict as conflict:
+                self.add_error("name", str(conflict))
+        return None

@@ -7,6 +7,7 @@ from django.views.i18n import set_language
 
 from captions.matching.lists import MAX_BYTES as LIST_BYTES
 from moderation.access import View, allow
+from moderation.api.root import api
 from moderation.models import Role
 from moderation.views import accounts, clips, decisions, lists, media, overview, people, queue, search, terms, uploads
 
@@ -18,6 +19,7 @@ def route(address: str, view: View, name: str, role: Role | None, max_bytes: int
 
 
 urlpatterns = [
+    path("api/v1/", api.urls),  # Each of its operations names its own role.
     route("healthz", overview.health, "health", EVERYONE),
     route("language/", set_language, "language", EVERYONE),
     route("setup/<token>/", accounts.setup, "setup", EVERYONE),

@@ -1,9 +1,10 @@
 from moderation.models.keywords import AllowedPhrase, Category, KeywordList, Severity, Term
-from moderation.models.people import Role, User
+from moderation.models.people import Role, Token, User
 from moderation.models.records import Action, AuditEntry, Site, Tally
 from moderation.models.review import Decision, Detection, Part, Verdict
 from moderation.models.uploads import Batch, Upload
 from moderation.models.videos import Preview, Scan, ScanStatus, State, StoredCaption, Video
+from moderation.models.webhooks import Delivery, Edition, Endpoint, Outcome
 
 __all__ = [
     "Action",
@@ -12,8 +13,12 @@ __all__ = [
     "Batch",
     "Category",
     "Decision",
+    "Delivery",
     "Detection",
+    "Edition",
+    "Endpoint",
     "KeywordList",
+    "Outcome",
     "Part",
     "Preview",
     "Role",
@@ -25,6 +30,7 @@ __all__ = [
     "StoredCaption",
     "Tally",
     "Term",
+    "Token",
     "Upload",
     "User",
     "Verdict",

@@ -1,4 +1,4 @@
-"""Users and their roles."""
+"""Users, their roles, and the tokens of those that are programs."""
 
 from typing import ClassVar, Self
 
@@ -19,13 +19,22 @@ class Role(models.IntegerChoices):
     ADMIN = 30, _("Admin")
 
 
+class People(BaseUserManager["User"]):
+    def get_queryset(self) -> models.QuerySet["User"]:
+        return super().get_queryset().filter(is_program=False)
+
+
 class User(Addressable, AbstractBaseUser):
+    """A person, or a program, which has tokens in place of a password."""
+
     username = models.CharField(_("Username"), max_length=150, unique=True, validators=[UnicodeUsernameValidator()])
     role = models.PositiveSmallIntegerField(_("Role"), choices=Role, default=Role.MODERATOR)
     is_active = models.BooleanField(_("Can sign in"), default=True)
+    is_program = models.BooleanField(default=False)
     created = models.DateTimeField(default=timezone.now)
 
     objects: ClassVar[BaseUserManager[Self]] = BaseUserManager()
+    people: ClassVar[People] = People()
     USERNAME_FIELD = "username"
 
     @property
@@ -35,3 +44,17 @@ class User(Addressable, AbstractBaseUser):
     @property
     def is_admin(self) -> bool:
         return self.role >= Role.ADMIN
+
+
+class Token(models.Model):
+    """Only the hash of a token is kept, and its `prefix`, by which people tell it from the others."""
+
+    user = models.ForeignKey(User, models.PROTECT, related_name="tokens")
+    prefix = models.CharField(max_length=20, unique=True)
+    sha256 = models.CharField(max_length=64, unique=True)
+    created = models.DateTimeField(default=timezone.now)
+    used = models.DateTimeField(null=True)
+    revoked = models.DateTimeField(null=True)
+
+    def __str__(self) -> str:
+        return self.prefix

@@ -3,10 +3,11 @@
 from datetime import datetime
 from typing import Any, Self
 
-from django.db import models
+from django.db import models, transaction
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from captions.recipe import Recipe
 from moderation.models.people import User
 
 
@@ -16,11 +17,20 @@ class Site(models.Model):
     thorough = models.BooleanField(
         _("Read thoroughly"), default=False, help_text=_("Also reads text shown for a single frame. Slower.")
     )
+    engine = models.CharField(_("Engine"), max_length=20, blank=True)
+    # Comma-separated codes.
+    languages = models.CharField(_("Languages"), max_length=200, blank=True)
+    retention_days = models.PositiveSmallIntegerField(_("Delete videos after this many days"), null=True, blank=True)
     # Rises with each change that can alter what matches.
     revision = models.PositiveIntegerField(default=0)
 
     def __str__(self) -> str:
         return f"revision {self.revision}"
+
+    @property
+    def recipe(self) -> Recipe:
+        languages = tuple(filter(None, self.languages.split(",")))
+        return Recipe(thorough=self.thorough, engine=self.engine, languages=languages)
 
 
 class Action(models.TextChoices):
@@ -42,6 +52,14 @@ class Action(models.TextChoices):
     CHANGED_USER = "changed_user", _("Changed a user")
     SET_PASSWORD = "set_password", _("Set a password")
     CHANGED_SETTINGS = "changed_settings", _("Changed the settings")
+    READ_AGAIN = "read_again", _("Had a video read again")
+    UNLOCKED = "unlocked", _("Lifted a lockout")
+    CREATED_TOKEN = "created_token", _("Created a token")
+    REVOKED_TOKEN = "revoked_token", _("Revoked a token")
+    CREATED_ENDPOINT = "created_endpoint", _("Added a webhook")
+    CHANGED_ENDPOINT = "changed_endpoint", _("Changed a webhook")
+    ROTATED_SECRET = "rotated_secret", _("Replaced a webhook's secret")
+    DELETED_ENDPOINT = "deleted_endpoint", _("Deleted a webhook")
 
 
 class AuditEntry(models.Model):
@@ -72,10 +90,12 @@ class AuditEntry(models.Model):
 class Tally(models.Model):
     """How often something happened in one hour, so that charts cost the same however many videos there are.
 
-    `event` is `SCANNED`, `FLAGGED`, or the verdict of a decision by `user`.
+    `event` is `SCANNED`, `FLAGGED`, one that metrics.py counts, or the verdict of a decision by `user`.
+    An hour may have several rows for one event, which add up.
     """
 
     SCANNED, FLAGGED = "scanned", "found"
+    FULL = 2**30  # Half of what the column holds.
 
     hour = models.DateTimeField()
     event = models.CharField(max_length=10)
@@ -92,5 +112,12 @@ class Tally(models.Model):
     def add(cls, event: str, count: int = 1, user: User | None = None, when: datetime | None = None) -> None:
         hour = (when or timezone.now()).replace(minute=0, second=0, microsecond=0)
         row = {"hour": hour, "event": event, "user": user}
-        if count and not cls.objects.filter(**row).update(count=models.F("count") + count):
-            cls.objects.create(**row, count=count)
+        if not count:
+            return
+        with transaction.atomic(savepoint=False):
+            # A row that another transaction holds is passed over, so counting never waits and cannot deadlock.
+            free = cls.objects.filter(**row, count__lt=cls.FULL).select_for_update(skip_locked=True).first()
+            if free:
+                cls.objects.filter(pk=free.pk).update(count=models.F("count") + count)
+            else:
+                cls.objects.create(**row, count=count)

@@ -16,6 +16,7 @@ class Verdict(models.TextChoices):
     CLEARED = "cleared", _("Cleared")
     ESCALATED = "escalated", _("Escalated")
     FLAGGED = "flagged", _("Flagged by hand")
+    REOPENED = "reopened", _("Reopened on appeal")
     UNDONE = "undone", _("Undone")
 
 

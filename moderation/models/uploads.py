@@ -32,6 +32,8 @@ class Upload(models.Model):
     batch = models.ForeignKey(Batch, models.CASCADE, related_name="uploads")
     name = models.CharField(max_length=255)
     video = models.ForeignKey(Video, models.CASCADE, null=True, related_name="uploads")
+    # What the sender calls the video in its own system.
+    reference = models.CharField(max_length=255, blank=True, db_index=True)
     refusal = models.TextField(blank=True)
     cancelled = models.BooleanField(default=False)
     created = models.DateTimeField(default=timezone.now)

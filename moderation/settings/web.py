@@ -11,6 +11,7 @@ INSTALLED_APPS = [
     "django.contrib.staticfiles",
     "django_filters",
     "django_htmx",
+    "ninja",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
@@ -20,6 +21,7 @@ MIDDLEWARE = [
     "django.middleware.locale.LocaleMiddleware",
     "moderation.middleware.viewer_time_zone",
     "django.middleware.common.CommonMiddleware",
+    "moderation.api.errors.as_json",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "moderation.access.AccessMiddleware",  # Before the CSRF check, which reads the whole body.
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -43,7 +45,9 @@ TEMPLATES = [
     }
 ]
 
-DATA_UPLOAD_MAX_MEMORY_SIZE = None  # Each URL has its own limit: see access.py.
+# Each URL has its own limit: see bodies.py. This one is on what is held in memory, at most a pasted list.
+DATA_UPLOAD_MAX_MEMORY_SIZE = 64 * 2**20
+DATA_UPLOAD_MAX_NUMBER_FILES = 1
 
 STATIC_URL = "static/"
 WHITENOISE_USE_FINDERS = True

@@ -23,7 +23,7 @@ def setup_token() -> str:
 
 @transaction.atomic
 def setup(request: HttpRequest, token: str) -> HttpResponse:
-    if User.objects.exists():
+    if User.people.exists():
         return redirect("home")
     if not constant_time_compare(token, setup_token()):
         raise Http404
@@ -40,7 +40,7 @@ class Login(LoginView):
     template_name = "accounts/login.html"
 
     def get_context_data(self, **context: Any) -> dict[str, Any]:
-        return super().get_context_data(**context, no_users=not User.objects.exists())
+        return super().get_context_data(**context, no_users=not User.people.exists())
 
 
 def home(request: Request) -> HttpResponse:

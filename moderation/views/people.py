@@ -28,12 +28,12 @@ def index(request: Request) -> HttpResponse:
             AuditEntry.record(request.user, Action.CREATED_USER, user, role=user.role)
         messages.success(request, _("%(name)s can now sign in.") % {"name": user})
         return redirect("people")
-    page = paginate(request, User.objects.order_by("-is_active", "username"))
+    page = paginate(request, User.people.order_by("-is_active", "username"))
     return render(request, "people/index.html", {"form": form, "page": page})
 
 
 def edit(request: Request, uid: UUID) -> HttpResponse:
-    person = get_object_or_404(User, uid=uid)
+    person = get_object_or_404(User.people, uid=uid)
     form = UserForm(request.POST if "role" in request.POST else None, instance=person)
     password_form = SetPasswordForm(person, request.POST if "new_password1" in request.POST else None)
     # This is also what keeps at least one admin.

@@ -19,13 +19,14 @@ MODERATORS = {
     *("clip", "evidence", "subtitles", "read_again", "claim", "decide", "false_match"),
     *("picture", "poster", "play", "original", "preview"),
 }
-EVERYTHING = {pattern.name for pattern in urls.urlpatterns}
+PAGES = [pattern for pattern in urls.urlpatterns if hasattr(pattern, "name")]
+EVERYTHING = {pattern.name for pattern in PAGES}
 
 
 def addresses(user):
     keyword_list = making.keyword_list("casino")
     video = making.video("casino", sender=user)
-    for pattern in sorted(urls.urlpatterns, key=lambda pattern: pattern.name.startswith(("delete", "logout"))):
+    for pattern in sorted(PAGES, key=lambda pattern: pattern.name.startswith(("delete", "logout"))):
         section = str(pattern.pattern).split("/")[0]
         owner = {"videos": video, "lists": keyword_list, "batches": Batch.objects.get()}.get(section, user)
         values = {

@@ -54,7 +54,7 @@ class Command(BaseCommand):
 
     def announce(self, address: str) -> None:
         self.stdout.write(f"Captionwatch is at {address}/ with its data in {settings.DATA_DIR}. Ctrl-C stops it.")
-        if not User.objects.exists():
+        if not User.people.exists():
             link = address + reverse("setup", args=[setup_token()])
             self.stdout.write(f"\nOpen this link to create the first admin. It works once:\n\n    {link}\n\n")
         self.stdout.flush()

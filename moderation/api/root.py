@@ -1,0 +1,21 @@
+"""Joins the parts of the API, and describes it."""
+
+from django.http import Http404
+from ninja import NinjaAPI
+from ninja.errors import HttpError, ValidationError
+
+from moderation.api import errors, videos
+from moderation.api.auth import ADMIN
+from moderation.api.shapes import StorableParser
+
+api = NinjaAPI(
+    title="Captionwatch API",
+    version="1",
+    description="Finds forbidden words in text burned into videos. `./run token NAME` makes a token.",
+    urls_namespace="api",
+    auth=ADMIN,  # An operation that names no role is for admins alone.
+    parser=StorableParser(),
+)
+for kind in (Exception, Http404, HttpError, ValidationError):
+    api.add_exception_handler(kind, errors.handle)  # type: ignore[arg-type]
+api.add_router("videos", videos.router)

@@ -1,0 +1,80 @@
+"""What the API takes and gives about videos. These descriptions are its reference."""
+
+from datetime import datetime
+from typing import Annotated, Literal
+from uuid import UUID
+
+from pydantic import BaseModel, Field
+
+from moderation.api.shapes import Page
+from moderation.models import ScanStatus, State
+
+Box = Annotated[list[int], Field(description="[x, y, width, height], in pixels of the picture as shown.")]
+SeverityName = Literal["low", "medium", "high"]
+
+
+class Stretch(BaseModel):
+    start: float = Field(description="Seconds from the first frame.")
+    end: float
+
+
+class Detection(Stretch):
+    term: str
+    text: str = Field(description="The lines that hold the term.")
+    box: Box | None = Field(description="Null for a line of a subtitle track.")
+    list: str
+    severity: SeverityName
+    likely: bool = Field(description="The match is not certain, as when a character may be misread.")
+    verdict: Literal["violation", "cleared"] | None
+    false_match: bool
+
+
+class Video(BaseModel):
+    id: UUID = Field(description="The same bytes have the same id, whoever sends them.")
+    version: int = Field(description="Rises with each change of the result. Keep the report with the highest.")
+    scan: ScanStatus
+    flagged: bool | None = Field(
+        description="False only if the video was read to its end and holds nothing, or was cleared. "
+        "Null while it is being read and nothing is known against it."
+    )
+    decision: Literal["violation", "cleared", "escalated"] | None = Field(
+        description="The decision in force. It is null again after an undo, an appeal, or a new hit in a cleared video."
+    )
+    state: State
+    problem: str | None = Field(description="Why not all of the video was read.")
+    detections: list[Detection] = Field(description="Always empty for the uploader role.")
+    unread: list[Stretch] = Field(description="Text in a script that was not read. Always empty for the uploader role.")
+    reference: str | None = Field(description="The one just sent or asked for, and else the latest.")
+    references: list[str] = Field(description="Those of the latest 100 uploads that the token may see.")
+    name: str
+    sha256: str
+    size: int
+    duration: float | None
+    width: int
+    height: int
+
+
+class Videos(Page):
+    items: list[Video]
+
+
+class Upload(BaseModel):
+    reference: str | None
+    name: str
+    sender: str
+    created: datetime
+
+
+class Uploads(Page):
+    items: list[Upload]
+
+
+class Caption(Stretch):
+    text: str
+    box: Box | None = Field(description="Null for a line of a subtitle track.")
+    confidence: float
+
+
+class Captions(BaseModel):
+    complete: bool
+    captions: list[Caption]
