@@ -1,12 +1,20 @@
-"""Finds any piece of any caption, from one character up, through SQLite's full-text index.
+"""Finds any piece of any caption, from one character up, through an index that the database keeps.
 
-Chinese has no spaces to cut words at, so the index holds each run of three characters instead, and the shorter runs
-at a caption's end. A long query is then a phrase of such runs, and a short one is the prefix of one.
+Chinese has no spaces to cut words at, so the index holds each run of three characters instead.
+
+In SQLite it is a full-text index, with the shorter runs at a caption's end. A long query is then a phrase of such
+runs, and a short one is the prefix of one.
+
+In PostgreSQL it is an inverted index of numbers: a hash of each run of one to three characters, joined to the block
+of ids that the caption is in. So no locale or extension matters, and a search goes through the blocks from the newest
+and stops when it has enough, however common its words are.
 """
 
 import unicodedata
+import zlib
 from collections.abc import Iterable
 from functools import cache
+from typing import Any
 
 from django.db import connection
 from opencc import OpenCC
@@ -14,6 +22,9 @@ from opencc import OpenCC
 from moderation.models import StoredCaption
 
 RUN = 3
+# Ids. A common word costs the sorting of one block, and an absent one a look-up in each. A change needs a reindex.
+BLOCK = 2**15
+LAST_ID = 2**62
 
 
 @cache
@@ -36,10 +47,22 @@ def _runs(folded: str) -> list[str]:
     return [folded[start : start + RUN] for start in range(len(folded))]
 
 
+def _hashes(folded: str, lengths: Iterable[int]) -> set[int]:
+    return {zlib.crc32(folded[i : i + n].encode()) for n in lengths for i in range(len(folded) - n + 1)}
+
+
 def index(captions: Iterable[StoredCaption]) -> None:
-    rows = [(caption.pk, " ".join(_runs(fold(caption.text)))) for caption in captions]
+    texts = [(caption.pk, fold(caption.text)) for caption in captions]
     with connection.cursor() as cursor:
-        cursor.executemany("INSERT INTO moderation_search (rowid, runs) VALUES (%s, %s)", rows)
+        if connection.vendor == "sqlite":
+            phrases = [(pk, " ".join(_runs(folded))) for pk, folded in texts]
+            cursor.executemany("INSERT INTO moderation_search (rowid, runs) VALUES (%s, %s)", phrases)
+        else:
+            rows = [
+                (pk, folded, [pk // BLOCK << 32 | run for run in _hashes(folded, range(1, RUN + 1))])
+                for pk, folded in texts
+            ]
+            cursor.executemany("INSERT INTO moderation_search (rowid, folded, runs) VALUES (%s, %s, %s)", rows)
 
 
 def forget(video_id: int) -> None:
@@ -48,17 +71,38 @@ def forget(video_id: int) -> None:
         cursor.execute(f"DELETE FROM moderation_search WHERE rowid IN ({captions})", [video_id])
 
 
+def _sqlite_query(folded: str) -> tuple[str, dict[str, Any]]:
+    # Folding has removed quotation marks, so nothing in the query can act as syntax.
+    phrase = f'"{folded}"*' if len(folded) < RUN else f'"{" ".join(_runs(folded)[: 1 - RUN])}"'
+    statement = """
+        SELECT rowid FROM moderation_search WHERE runs MATCH %(phrase)s AND rowid < %(before)s
+        ORDER BY rowid DESC LIMIT %(limit)s"""
+    return statement, {"phrase": phrase}
+
+
+def _postgresql_query(folded: str) -> tuple[str, dict[str, Any]]:
+    # "+ 0" keeps the planner from walking along the primary key, which for a rare word means the whole table.
+    statement = """
+        SELECT found.rowid
+        FROM generate_series((SELECT max(rowid) FROM moderation_search WHERE rowid < %(before)s) / %(block)s, 0, -1)
+            WITH ORDINALITY AS blocks (block, place),
+        LATERAL (
+            SELECT rowid FROM moderation_search
+            WHERE runs @> ARRAY(SELECT block << 32 | run FROM unnest(%(runs)s::bigint[]) AS run)
+                AND strpos(folded, %(folded)s) > 0 AND rowid + 0 < %(before)s
+            ORDER BY rowid + 0 DESC LIMIT %(limit)s
+        ) AS found
+        ORDER BY place, found.rowid DESC LIMIT %(limit)s"""
+    return statement, {"folded": folded, "runs": list(_hashes(folded, [min(RUN, len(folded))])), "block": BLOCK}
+
+
 def find(query: str, limit: int, before: int | None = None) -> list[StoredCaption]:
     """The newest captions that hold the query, among those with an id below `before`."""
     if not (folded := fold(query)):
         return []
-    # Folding has removed quotation marks, so nothing in the query can act as syntax.
-    phrase = f'"{folded}"*' if len(folded) < RUN else f'"{" ".join(_runs(folded)[: 1 - RUN])}"'
     with connection.cursor() as cursor:
-        cursor.execute(
-            "SELECT rowid FROM moderation_search WHERE runs MATCH %s AND rowid < %s ORDER BY rowid DESC LIMIT %s",
-            [phrase, before or 2**62, limit],
-        )
+        statement, wanted = _sqlite_query(folded) if connection.vendor == "sqlite" else _postgresql_query(folded)
+        cursor.execute(statement, wanted | {"before": min(before or LAST_ID, LAST_ID), "limit": limit})
         ids = [pk for (pk,) in cursor.fetchall()]
     found = StoredCaption.objects.filter(pk__in=ids).select_related("scan__video")
     return list(found.defer("characters").order_by("-pk"))

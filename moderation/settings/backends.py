@@ -1,14 +1,40 @@
-"""Where things are kept: the database, Redis and the media."""
+"""Where things are kept: the database, Redis and the media. docs/scaling.md says how to move each."""
 
 import hashlib
+import re
 import tempfile
 from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
 
-from moderation.settings.base import DATA_DIR, SECRET_KEY
+from django.core.exceptions import ImproperlyConfigured
+
+from moderation.settings.base import DATA_DIR, SECRET_KEY, env
 from moderation.settings.work import QUEUES
 
-DATABASES = {
-    "default": {
+CONNECT_SECONDS = 5  # A server that is up answers in milliseconds.
+
+
+def _url(variable: str, *schemes: str, example: str) -> str:
+    """The error leaves the value out, as it may hold a password."""
+    url: str = env.str(variable, default="")
+    try:
+        parts = urlsplit(url)
+        valid = parts.scheme in schemes and parts.port != 0 and (parts.hostname or parts.path.strip("/"))
+    except ValueError:
+        valid = False
+    if url and not valid:
+        raise ImproperlyConfigured(f"{variable} must look like {example}, with any / ? # or @ in a password %-encoded.")
+    return url
+
+
+DATABASE_URL = _url("DATABASE_URL", "postgres", "postgresql", example="postgres://USER:PASSWORD@HOST:5432/NAME")
+_database: dict[str, Any]
+if DATABASE_URL:
+    _database = {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True} | env.db_url_config(DATABASE_URL)
+    _database["OPTIONS"] = {"connect_timeout": CONNECT_SECONDS} | _database.get("OPTIONS", {})
+else:
+    _database = {
         "ENGINE": "django.db.backends.sqlite3",
         "NAME": DATA_DIR / "captionwatch.sqlite3",
         "CONN_MAX_AGE": None,
@@ -18,20 +44,43 @@ DATABASES = {
             "init_command": "PRAGMA journal_mode=WAL",
         },
     }
-}
+DATABASES = {"default": _database}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
+# Without it, `serve` starts a Redis of its own, on the socket.
+REDIS_URL = _url("REDIS_URL", "redis", "rediss", "unix", example="redis://:PASSWORD@HOST:6379/0")
 REDIS_SOCKET = DATA_DIR / "redis.sock"
 if len(bytes(REDIS_SOCKET)) > 100:  # The system's limit on a socket's path is 104 or 108 bytes.
     _name = hashlib.sha256(SECRET_KEY.encode() + bytes(DATA_DIR)).hexdigest()[:16]
     REDIS_SOCKET = Path(tempfile.gettempdir(), f"captionwatch-{_name}.sock")
-RQ_QUEUES = {name: {"UNIX_SOCKET_PATH": str(REDIS_SOCKET), "DB": 0} for name in QUEUES}
+_redis = {"URL": REDIS_URL} if REDIS_URL else {"UNIX_SOCKET_PATH": str(REDIS_SOCKET)}
+RQ_QUEUES = {name: _redis | {"DB": 0} for name in QUEUES}  # A number in the URL wins over DB.
 RQ = {"COMMIT_MODE": "auto"}
 
+# boto3 finds the keys and the region in its usual places, such as AWS_ACCESS_KEY_ID.
+S3_BUCKET: str = env.str("CAPTIONWATCH_S3_BUCKET", default="")
+_endpoint = _url("CAPTIONWATCH_S3_ENDPOINT", "http", "https", example="https://HOST:PORT")
+if S3_BUCKET and not re.fullmatch(r"[a-z0-9][a-z0-9.-]+[a-z0-9]", S3_BUCKET):
+    raise ImproperlyConfigured("CAPTIONWATCH_S3_BUCKET must be a bucket's bare name, such as captionwatch-media.")
+if _endpoint and not S3_BUCKET:
+    raise ImproperlyConfigured("CAPTIONWATCH_S3_ENDPOINT is set, but CAPTIONWATCH_S3_BUCKET is not.")
+STORAGES = {
+    "default": (
+        {
+            "BACKEND": "moderation.storage.bucket.Bucket",
+            "OPTIONS": {"bucket_name": S3_BUCKET, "endpoint_url": _endpoint or None},
+        }
+        if S3_BUCKET
+        else {"BACKEND": "moderation.storage.disk.Disk"}
+    ),
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
 MEDIA_ROOT = DATA_DIR / "media"
 # Beside the media, so that storing an upload is a rename.
 FILE_UPLOAD_TEMP_DIR = DATA_DIR / "incoming"
 FILE_UPLOAD_TEMP_DIR.mkdir(exist_ok=True)
+DRAFTS_DIR = DATA_DIR / "drafts"
+DRAFTS_DIR.mkdir(exist_ok=True)
 FILE_UPLOAD_HANDLERS = ["django.core.files.uploadhandler.TemporaryFileUploadHandler"]
 FILE_UPLOAD_PERMISSIONS = 0o600
 FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o700

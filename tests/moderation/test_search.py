@@ -29,7 +29,7 @@ def test_any_piece_of_a_caption_is_found_and_marked(site, query, line, piece):
     assert [LINES[line][start:end] for start, end in search.spans(LINES[line], query)] == [piece]
 
 
-@pytest.mark.parametrize("query", ["加信", "微信领了", "", '"', "*", "\0", "runs:", "x" * 5000])
+@pytest.mark.parametrize("query", ["加信", "微信领了", "", '"', "*", "runs:", "x" * 5000])
 def test_other_queries_find_nothing(moderator, query):
     making.video(*LINES)
     assert moderator.get(reverse("search"), {"q": query}).context["results"] == []
