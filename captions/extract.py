@@ -2,27 +2,26 @@
 
 import argparse
 import json
-import multiprocessing
 import os
-import signal
 import sys
 from collections import Counter
-from concurrent.futures import Future, ProcessPoolExecutor, wait
-from concurrent.futures.process import BrokenProcessPool
+from collections.abc import Callable
+from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
 from pathlib import Path
-from threading import Thread
-from typing import Any, Literal
+from threading import Event, get_ident
+from typing import Literal
 
 from tqdm import tqdm
 
 from captions.cores import usable_cores
-from captions.reading import read
+from captions.errors import VideoError
+from captions.isolated_reading import read_isolated
+from captions.isolation import Progress
+from captions.limits import limits
 from captions.recipe import ENGINES, METHODS, Recipe, RecipeError
 from captions.subtitles import render
-from captions.video import VideoError
 
 _Outcome = tuple[bool, str]  # Whether the whole video was read, and what the user should be told.
-_shares: Any = None  # In each worker: the share done of every video, in memory that the parent sees too.
 
 
 def result_names(videos: list[Path]) -> list[str]:
@@ -55,44 +54,31 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _start(shares: Any) -> None:
-    global _shares
-    _shares = shares
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
-    Thread(target=_end_with_parent, daemon=True).start()
-
-
-def _end_with_parent() -> None:
-    """A worker whose parent was killed would otherwise wait for its next video for ever."""
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
-
-
-def _extract(index: int, video: Path, result: Path, form: Literal["json", "srt", "vtt"], recipe: Recipe) -> _Outcome:
+def _write(result: Path, text: str) -> None:
+    """All or nothing, so that neither a full disk nor a kill leaves half a result."""
+    draft = result.with_name(f".{os.getpid()}-{get_ident()}.part")
     try:
-        reading = read(video, **recipe._asdict(), progress=lambda share: _shares.__setitem__(index, share))
-        text = json.dumps(reading.to_json(), ensure_ascii=False) if form == "json" else render(reading.captions, form)
-        result.write_text(text, "utf-8")
-    except (VideoError, OSError) as error:
-        return False, str(error)
+        draft.write_text(text, "utf-8")
+        draft.replace(result)
     finally:
-        _shares[index] = 1
+        draft.unlink(missing_ok=True)
+
+
+def _extract(
+    video: Path, result: Path, form: Literal["json", "srt", "vtt"], recipe: Recipe, watch: Callable[[Progress], None]
+) -> _Outcome:
+    try:
+        reading = read_isolated(video, recipe, watch)
+        text = json.dumps(reading.to_json(), ensure_ascii=False) if form == "json" else render(reading.captions, form)
+        _write(result, text)
+    except (VideoError, RecipeError, OSError) as error:
+        return False, str(error)
     if not reading.complete:
         return False, f"Not all of it was read. {reading.reason}"
     return (
         True,
         f"Text at {reading.unread[0].start:.1f} s is in a script that cannot be read." if reading.unread else "",
     )
-
-
-def _outcome(job: Future[_Outcome]) -> _Outcome:
-    try:
-        return job.result()
-    except BrokenProcessPool:
-        return False, "Not read, because a reading process was killed or crashed."
-    except Exception as error:
-        return False, f"Reading failed: {error!r}"
 
 
 def main(argv: list[str]) -> int:
@@ -104,32 +90,42 @@ def main(argv: list[str]) -> int:
     )
     try:
         recipe.check()
+        limits()
         options.out.mkdir(parents=True, exist_ok=True)
-    except RecipeError as error:
+    except (RecipeError, ValueError) as error:
         parser.error(str(error))
     except OSError as error:
         parser.error(f"cannot make the folder {options.out}: {error.strerror}")
     results = [options.out / f"{name}.{options.format}" for name in result_names(videos)]
-    shares = multiprocessing.RawArray("d", len(videos))
-    with ProcessPoolExecutor(min(usable_cores(), len(videos)), initializer=_start, initargs=(shares,)) as pool:
-        # The largest go first, so that no core is left idle at the end.
-        order = sorted(range(len(videos)), key=lambda index: -_size(videos[index]))
-        jobs = {pool.submit(_extract, i, videos[i], results[i], options.format, recipe): i for i in order}
-        bar = tqdm(
-            total=len(videos), disable=None, leave=False, bar_format="{percentage:3.0f}% |{bar}| {remaining} left"
-        )
-        status = 0
+    shares, interrupted = [0.0] * len(videos), Event()
+
+    def extract(index: int) -> _Outcome:
+        def watch(progress: Progress) -> None:
+            shares[index] = progress.share
+            if interrupted.is_set():
+                raise CancelledError
+
+        outcome = _extract(videos[index], results[index], options.format, recipe, watch)
+        shares[index] = 1
+        return outcome
+
+    status = 0
+    bar = tqdm(total=len(videos), disable=None, leave=False, bar_format="{percentage:3.0f}% |{bar}| {remaining} left")
+    with ThreadPoolExecutor(usable_cores()) as pool, bar:
         try:
+            # The largest go first, so that no core is left idle at the end.
+            order = sorted(range(len(videos)), key=lambda index: -_size(videos[index]))
+            jobs = {pool.submit(extract, index): videos[index] for index in order}
             while jobs:
                 for job in wait(jobs, 0.2).done:
-                    (whole, note), video = _outcome(job), videos[jobs.pop(job)]
+                    (whole, note), video = job.result(), jobs.pop(job)
                     status |= not whole
                     if note:
                         bar.write(f"{video}: {note}", sys.stderr)
                 bar.update(sum(shares) - bar.n)
         except KeyboardInterrupt:
-            for worker in multiprocessing.active_children():
-                worker.kill()
             status = 130
-        bar.close()
+        finally:
+            interrupted.set()
+            pool.shutdown(cancel_futures=True)
     return status

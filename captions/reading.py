@@ -9,15 +9,19 @@ from threading import Event, Thread
 import cv2
 
 from captions.caption import Caption, Reading
+from captions.errors import VideoError
 from captions.joining import assemble
 from captions.picture import Picture
 from captions.recipe import Recipe
 from captions.scan import Scan
 from captions.subtitle_tracks import read_tracks
-from captions.video import Decoder, VideoError, container_damage, open_video, probe
+from captions.survey import survey
+from captions.video import Decoder, open_video, probe
 
 AHEAD_PIXELS = 30_000_000  # Decoded frames that may wait for the scan: 14 at 1080p.
 MOST_STREAMS = 16
+# A clip that was trimmed without encoding it again hides the frames up to the next key frame, at each end.
+HIDDEN_SECONDS = 30
 
 # Its pool only gets in the way of the small operations here.
 cv2.setNumThreads(1)
@@ -93,11 +97,11 @@ def read(
 
     Text shown for 0.2 s is read; with `thorough`, text shown for a single frame. `progress` is called often with the
     share done, and may raise to cancel. A damaged file gives what can be read, with `complete` false and a `reason`.
-    Raises VideoError if the file is no video or no frame of it can be decoded.
+    Raises VideoError if the file is no video, is past a limit, or no frame of it can be decoded.
     """
     recipe = Recipe(thorough, method, engine, tuple(languages))
     recipe.check()
-    info = probe(path)
+    info, whole = probe(path), survey(path)
     reading = Reading(width=info.width, height=info.height)
     with open_video(path) as container:
         streams, has_subtitles = len(container.streams.video), bool(container.streams.subtitles)
@@ -117,7 +121,9 @@ def read(
                 reading.reason = reading.reason or f"Video stream {index + 1} was not read. {error}"
     if streams > MOST_STREAMS:
         reading.reason = f"Only the first {MOST_STREAMS} of {streams} video streams were read."
-    reading.reason = reading.reason or container_damage(path)
+    reading.reason = reading.reason or whole.damage
+    if whole.seconds > reading.duration + HIDDEN_SECONDS and reading.complete:
+        reading.reason = f"The file holds {whole.seconds:.0f} s of video, but shows only {reading.duration:.0f} s."
     if has_subtitles:
         with open_video(path) as container:
             read_tracks(container, origin, reading)

@@ -13,6 +13,7 @@ from captions.joining import assemble
 from captions.picture import Picture
 from captions.recipe import Recipe
 from captions.scan import Scan
+from captions.video import packets
 
 USUAL_DURATION = 5.0  # Seconds for which a subtitle that states no duration shows, unless another follows sooner.
 
@@ -51,7 +52,7 @@ def _lines(subtitle: AssSubtitle | BitmapSubtitle, reading: Reading) -> list[str
 def _cues(container: InputContainer, reading: Reading) -> Iterator[tuple[float, float, list[str]]]:
     """The first and last timestamp of each subtitle, and its lines."""
     open_ended: dict[int, tuple[float, list[str]]] = {}
-    for packet in container.demux(container.streams.subtitles):
+    for packet in packets(container, container.streams.subtitles):
         # The last packet of each track is empty and has no time.
         stamp = float(packet.pts * packet.time_base) if packet.pts is not None else np.inf
         if packet.stream.index in open_ended:

@@ -2,18 +2,25 @@
 
 import logging
 import os
+import re
 from bisect import bisect, insort
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
+from itertools import chain, pairwise
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import IO, Any, NamedTuple
 
 import av
 import av.logging
 import numpy as np
 from av.container import InputContainer
+from av.stream import Stream
 from av.video.reformatter import ColorRange, VideoReformatter
 
+from captions.errors import FrameTooLarge, TooLong
+from captions.errors import VideoError as VideoError
+from captions.isolation import pulse
+from captions.limits import limits
 from captions.picture import Display, Image, Picture
 
 # Demuxers that read nothing but the file itself. Playlists, concat scripts and image sequences open other files.
@@ -24,18 +31,19 @@ FORMATS = (
 # Errors that FFmpeg logs about sound files, although every frame comes out whole.
 HARMLESS = ("SEI", "mmco", "co located POCs", "number of reference frames", "APP fields", "chapter")
 DAMAGED = "The video is damaged or cut short"
-TS_PACKETS = (188, 192, 204)  # Bytes. A whole transport stream is a multiple of one of these.
 USUAL_DURATION = 0.04  # Seconds of a frame that states none.
+PADDING = 128  # Pixels by which a codec may round up each side of a frame.
+# Where broadcast recordings are joined, the clock leaps. A step this many times the one before is such a leap.
+JUMP = 1000
+OVERSIZE = re.compile(r"Picture size (\d+)x(\d+)")  # How FFmpeg's log refuses a frame.
+
+Source = str | Path | IO[bytes]
 
 av.logging.set_level(av.logging.ERROR)
 av.logging.set_skip_repeated(False)
 # What matters of FFmpeg's log is captured and becomes a reading's reason. The rest would only alarm.
 logging.getLogger("libav").addHandler(logging.NullHandler())
 logging.getLogger("libav").propagate = False
-
-
-class VideoError(Exception):
-    """The file is no video, or none of it can be read. The message says why."""
 
 
 class Info(NamedTuple):
@@ -47,25 +55,52 @@ class Info(NamedTuple):
 
 
 @contextmanager
-def open_video(path: str | Path) -> Iterator[InputContainer]:
+def open_video(source: Source, **options: str) -> Iterator[InputContainer]:
+    """A file that is open already is left so, and its OSErrors are its owner's to explain."""
     with ExitStack() as stack:
+        if isinstance(source, str | Path):
+            try:
+                # FFmpeg gets no name, so that it judges by content alone and takes no name for a URL or a pattern.
+                source = stack.enter_context(os.fdopen(os.open(source, os.O_RDONLY), "rb"))
+            except OSError as error:
+                raise VideoError(f"The file cannot be opened: {error.strerror}.") from error
+        if not source.seekable():
+            raise VideoError("The file is a pipe or a device, which cannot be read twice.")
+        if not source.seek(0, os.SEEK_END):
+            raise VideoError("The file is empty.")
+        source.seek(0)
+        options |= {"format_whitelist": FORMATS, "protocol_whitelist": "none"}
         try:
-            # FFmpeg gets no name, so that it judges by content alone and takes no name for a URL or a pattern.
-            file = stack.enter_context(os.fdopen(os.open(path, os.O_RDONLY), "rb"))
-            if not file.peek(1):
-                raise VideoError("The file is empty.")
-            options = {"format_whitelist": FORMATS, "protocol_whitelist": "none"}
-            container = av.open(file, "r", container_options=options, metadata_errors="ignore")
+            # Opening decodes a few frames already.
+            container = av.open(
+                source, "r", options=_decoder_options(), container_options=options, metadata_errors="ignore"
+            )
         except av.FFmpegError as error:
             raise VideoError("The file is not a video in a supported format, or its header is damaged.") from error
-        except OSError as error:
-            raise VideoError(f"The file cannot be opened: {error.strerror}.") from error
         stack.enter_context(container)
         if not container.streams.video:
             raise VideoError(
                 "The file has sound but no picture." if container.streams.audio else "The file has no picture."
             )
         yield container
+
+
+def _decoder_options() -> dict[str, str]:
+    """Has FFmpeg refuse a huge frame before it allocates one."""
+    limit = limits()
+    return {"max_pixels": str(min(2**31 - 1, (limit.long_side + PADDING) * (limit.short_side + PADDING)))}
+
+
+def packets(container: InputContainer, streams: Iterable[Stream]) -> Iterator["av.Packet[Any]"]:
+    """Those of these streams. Passing over the others counts as progress too, as there may be hours of sound."""
+    wanted = {stream.index for stream in streams}
+    furthest = -1
+    for packet in container.demux():
+        if (packet.pos or 0) > furthest:
+            furthest = packet.pos or 0
+            pulse()
+        if packet.stream.index in wanted:
+            yield packet
 
 
 def video_streams(container: InputContainer) -> list[av.VideoStream]:
@@ -78,22 +113,26 @@ def declared_duration(container: InputContainer) -> float | None:
     return container.duration / av.time_base if container.duration and container.duration > 0 else None
 
 
-def container_damage(path: str | Path) -> str:
-    """What is wrong with the file that decoding it would not show, or nothing."""
-    # Opening reads ahead, in a short file to its end, and a demuxer complains of a place only once.
-    with av.logging.Capture() as log, open_video(path) as container:
-        kind, size = container.format.name, container.size or 0
-    with Path(path).open("rb") as file:
-        riff_size = int.from_bytes(file.read(8)[4:], "little")
-    if (kind == "avi" and size < riff_size < 2**32 - 1) or (kind == "mpegts" and all(size % n for n in TS_PACKETS)):
-        return "The file is cut short."
-    complaint = _complaint(entry for entry in log if entry[1] == kind)
-    return complaint and f"{complaint}."
-
-
-def _complaint(log: Iterable[tuple[int, str, str]]) -> str:
+def complaint_in(log: Iterable[tuple[int, str, str]]) -> str:
     errors = (message.strip() for level, _, message in log if level <= av.logging.ERROR)
     return next((f"{DAMAGED} ({error})" for error in errors if not any(word in error for word in HARMLESS)), "")
+
+
+class Length:
+    """Adds up a stream's real length from its timestamps, which may be absent, stand still or start again."""
+
+    def __init__(self, container: InputContainer) -> None:
+        self.seconds = self._step = 0.0
+        self._stamp: float | None = None
+        self._may_jump = bool(container.format.flags & av.format.Flags.ts_discont.value)  # type: ignore[operator]
+
+    def add(self, stamp: float | None, duration: float) -> None:
+        if self._stamp is not None or stamp is None:
+            step = 0.0 if stamp is None or self._stamp is None else stamp - self._stamp
+            jumps = self._may_jump and 0 < JUMP * self._step < step
+            self._step = self._step if jumps else step if step > 0 else duration or USUAL_DURATION
+            self.seconds += self._step
+        self._stamp = stamp
 
 
 class Decoder:
@@ -109,6 +148,10 @@ class Decoder:
         self._displays: dict[tuple[int, int], Display] = {}
         if self.stream.codec_context is None:
             raise VideoError("The video's codec is not supported.")
+        self._limits = limits()
+        self._oversize: FrameTooLarge | None = None
+        self._limits.check_frame(self.stream.codec_context.width, self.stream.codec_context.height)
+        self.stream.codec_context.options = _decoder_options()
         # FFmpeg reports concealed damage only in its log, and only a thread's own log can be told from others'.
         self.stream.codec_context.thread_count = 1
 
@@ -119,8 +162,11 @@ class Decoder:
 
     def pictures(self, longest_gap: float = 0.0) -> Iterator[Picture]:
         """Frames in order of time. Those that no other depends on are left undecoded, up to `longest_gap` seconds."""
-        previous = None
+        previous, length = None, Length(self.container)
         for frame in self._frames(longest_gap):
+            pulse()
+            if not self._fits(frame.width, frame.height):
+                continue
             duration = float(frame.duration * (self.stream.time_base or 0)) or USUAL_DURATION
             following = previous.time + previous.duration if previous else 0.0
             stamp = None if frame.pts is None else float(frame.pts * (self.stream.time_base or 0))
@@ -129,6 +175,12 @@ class Decoder:
             self.time = following if stamp is None else stamp - (self.origin or 0)
             if previous and self.time <= previous.time:
                 self.time = following
+            length.add(self.time, duration)
+            try:
+                self._limits.check_length(length.seconds)
+            except TooLong as error:
+                self.damage = f"{error} The rest was not read."
+                return
             previous = Picture(self._planes(frame), self.time, duration, self._display(frame))
             yield previous
         entries = self.stream.index_entries
@@ -138,22 +190,35 @@ class Decoder:
     def _note(self, damage: str) -> None:
         self.damage = self.damage or f"{damage} at about {self.time:.1f} s."
 
+    def _fits(self, width: int, height: int) -> bool:
+        try:
+            self._limits.check_frame(width, height)
+        except FrameTooLarge as error:
+            self._oversize = error
+            self._note(str(error).removesuffix("."))
+            return False
+        return True
+
     @contextmanager
     def _watched(self) -> Iterator[None]:
+        failure = ""
         with av.logging.Capture() as log:
             try:
                 yield
             except av.FFmpegError as error:
-                self._note(f"{DAMAGED} ({error.strerror})")
-        if log and (complaint := _complaint(log)):
-            self._note(complaint)
+                failure = f"{DAMAGED} ({error.strerror})"
+        for *_, message in log:
+            if size := OVERSIZE.match(message):
+                self._fits(int(size[1]), int(size[2]))
+        if failure or (log and (failure := complaint_in(log))):
+            self._note(failure)
 
-    def _packets(self) -> Iterator["av.Packet[av.VideoStream] | None"]:
-        packets = self.container.demux(self.stream)
+    def _packets(self) -> Iterator["av.Packet[av.VideoStream]"]:
+        ours = packets(self.container, [self.stream])
         while True:
             packet, before = None, self._position
             with self._watched():
-                packet = next(packets, None)
+                packet = next(ours, None)
             if packet is None:
                 break
             self._position = packet.pos or before
@@ -161,16 +226,16 @@ class Decoder:
                 self._note(DAMAGED)
             if packet.size:
                 yield packet
-        yield None  # Drains the decoder.
 
     def _frames(self, longest_gap: float) -> Iterator[av.VideoFrame]:
         codec = self.stream.codec_context
         gap = longest_gap / float(self.stream.time_base or 1) * 1.01
         decoded: list[int] = []
         if longest_gap:
-            codec.options = {"skip_loop_filter": "bidir"}  # Smoothing B-frames does nothing for text.
-        for packet in self._packets():
-            if packet is not None and packet.pts is not None and longest_gap:
+            codec.options["skip_loop_filter"] = "bidir"  # Smoothing B-frames does nothing for text.
+        for packet, following in pairwise(chain(self._packets(), [None, None])):  # None drains the decoder.
+            # The last packet is always decoded, since only that shows whether it is whole.
+            if packet is not None and following is not None and packet.pts is not None and longest_gap:
                 # Packets come in the order of decoding, so a frame's neighbours in time have come before it.
                 place = bisect(decoded, packet.pts)
                 spare = 0 < place < len(decoded) and decoded[place] - decoded[place - 1] <= gap
@@ -210,18 +275,20 @@ class Decoder:
     def first(self) -> Picture:
         picture = next(self.pictures(), None)
         if picture is None:
-            raise VideoError(f"No frame can be decoded. {self.damage}".strip())
+            raise self._oversize or VideoError(f"No frame can be decoded. {self.damage}".strip())
         return picture
 
 
-def probe(path: str | Path) -> Info:
-    """The size of the first frame as shown. Raises VideoError if there is none."""
+def probe(path: Source) -> Info:
+    """The size of the first frame as shown. Raises VideoError if there is none, or it or the file is too large."""
+    if isinstance(path, str | Path) and os.path.isfile(path):  # noqa: PTH113 (Path.is_file can raise)
+        limits().check_size(Path(path).stat().st_size)
     with open_video(path) as container:
         box = Decoder(container).first().box
         return Info(box.width, box.height, declared_duration(container))
 
 
-def frames(path: str | Path) -> Iterator[tuple[float, Image]]:
+def frames(path: Source) -> Iterator[tuple[float, Image]]:
     """The time and BGR pixels of every frame of the main stream."""
     with open_video(path) as container:
         for picture in Decoder(container).pictures():
@@ -237,7 +304,7 @@ def _shown_at(pictures: Iterator[Picture], time: float) -> Picture | None:
     return shown
 
 
-def frame_at(path: str | Path, time: float, stream: int = 0) -> Image:
+def frame_at(path: Source, time: float, stream: int = 0) -> Image:
     """The BGR pixels of the frame shown at `time`, or of the last one if the video is shorter."""
     with open_video(path) as container:
         decoder = Decoder(container, stream)

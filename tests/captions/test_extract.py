@@ -2,8 +2,10 @@
 
 import json
 import os
+import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pysubs2
@@ -13,6 +15,9 @@ from captions import Box, Caption
 from captions.extract import main, result_names
 from captions.subtitles import render
 from tests.clips import Text, draw_clip
+from tests.limiting import limit  # noqa: F401
+
+# ruff: noqa: F811
 
 
 @pytest.fixture
@@ -51,14 +56,32 @@ def test_no_result_overwrites_another():
     assert result_names(list(videos)) == ["a", "b.mp4", "B.mov", "c.mp4", "c.mp4.2", "b.mp4.2"]
 
 
-def test_killing_the_command_leaves_no_reader_behind(tmp_path, clip):
+@pytest.mark.parametrize(("stop", "status"), [(signal.SIGKILL, -9), (signal.SIGINT, 130)])
+def test_stopping_the_command_leaves_no_reader_behind(tmp_path, clip, stop, status):
     os.mkfifo(tmp_path / "endless.mp4")
     command = [sys.executable, "manage.py", "extract", tmp_path / "endless.mp4", clip, "--out", tmp_path]
     process = subprocess.Popen(command, cwd=Path(__file__).parents[2], stdout=subprocess.PIPE)
-    with (tmp_path / "endless.mp4").open("wb"):  # Returns once a reader has opened it.
-        process.kill()
-        # The readers share this pipe, so it closes only when all are gone.
-        assert process.communicate(timeout=60)[0] == b""
+    while process.poll() is None and not (tmp_path / "我的 clip.json").exists():
+        time.sleep(0.05)
+    process.send_signal(stop)
+    # The readers share this pipe, so it closes only when all are gone.
+    assert process.communicate(timeout=20)[0] == b""
+    assert process.returncode == status
+
+
+def test_a_reader_that_hangs_costs_only_its_own_video(tmp_path, clip, capsys, limit):
+    limit(stall_seconds=2)
+    os.mkfifo(tmp_path / "endless.mp4")  # Opening it waits for a writer that never comes.
+    assert main([str(tmp_path / "endless.mp4"), clip, "--out", str(tmp_path / "out")]) == 1
+    assert "endless.mp4: The reader hung" in capsys.readouterr().err
+    assert [result.name for result in (tmp_path / "out").iterdir()] == ["我的 clip.json"]
+
+
+def test_a_limit_that_is_no_number_is_named(tmp_path, capsys, limit):
+    limit(seconds="12h")
+    with pytest.raises(SystemExit):
+        main(["clip.mp4", "--out", str(tmp_path)])
+    assert "CAPTIONWATCH_MAX_SECONDS must be a whole number" in capsys.readouterr().err
 
 
 def test_reading_imports_no_django(clip):

@@ -1,0 +1,21 @@
+"""Why a video cannot be read. Each message is a sentence for the user."""
+
+
+class VideoError(Exception):
+    """The file is no video, or none of it can be read. The message says why."""
+
+
+class TooLarge(VideoError):
+    """The file has more bytes than the limit."""
+
+
+class TooLong(VideoError):
+    """The video lasts longer than the limit."""
+
+
+class FrameTooLarge(VideoError):
+    """The video's frames are larger than the limit."""
+
+
+class Crashed(VideoError):
+    """The reader hung, crashed or ran out of memory on this video, each time that it tried."""
