@@ -29,9 +29,8 @@ def may_decide(user: User, video: Video) -> bool:
     return user.is_admin or video.state != State.ESCALATED
 
 
-@transaction.atomic
 def claim(user: User, video: Video, take_over: bool = False) -> bool:
-    """Reserves the clip, and lets go of the user's last one."""
+    """Reserves the clip, and lets go of the user's last one: in two steps, so as never to hold two locks."""
     row = Video.objects.filter(pk=video.pk)
     if not (row if take_over else row.filter(free_for(user))).update(claimed_by=user, claimed=timezone.now()):
         return False
@@ -65,29 +64,44 @@ def prepare(video_ids: Collection[int]) -> None:
 @transaction.atomic
 def decide(user: User, video_id: int, version: int, verdict: str, reason: str = "", note: str = "") -> Decision:
     """Records a decision on the video as it was at `version`."""
-    video = Video.objects.select_related("decision__user", "claimed_by").get(pk=video_id)
+    row = Video.objects.filter(pk=video_id)
+    if not states.lock(row):
+        raise Refused(_("Not saved: this clip has been deleted."))
+    video = row.select_related("decision__user", "claimed_by").get()
     if video.version != version:
         raise Refused(_("Not saved: this clip was decided or got new evidence after you opened it. Look again."))
     if video.reviewer not in (None, user):
         raise Refused(_("Not saved: %(name)s is reviewing this clip.") % {"name": video.reviewer})
     if not may_decide(user, video):
         raise Refused(_("Not saved: only an admin can decide an escalated clip."))
+    if verdict == Verdict.REOPENED and video.state not in (State.VIOLATION, State.CLEARED):
+        raise Refused(_("Not saved: only a clip that was found a violation or cleared can be reopened."))
 
     decision = Decision.objects.create(
         video=video, user=user, verdict=verdict, reason=reason, note=note, previous=video.decision
     )
     # New hits are judged on their own, and earlier verdicts stand. With none, the earlier ones are being revised.
     detections = list(video.detections.all())
-    decision.evidence.add(*([d for d in detections if d.open] or [d for d in detections if d.verdict]))
+    new, judged = [d for d in detections if d.open], [d for d in detections if d.verdict]
+    decision.evidence.add(*(new + judged if _under_appeal(decision) else new or judged))
     _apply(decision, standing=decision)
     Tally.add(verdict, 1, user, decision.created)
     AuditEntry.record(user, Action.DECIDED, video, verdict=verdict, reason=reason, note=note)
     return decision
 
 
+def _under_appeal(decision: Decision | None) -> bool:
+    """An appeal puts every hit in question, until the next final decision."""
+    while decision and (decision := decision.previous) and decision.verdict not in FINAL:
+        if decision.verdict == Verdict.REOPENED:
+            return True
+    return False
+
+
 @transaction.atomic
 def undo(user: User, decision_id: int) -> Video:
     """Takes back one of the user's decisions, if it still stands."""
+    states.lock(Video.objects.filter(decisions=decision_id))
     video = Video.objects.filter(decision=decision_id, decision__user=user).first()
     if not video or not video.decision:
         raise Refused(_("Not undone: the clip has been decided again or deleted since."))
@@ -106,17 +120,19 @@ def _apply(decision: Decision, standing: Decision | None) -> None:
     in_force = Decision.objects.filter(evidence=OuterRef("pk"), verdict__in=FINAL)
     in_force = in_force.exclude(followers__verdict=Verdict.UNDONE).order_by("-pk")
     decision.evidence.update(verdict=Coalesce(Subquery(in_force.values("verdict")[:1]), Value("")))
-    keywords.recount(set(decision.evidence.values_list("term", flat=True)))
     video = Video.objects.filter(pk=decision.video_id)
     video.update(decision=standing, version=F("version") + 1)
     release(video)
     states.settle([decision.video_id])
+    keywords.recount(set(decision.evidence.values_list("term", flat=True)))
 
 
 @transaction.atomic
 def mark_false(user: User, detection: Detection, false_match: bool) -> None:
     """The clip stays in the queue until someone decides it, even if all of its detections are false."""
+    ids = states.lock(Video.objects.filter(pk=detection.video_id))
     if Detection.objects.filter(pk=detection.pk).exclude(false_match=false_match).update(false_match=false_match):
+        states.settle(ids)
         keywords.recount([detection.term])
         action = Action.MARKED_FALSE if false_match else Action.UNMARKED_FALSE
         AuditEntry.record(user, action, detection.video, terms=[detection.term])

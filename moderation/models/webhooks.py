@@ -33,6 +33,7 @@ def new_secret() -> str:
 class Endpoint(Addressable):
     url = models.CharField(_("Address"), max_length=2000)
     active = models.BooleanField(_("Active"), default=True)
+    deleted = models.BooleanField(default=False)
     created = models.DateTimeField(default=timezone.now)
     secret = models.CharField(max_length=100, default=new_secret)
     # Also signs for a while after it was `rotated`, so that the receiver can change over without losing anything.

@@ -1,5 +1,7 @@
 """Pages, logins and what guards them."""
 
+from moderation.settings.base import env
+
 ALLOWED_HOSTS = ["127.0.0.1", "localhost"]
 
 INSTALLED_APPS = [
@@ -69,3 +71,6 @@ LANGUAGE_CODE = "en"
 LANGUAGES = [("en", "English"), ("zh-hans", "简体中文"), ("ko", "한국어")]
 LANGUAGE_COOKIE_AGE = 365 * 24 * 3600
 TIME_ZONE = "UTC"
+
+# The private hosts, addresses and networks that webhooks may reach.
+WEBHOOK_PRIVATE = [entry.strip() for entry in env.list("CAPTIONWATCH_WEBHOOK_PRIVATE", default=[])]

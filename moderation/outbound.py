@@ -1,0 +1,122 @@
+"""Posts to an address that someone typed in, without letting it reach into the server's own network."""
+
+import socket
+import ssl
+import threading
+import time
+from collections.abc import Collection, Mapping
+from contextlib import ExitStack, suppress
+from functools import cache
+from http.client import HTTPConnection, HTTPException
+from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
+from typing import NamedTuple
+from urllib.parse import urlsplit
+
+from django.conf import settings
+from django.utils.encoding import iri_to_uri
+from django.utils.translation import gettext as _
+
+TIMEOUT_SECONDS = 15  # For the whole exchange, as Standard Webhooks advises.
+CONNECT_SECONDS = 5  # For each of a name's addresses, so that a dead one leaves time for the next.
+NAT64 = ip_network("64:ff9b::/96")
+PUBLIC_IPV6 = ip_network("2000::/3")
+# What some releases of Python call global: protocol assignments, 6to4 and its relays, Teredo, and documentation.
+SPECIAL = [ip_network(block) for block in ("192.0.0.0/24", "192.88.99.0/24", "2002::/16", "2001::/23", "3fff::/20")]
+
+
+class Unreachable(Exception):
+    """The message says why, and holds no more of the address than its host."""
+
+
+class Target(NamedTuple):
+    secure: bool
+    host: str
+    port: int
+    path: str
+
+
+def allowed(host: str, address: str, named: Collection[str]) -> bool:
+    """Whether `host` may be reached at `address`. `named` are the operator's private hosts, addresses and networks."""
+    ip = ip_address(address)
+    if isinstance(ip, IPv6Address):
+        ip = ip.ipv4_mapped or (IPv4Address(ip.packed[-4:]) if ip in NAT64 else ip)
+    for entry in named:
+        try:
+            if ip in ip_network(entry, strict=False):
+                return True
+        except ValueError:
+            if entry.lower().rstrip(".") == host.rstrip("."):
+                return True
+    routed = ip.version == 4 or ip in PUBLIC_IPV6
+    return routed and ip.is_global and not ip.is_multicast and not any(ip in block for block in SPECIAL)
+
+
+def parse(url: str) -> Target:
+    with suppress(ValueError):
+        parts = urlsplit(url)
+        plain = url.isprintable() and " " not in url and "@" not in parts.netloc
+        if plain and parts.scheme in ("http", "https") and parts.hostname and parts.port != 0:
+            secure = parts.scheme == "https"
+            path = iri_to_uri((parts.path or "/") + (f"?{parts.query}" if parts.query else ""))
+            return Target(secure, parts.hostname.encode("idna").decode(), parts.port or (443 if secure else 80), path)
+    raise Unreachable(_("Give an address that starts with https:// or http://, without a user or password."))
+
+
+def check(url: str) -> None:
+    """Raises Unreachable for what can be told without asking anyone. A name is judged each time it is used."""
+    target = parse(url)
+    with suppress(socket.gaierror):
+        _resolve(target, 0 if target.host == "localhost" else socket.AI_NUMERICHOST)
+
+
+def _resolve(target: Target, flags: int = 0) -> list[str]:
+    found = socket.getaddrinfo(target.host, target.port, type=socket.SOCK_STREAM, flags=flags)
+    addresses = [str(address[0]) for *_kind, address in found]
+    if permitted := [a for a in addresses if allowed(target.host, a, settings.WEBHOOK_PRIVATE)]:
+        return permitted
+    message = _("%(host)s is a private address. The operator can allow it in CAPTIONWATCH_WEBHOOK_PRIVATE.")
+    raise Unreachable(message % {"host": target.host})
+
+
+def _connect(target: Target, deadline: float) -> socket.socket:
+    """To the very address that was judged: a second look-up could give another."""
+    failure: OSError = TimeoutError()
+    for address in _resolve(target):
+        if (left := deadline - time.monotonic()) > 0:
+            try:
+                return socket.create_connection((address, target.port), min(left, CONNECT_SECONDS))
+            except OSError as error:
+                failure = error
+    raise failure
+
+
+_tls = cache(ssl.create_default_context)
+
+
+def post(url: str, headers: Mapping[str, str], body: bytes) -> int:
+    """Returns the answer's status. http.client follows no redirect and knows no proxy, which is why it is used."""
+    target, deadline = parse(url), time.monotonic() + TIMEOUT_SECONDS
+    try:
+        with ExitStack() as stack:
+            line = stack.enter_context(_connect(target, deadline))
+            line.settimeout(TIMEOUT_SECONDS)
+            # A timeout alone would start anew with each byte of a trickled answer.
+            watchdog = threading.Timer(deadline - time.monotonic(), _cut, [stack.enter_context(line.dup())])
+            watchdog.daemon = True
+            watchdog.start()
+            stack.callback(watchdog.cancel)
+            if target.secure:
+                line = stack.enter_context(_tls().wrap_socket(line, server_hostname=target.host))
+            connection = HTTPConnection(target.host, target.port)
+            connection.sock, connection.default_port = line, 443 if target.secure else 80
+            connection.request("POST", target.path, body, {**headers, "Connection": "close"})
+            return stack.enter_context(connection.getresponse()).status
+    except (OSError, HTTPException) as error:
+        if isinstance(error, TimeoutError) or time.monotonic() >= deadline:
+            raise Unreachable("No answer in time.") from None
+        raise Unreachable(getattr(error, "strerror", None) or "The answer was not HTTP.") from None
+
+
+def _cut(line: socket.socket) -> None:
+    with suppress(OSError):
+        line.shutdown(socket.SHUT_RDWR)

@@ -1,0 +1,111 @@
+"""Writes down what each endpoint is to be told, in the transaction that makes it true. delivering.py sends it."""
+
+import hashlib
+import json
+from collections.abc import Collection, Sequence
+from datetime import timedelta
+from typing import Any
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from moderation import reports
+from moderation.models import Action, AuditEntry, Delivery, Edition, Endpoint, Outcome, ScanStatus, User, Video
+from moderation.models.webhooks import new_secret
+
+UPDATED, DELETED, TEST = "video.updated", "video.deleted", "test"
+# For how long a secret that was replaced still signs, beside the new one.
+SECRET_OVERLAP = timedelta(days=1)
+
+
+def announce(videos: Collection[Video]) -> None:
+    """Gives each video whose result has changed a new version, and a message for each endpoint.
+
+    The videos come from `reports.load`, and the caller holds their locks.
+    """
+    found, changed = reports.findings(videos), []
+    for video in videos:
+        # With the video's own counter and decision, so that a caller who names a version has seen all there is.
+        digest = hashlib.blake2b(repr((found[video.pk], video.version, video.decision_id)).encode(), digest_size=16)
+        if hasattr(video, "edition"):
+            same = video.edition.digest == digest.hexdigest()
+        else:
+            same = video.scan.status == ScanStatus.QUEUED and not video.version
+        if not same:
+            video.edition = Edition(version=reports.version(video) + 1, digest=digest.hexdigest())
+            changed.append(video)
+    if not changed:
+        return
+    Edition.objects.bulk_create(
+        [v.edition for v in changed],
+        update_conflicts=True,
+        unique_fields=["video"],
+        update_fields=["version", "digest"],
+    )
+    if endpoints := list(listeners()):
+        news = zip(changed, reports.describe(changed, found), strict=True)
+        Delivery.objects.bulk_create(d for video, report in news for d in _messages(endpoints, UPDATED, report, video))
+
+
+def announce_deletion(video: Video) -> None:
+    """To be called under the video's lock, just before it is deleted."""
+    if endpoints := list(listeners()):
+        videos = [reports.load(Video.objects.all()).get(pk=video.pk)]
+        last = reports.describe(videos, {video.pk: {}})[0]
+        data = {key: last[key] for key in ("id", "reference", "references")} | {"version": last["version"] + 1}
+        Delivery.objects.bulk_create(_messages(endpoints, DELETED, data))
+
+
+def listeners() -> QuerySet[Endpoint]:
+    """Paused ones too, which get their messages when they are switched on again."""
+    return Endpoint.objects.filter(deleted=False)
+
+
+def _messages(
+    endpoints: Sequence[Endpoint], event: str, data: dict[str, Any], video: Video | None = None
+) -> list[Delivery]:
+    body = json.dumps({"type": event, "timestamp": timezone.now().isoformat(), "data": data}, ensure_ascii=False)
+    return [Delivery(endpoint=endpoint, video=video, event=event, body=body) for endpoint in endpoints]
+
+
+def send_test(endpoint: Endpoint) -> Delivery:
+    return Delivery.objects.bulk_create(_messages([endpoint], TEST, {}))[0]
+
+
+def resend(deliveries: QuerySet[Delivery]) -> int:
+    return deliveries.update(outcome=Outcome.PENDING, due=timezone.now(), attempts=0)
+
+
+@transaction.atomic
+def add_endpoint(user: User, url: str) -> Endpoint:
+    endpoint = Endpoint.objects.create(url=url)
+    AuditEntry.record(user, Action.CREATED_ENDPOINT, endpoint)
+    return endpoint
+
+
+@transaction.atomic
+def change_endpoint(user: User | None, endpoint: Endpoint, **changes: Any) -> None:
+    """Takes `url` and `active`."""
+    listeners().filter(pk=endpoint.pk).update(**changes)
+    endpoint.refresh_from_db()
+    AuditEntry.record(user, Action.CHANGED_ENDPOINT, endpoint, active=endpoint.active)
+
+
+@transaction.atomic
+def rotate_secret(user: User, endpoint: Endpoint) -> None:
+    endpoint.old_secret, endpoint.secret, endpoint.rotated = endpoint.secret, new_secret(), timezone.now()
+    endpoint.save(update_fields=["old_secret", "secret", "rotated"])
+    AuditEntry.record(user, Action.ROTATED_SECRET, endpoint)
+
+
+def signing_secrets(endpoint: Endpoint) -> list[str]:
+    overlapping = endpoint.rotated and endpoint.rotated > timezone.now() - SECRET_OVERLAP
+    return [endpoint.secret, endpoint.old_secret] if overlapping else [endpoint.secret]
+
+
+@transaction.atomic
+def delete_endpoint(user: User, endpoint: Endpoint) -> None:
+    """Leaves the row, to which a scan that ends at this moment may still add a message. Retention removes those."""
+    AuditEntry.record(user, Action.DELETED_ENDPOINT, endpoint)
+    Endpoint.objects.filter(pk=endpoint.pk).update(deleted=True, active=False, url="", secret="", old_secret="")
