@@ -40,6 +40,7 @@ class Migration(migrations.Migration):
                 ("uid", models.UUIDField(default=uuid.uuid4, editable=False, unique=True)),
                 ("url", models.CharField(max_length=2000, verbose_name="Address")),
                 ("active", models.BooleanField(default=True, verbose_name="Active")),
+                ("deleted", models.BooleanField(default=False)),
                 ("created", models.DateTimeField(default=django.utils.timezone.now)),
                 ("secret", models.CharField(default=moderation.models.webhooks.new_secret, max_length=100)),
                 ("old_secret", models.CharField(blank=True, max_length=100)),

@@ -3,11 +3,11 @@ from pathlib import Path
 from typing import Any
 
 from django.core.exceptions import ValidationError
-from django.core.management import BaseCommand, CommandError, call_command
+from django.core.management import BaseCommand, CommandError
 from django.db import transaction
 
 from captions.matching.lists import MAX_BYTES, ListError, read_list
-from moderation import keywords
+from moderation import backends, keywords
 from moderation.models import Category, KeywordList, Severity
 
 
@@ -34,7 +34,7 @@ class Command(BaseCommand):
             self.stdout.write("\n".join(parsed.terms))
             return
 
-        call_command("migrate", verbosity=0)
+        backends.prepare()
         name = options["name"] or file.stem
         with transaction.atomic():
             keyword_list = KeywordList.objects.filter(name=name).first() or KeywordList(name=name)

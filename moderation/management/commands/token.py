@@ -1,10 +1,10 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from django.core.management import BaseCommand, CommandError, call_command
+from django.core.management import BaseCommand, CommandError
 from django.db.models import Q
 
-from moderation import tokens
+from moderation import backends, tokens
 from moderation.forms import TokenForm
 from moderation.models import Role, Token
 
@@ -22,7 +22,7 @@ class Command(BaseCommand):
         parser.add_argument("--role", choices=roles, default="admin", help="default: admin, which sees everything")
 
     def handle(self, *args: Any, name: str | None, role: str, revoke: str | None, **options: Any) -> None:
-        call_command("migrate", verbosity=0)
+        backends.prepare()
         in_force = Token.objects.filter(revoked=None).select_related("user").order_by("pk")
         if options["list"]:
             for token in in_force:
