@@ -1,5 +1,6 @@
 """The site's forms."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -10,7 +11,8 @@ from django.utils.translation import gettext_lazy as _
 
 from captions.matching.lists import MAX_BYTES, ListError, ParsedList, identity, parse_text, read_list
 from captions.matching.lists.terms import collect
-from moderation import tokens
+from captions.recipe import RecipeError
+from moderation import outbound, tokens
 from moderation.models import Category, KeywordList, Role, Site, Term, User, Verdict
 
 
@@ -36,9 +38,42 @@ class UserForm(forms.ModelForm):  # type: ignore[type-arg]
 
 
 class SiteForm(forms.ModelForm):  # type: ignore[type-arg]
+    engine = forms.ChoiceField(
+        label=_("Engine"),
+        choices=[("", _("Default")), ("easyocr", "EasyOCR")],
+        required=False,
+        help_text=_("The default reads Chinese, Korean, Japanese and Latin scripts. EasyOCR is much slower."),
+    )
+    languages = forms.CharField(
+        label=_("Languages"),
+        max_length=200,
+        required=False,
+        help_text=_("EasyOCR also reads lines in scripts that the default lacks, such as th, ru, ar."),
+    )
+    retention_days = forms.IntegerField(
+        label=_("Delete videos after this many days"),
+        min_value=1,
+        max_value=10_000,
+        required=False,
+        help_text=_(
+            "Leave it empty to keep all videos. The days count from a video's last upload, reading or decision. "
+            "A video that waits for a reader or a person is never deleted. Deleting cannot be undone."
+        ),
+    )
+
     class Meta:
         model = Site
-        fields = ["thorough"]
+        fields = ["thorough", "engine", "languages", "retention_days"]
+
+    def clean_languages(self) -> str:
+        return ",".join(dict.fromkeys(re.findall(r"[^\s,，、;]+", self.cleaned_data["languages"].lower())))
+
+    def clean(self) -> None:
+        chosen = Site(**{name: self.cleaned_data.get(name, "") for name in ("engine", "languages")})
+        try:
+            chosen.recipe.check()
+        except RecipeError as error:
+            self.add_error("languages" if chosen.languages else "engine", str(error))
 
 
 class ListForm(forms.ModelForm):  # type: ignore[type-arg]
@@ -131,3 +166,16 @@ class TokenForm(forms.Form):
             except tokens.RoleConflict as conflict:
                 self.add_error("name", str(conflict))
         return None
+
+
+class EndpointForm(forms.Form):
+    url = forms.CharField(label=_("Address"), max_length=2000, widget=forms.URLInput({"placeholder": "https://"}))
+    active = forms.BooleanField(label=_("Active"), required=False)
+
+    def clean_url(self) -> str:
+        url: str = self.cleaned_data["url"]
+        try:
+            outbound.check(url)
+        except outbound.Unreachable as error:
+            raise forms.ValidationError(str(error)) from None
+        return url

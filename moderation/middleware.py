@@ -5,17 +5,30 @@ from functools import cache
 from urllib.parse import unquote
 from zoneinfo import available_timezones
 
+from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 
 Handler = Callable[[HttpRequest], HttpResponse]
 _zones = cache(available_timezones)
+POLICY = "default-src 'self'; object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+
+
+def any_host_inside(respond: Handler) -> Handler:
+    """Lets a probe address a machine directly. These answers hold no link, so the name does not matter."""
+
+    def handle(request: HttpRequest) -> HttpResponse:
+        if request.path in settings.INSIDE_PATHS:
+            request.META["HTTP_HOST"] = "localhost"
+        return respond(request)
+
+    return handle
 
 
 def page_policy(respond: Handler) -> Handler:
     def handle(request: HttpRequest) -> HttpResponse:
         response = respond(request)
-        response["Content-Security-Policy"] = "default-src 'self'; base-uri 'none'; frame-ancestors 'none'"
+        response.setdefault("Content-Security-Policy", POLICY)
         # Else the back button would show a clip as it was before its decision, even after signing out.
         response.setdefault("Cache-Control", "no-store")
         return response

@@ -9,7 +9,20 @@ from captions.matching.lists import MAX_BYTES as LIST_BYTES
 from moderation.access import View, allow
 from moderation.api.root import api
 from moderation.models import Role
-from moderation.views import accounts, clips, decisions, lists, media, overview, people, queue, search, terms, uploads
+from moderation.views import (
+    accounts,
+    clips,
+    decisions,
+    integrations,
+    lists,
+    media,
+    overview,
+    people,
+    queue,
+    search,
+    terms,
+    uploads,
+)
 
 EVERYONE, UPLOADER, MODERATOR, ADMIN = None, Role.UPLOADER, Role.MODERATOR, Role.ADMIN
 
@@ -21,6 +34,8 @@ def route(address: str, view: View, name: str, role: Role | None, max_bytes: int
 urlpatterns = [
     path("api/v1/", api.urls),  # Each of its operations names its own role.
     route("healthz", overview.health, "health", EVERYONE),
+    route("metrics", overview.prometheus, "metrics", EVERYONE),  # It asks for a token.
+    route("api/v1/docs", integrations.reference, "api_reference", EVERYONE),
     route("language/", set_language, "language", EVERYONE),
     route("setup/<token>/", accounts.setup, "setup", EVERYONE),
     route("login/", accounts.Login.as_view(), "login", EVERYONE),
@@ -74,6 +89,15 @@ urlpatterns = [
     route("lists/<uuid:uid>/terms/<int:pk>/", terms.edit, "edit_term", ADMIN),
     route("people/", people.index, "people", ADMIN),
     route("people/<uuid:uid>/", people.edit, "person", ADMIN),
+    route("people/<uuid:uid>/unlock/", people.unlock, "unlock", ADMIN),
+    route("tokens/", integrations.token_list, "tokens", ADMIN),
+    route("tokens/<int:pk>/revoke/", integrations.revoke, "revoke_token", ADMIN),
+    route("webhooks/", integrations.endpoints, "endpoints", ADMIN),
+    route("webhooks/<uuid:uid>/", integrations.endpoint, "endpoint", ADMIN),
+    route("webhooks/<uuid:uid>/<int:pk>.json", integrations.delivery, "delivery", ADMIN),
+    route("webhooks/<uuid:uid>/send/", integrations.send, "send_webhook", ADMIN),
+    route("webhooks/<uuid:uid>/secret/", integrations.rotate_secret, "rotate_secret", ADMIN),
+    route("webhooks/<uuid:uid>/delete/", integrations.delete_endpoint, "delete_endpoint", ADMIN),
     route("audit/", people.audit, "audit", ADMIN),
     route("audit/log.csv", people.export_audit, "export_audit", ADMIN),
 ]

@@ -1,15 +1,14 @@
 """Gives every error of the API one shape, whichever layer it comes from."""
 
-from collections.abc import Callable
 from http import HTTPStatus
 
 from django.core.exceptions import ObjectDoesNotExist
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from ninja.errors import HttpError, ValidationError
 
+from moderation.middleware import Handler
 from moderation.problems import Problem, explain
 
-Handler = Callable[[HttpRequest], HttpResponse]
 NOT_FOUND = Problem(404, "not_found", "There is nothing at this address that this token may see.")
 PLAIN = {
     400: Problem(400, "bad_request", "The request is malformed, or names a host that this site does not serve."),
@@ -46,6 +45,7 @@ def as_json(inner: Handler) -> Handler:
         problem = PLAIN.get(response.status_code)
         if problem and request.path.startswith("/api/") and not isinstance(response, JsonResponse):
             response.content, response["Content-Type"] = respond(problem).content, "application/json"
+            response["Content-Length"] = len(response.content)
         return response
 
     return replace

@@ -4,7 +4,7 @@ from django.http import Http404
 from ninja import NinjaAPI
 from ninja.errors import HttpError, ValidationError
 
-from moderation.api import errors, videos
+from moderation.api import decisions, endpoints, errors, lists, videos
 from moderation.api.auth import ADMIN
 from moderation.api.shapes import StorableParser
 
@@ -12,6 +12,7 @@ api = NinjaAPI(
     title="Captionwatch API",
     version="1",
     description="Finds forbidden words in text burned into videos. `./run token NAME` makes a token.",
+    docs_url=None,  # views/integrations.py serves the page.
     urls_namespace="api",
     auth=ADMIN,  # An operation that names no role is for admins alone.
     parser=StorableParser(),
@@ -19,3 +20,6 @@ api = NinjaAPI(
 for kind in (Exception, Http404, HttpError, ValidationError):
     api.add_exception_handler(kind, errors.handle)  # type: ignore[arg-type]
 api.add_router("videos", videos.router)
+api.add_router("videos", decisions.router)
+api.add_router("", lists.router)
+api.add_router("webhooks", endpoints.router)

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable
-from typing import Annotated, Any, TypeVar
+from typing import Any, TypeVar
 
 from django.db.models import Model, QuerySet
 from django.http import HttpRequest
@@ -13,7 +13,6 @@ from pydantic import BaseModel, ConfigDict, Field
 from moderation import bodies
 
 Row = TypeVar("Row", bound=Model)
-Id = Annotated[int, Field(ge=1, le=2**53)]
 
 
 class Error(BaseModel):

@@ -1,6 +1,6 @@
 """What was found in a video, and what people made of it."""
 
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 from django.db import models
 from django.utils import timezone
@@ -31,6 +31,8 @@ class Part(TypedDict):
     time: float
     box: list[int] | None
     stream: int
+    method: NotRequired[str]
+    moving: NotRequired[bool]
 
 
 class Detection(models.Model):

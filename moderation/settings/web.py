@@ -1,8 +1,4 @@
-"""Pages, logins and what guards them."""
-
-from moderation.settings.base import env
-
-ALLOWED_HOSTS = ["127.0.0.1", "localhost"]
+"""Pages and logins."""
 
 INSTALLED_APPS = [
     "moderation",
@@ -11,23 +7,27 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "django.contrib.messages",
     "django.contrib.staticfiles",
+    "axes",
     "django_filters",
     "django_htmx",
     "ninja",
 ]
 MIDDLEWARE = [
+    "moderation.middleware.any_host_inside",
     "django.middleware.security.SecurityMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "moderation.middleware.page_policy",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
     "moderation.middleware.viewer_time_zone",
-    "django.middleware.common.CommonMiddleware",
     "moderation.api.errors.as_json",
+    "django.middleware.common.CommonMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "moderation.access.AccessMiddleware",  # Before the CSRF check, which reads the whole body.
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
+    "axes.middleware.AxesMiddleware",
 ]
 ROOT_URLCONF = "moderation.urls"
 TEMPLATES = [
@@ -55,22 +55,12 @@ STATIC_URL = "static/"
 WHITENOISE_USE_FINDERS = True
 
 AUTH_USER_MODEL = "moderation.User"
-AUTH_PASSWORD_VALIDATORS = [
-    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
-    for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
-]
 LOGIN_URL = "login"
 LOGIN_REDIRECT_URL = "home"
 LOGOUT_REDIRECT_URL = "login"
-# Browsers share cookies between all ports of a host, so Django's own names would clash with other local sites.
-SESSION_COOKIE_NAME = "captionwatch_session"
-CSRF_COOKIE_NAME = "captionwatch_csrf"
 MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
 
 LANGUAGE_CODE = "en"
 LANGUAGES = [("en", "English"), ("zh-hans", "简体中文"), ("ko", "한국어")]
 LANGUAGE_COOKIE_AGE = 365 * 24 * 3600
 TIME_ZONE = "UTC"
-
-# The private hosts, addresses and networks that webhooks may reach.
-WEBHOOK_PRIVATE = [entry.strip() for entry in env.list("CAPTIONWATCH_WEBHOOK_PRIVATE", default=[])]

@@ -9,6 +9,7 @@ export function formData(fields = {}) {
 /** Posts the fields, and throws unless the server took them. A redirect means that the session has ended. */
 export async function post(address, fields) {
   const response = await fetch(address, { method: "POST", body: formData(fields), redirect: "error" });
-  if (!response.ok) throw new Error(`${address} answered ${response.status}`);
-  return response;
+  if (response.ok) return response;
+  const cause = response.headers.get("Content-Type")?.startsWith("text/plain") && (await response.text());
+  throw new Error(`${address} answered ${response.status}`, { cause });
 }

@@ -16,9 +16,12 @@ function send(address, { file, path }, onProgress) {
   return new Promise((resolve, reject) => {
     const request = new XMLHttpRequest(); // fetch() cannot report how far an upload is.
     request.open("POST", address);
-    request.responseType = "json";
     request.upload.onprogress = ({ loaded, total }) => onProgress(loaded / total);
-    request.onloadend = () => (request.status === 200 && request.response ? resolve(request.response) : reject());
+    request.onloadend = () => {
+      const type = request.getResponseHeader("Content-Type") ?? "";
+      if (type.startsWith("application/json")) resolve(JSON.parse(request.response));
+      else reject({ cause: type.startsWith("text/plain") && request.response });
+    };
     request.send(formData({ path, file }));
   });
 }
@@ -46,8 +49,8 @@ async function work() {
       const bar = entry.row.querySelector("progress");
       const { refusal } = await send(files, entry, (fraction) => (bar.value = fraction));
       finish(entry, refusal ? "refused" : "sent", refusal || drop.dataset.sent);
-    } catch {
-      finish(entry, "failed", drop.dataset.failed);
+    } catch ({ cause }) {
+      finish(entry, "failed", cause || drop.dataset.failed);
     }
   }
 }

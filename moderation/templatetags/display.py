@@ -10,7 +10,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from captions.matching import Reason
-from moderation.models import AuditEntry, Category, Role, ScanStatus, Severity, State, Verdict, Video
+from moderation.models import Action, AuditEntry, Category, Role, ScanStatus, Severity, State, Verdict, Video
 from moderation.status import Status
 
 register = template.Library()
@@ -99,6 +99,13 @@ def state_badge(context: template.Context, video: Video) -> SafeString:
 
 
 @register.filter
+def actor(entry: AuditEntry) -> str:
+    """Without a user, a change came from the command line, unless it is one that the site makes by itself."""
+    automatic = entry.action in (Action.DELETED_VIDEO, Action.CHANGED_ENDPOINT)
+    return str(entry.user or (gettext("Automatic") if automatic else gettext("Command line")))
+
+
+@register.filter
 def details(entry: AuditEntry) -> str:
     """What an audit entry says beyond its action and subject."""
     choices = {"verdict": Verdict, "reason": Category, "category": Category, "severity": Severity, "role": Role}
@@ -114,6 +121,8 @@ def details(entry: AuditEntry) -> str:
             words.append(f"{switches[key]}: {gettext('yes') if value else gettext('no')}")
         elif key in choices and value:
             words.append(str(choices[key](value).label))
+        elif key == "retention_days":
+            words.append(f"{gettext('Delete videos after this many days')}: {value or '–'}")
         elif key == "count":
             words.append(f"×{value:,}")
         elif value:

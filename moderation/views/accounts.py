@@ -14,7 +14,7 @@ from django.utils.translation import gettext as _
 
 from moderation.access import Request
 from moderation.forms import FirstAdminForm
-from moderation.models import Action, AuditEntry, Role, User
+from moderation.models import Action, AuditEntry, Role, Site, User
 
 
 def setup_token() -> str:
@@ -23,6 +23,7 @@ def setup_token() -> str:
 
 @transaction.atomic
 def setup(request: HttpRequest, token: str) -> HttpResponse:
+    Site.objects.select_for_update().get()  # So that the link makes one admin, however many use it at once.
     if User.people.exists():
         return redirect("home")
     if not constant_time_compare(token, setup_token()):
@@ -31,7 +32,7 @@ def setup(request: HttpRequest, token: str) -> HttpResponse:
     if form.is_valid():
         user = form.save()
         AuditEntry.record(user, Action.CREATED_USER, user, role=user.role)
-        login(request, user)
+        login(request, user, "django.contrib.auth.backends.ModelBackend")
         return redirect("home")
     return render(request, "accounts/setup.html", {"form": form})
 

@@ -7,13 +7,16 @@ from django.db import DatabaseError, transaction
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from redis import RedisError
 
-from moderation import charts
+from moderation import charts, metrics
 from moderation.access import Request
+from moderation.api import auth, errors
 from moderation.forms import SiteForm
 from moderation.jobs import live_workers, redis
 from moderation.models import Action, AuditEntry, Scan, ScanStatus, Site
+from moderation.problems import Problem
 from moderation.status import Status
 
 
@@ -46,6 +49,14 @@ def health(request: HttpRequest) -> HttpResponse:
     with suppress(RedisError):
         checks["queue"] = bool(redis().ping())
     return JsonResponse(checks, status=200 if all(checks.values()) else 503)
+
+
+def prometheus(request: HttpRequest) -> HttpResponse:
+    try:
+        auth.MODERATOR(request)
+    except Problem as problem:
+        return errors.respond(problem)
+    return HttpResponse(generate_latest(metrics.Figures()), CONTENT_TYPE_LATEST)
 
 
 def site_settings(request: Request) -> HttpResponse:

@@ -9,14 +9,15 @@ from django.db import transaction
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
 
-from moderation import spreadsheet
+from moderation import lockout, spreadsheet
 from moderation.access import Request
 from moderation.filters import AuditFilter
 from moderation.forms import NewUserForm, UserForm
 from moderation.models import Action, AuditEntry, User
 from moderation.paging import paginate
-from moderation.templatetags.display import details
+from moderation.templatetags.display import actor, details
 
 
 def index(request: Request) -> HttpResponse:
@@ -29,7 +30,7 @@ def index(request: Request) -> HttpResponse:
         messages.success(request, _("%(name)s can now sign in.") % {"name": user})
         return redirect("people")
     page = paginate(request, User.people.order_by("-is_active", "username"))
-    return render(request, "people/index.html", {"form": form, "page": page})
+    return render(request, "people/index.html", {"form": form, "page": page, "locked": lockout.locked_names()})
 
 
 def edit(request: Request, uid: UUID) -> HttpResponse:
@@ -46,9 +47,19 @@ def edit(request: Request, uid: UUID) -> HttpResponse:
     elif password_form.is_valid():
         update_session_auth_hash(request, password_form.save())
         AuditEntry.record(request.user, Action.SET_PASSWORD, person)
+        lockout.lift(person)
     else:
         return render(request, "people/edit.html", {"person": person, "form": form, "password_form": password_form})
     messages.success(request, _("Saved."))
+    return redirect("people")
+
+
+@require_POST
+def unlock(request: Request, uid: UUID) -> HttpResponse:
+    person = get_object_or_404(User.people, uid=uid)
+    lockout.lift(person)
+    AuditEntry.record(request.user, Action.UNLOCKED, person)
+    messages.success(request, _("%(name)s can now sign in.") % {"name": person})
     return redirect("people")
 
 
@@ -59,5 +70,5 @@ def audit(request: Request) -> HttpResponse:
 
 def export_audit(request: Request) -> HttpResponseBase:
     entries = AuditFilter(request.GET).rows.iterator()
-    rows = ((e.created, e.user, e.get_action_display(), e.subject, details(e)) for e in entries)
+    rows = ((e.created, actor(e), e.get_action_display(), e.subject, details(e)) for e in entries)
     return spreadsheet.download("audit", [_("Time"), _("User"), _("Action"), _("Subject"), _("Details")], rows)

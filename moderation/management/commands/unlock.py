@@ -1,0 +1,23 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from django.core.management import BaseCommand, CommandError
+
+from moderation import backends, lockout
+from moderation.models import Action, AuditEntry, User
+
+
+class Command(BaseCommand):
+    help = "Lets a person sign in again at once, after too many wrong passwords."
+    requires_system_checks = []
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("username")
+
+    def handle(self, *args: Any, username: str, **options: Any) -> None:
+        backends.prepare()
+        if not (user := User.people.filter(username=username).first()):
+            raise CommandError(f"Nobody is named {username}.")
+        lockout.lift(user)
+        AuditEntry.record(None, Action.UNLOCKED, user)
+        self.stdout.write(f"{user} can sign in again.")
