@@ -2,12 +2,12 @@ import pytest
 from django.test import Client
 from django.urls import reverse
 
-from moderation import urls
-from moderation.models import Batch, Role, User
+from moderation import tokens, urls, webhooks
+from moderation.models import Batch, Role, Token, User
 from moderation.views.accounts import setup_token
 from tests.moderation import making
 
-PUBLIC = {"health", "language", "setup", "login", "logout"}
+PUBLIC = {"health", "language", "setup", "login", "logout", "api_reference"}
 UPLOADERS = {
     *PUBLIC,
     *("home", "password", "status", "uploads"),
@@ -20,18 +20,22 @@ MODERATORS = {
     *("picture", "poster", "play", "original", "preview"),
 }
 PAGES = [pattern for pattern in urls.urlpatterns if hasattr(pattern, "name")]
-EVERYTHING = {pattern.name for pattern in PAGES}
+EVERYTHING = {pattern.name for pattern in PAGES} - {"metrics"}  # No session opens that, but only a token.
 
 
 def addresses(user):
     keyword_list = making.keyword_list("casino")
     video = making.video("casino", sender=user)
+    tokens.issue(user, "platform", Role.ADMIN)
+    endpoint = webhooks.add_endpoint(user, "http://127.0.0.1:1/")
+    delivery = webhooks.send_test(endpoint)
+    owners = {"videos": video, "lists": keyword_list, "batches": Batch.objects.get(), "webhooks": endpoint}
+    rows = {"lists": keyword_list.terms.first(), "tokens": Token.objects.get(), "webhooks": delivery}
     for pattern in sorted(PAGES, key=lambda pattern: pattern.name.startswith(("delete", "logout"))):
         section = str(pattern.pattern).split("/")[0]
-        owner = {"videos": video, "lists": keyword_list, "batches": Batch.objects.get()}.get(section, user)
         values = {
-            "uid": owner.uid,
-            "pk": (keyword_list.terms if section == "lists" else video.detections).first().pk,
+            "uid": owners.get(section, user).uid,
+            "pk": rows.get(section, video.detections.first()).pk,
             "format": "json" if section == "lists" else "srt",
             "part": 0,
             "kind": "crop",
@@ -51,7 +55,7 @@ def test_every_address_admits_its_roles_and_no_other(sign_in, role, expected):
         client.force_login(client.user) if role else client.logout()
         answers = [client.get(address), client.post(address)]
         assert all(a.status_code < 500 and a.status_code != 404 for a in answers) or name == "health", name
-        refused = {a.status_code == 403 or a.get("Location", "").startswith("/login/?next=") for a in answers}
+        refused = {a.status_code in (401, 403) or a.get("Location", "").startswith("/login/?next=") for a in answers}
         assert len(refused) == 1, name
         if refused == {False}:
             admitted.add(name)
