@@ -100,7 +100,6 @@ def read(
     Raises VideoError if the file is no video, is past a limit, or no frame of it can be decoded.
     """
     recipe = Recipe(thorough, method, engine, tuple(languages))
-    recipe.check()
     info, whole = probe(path), survey(path)
     reading = Reading(width=info.width, height=info.height)
     with open_video(path) as container:

@@ -63,10 +63,11 @@ def _cues(container: InputContainer, reading: Reading) -> Iterator[tuple[float, 
         except (av.FFmpegError, ValueError):
             reading.reason = reading.reason or "A subtitle track is damaged or of an unknown kind."
             continue
+        stamp = stamp if packet.pts is not None else 0
         if packet.duration:
             yield stamp, stamp + float(packet.duration * packet.time_base), lines
         elif lines:
-            open_ended[packet.stream.index] = (stamp if packet.pts is not None else 0, lines)
+            open_ended[packet.stream.index] = (stamp, lines)
 
 
 def read_tracks(container: InputContainer, origin: float, reading: Reading) -> None:

@@ -2,7 +2,6 @@
 
 from importlib.resources import as_file, files
 
-from django.core.files import File
 from django.utils.translation import gettext as _
 
 from moderation import intake, keywords
@@ -18,6 +17,6 @@ def load(user: User) -> Batch:
     keywords.save_list(user, keyword_list)
     keywords.add_terms(user, keyword_list, TERMS)
     batch = Batch.objects.create(sender=user, name=name)
-    with as_file(files("moderation") / "demo.mp4") as path, path.open("rb") as clip:
-        intake.accept(batch, path.name, File(clip), path)
+    with as_file(files("moderation") / "demo.mp4") as path, intake.copy_of(path) as copy:
+        intake.accept(batch, path.name, copy)
     return batch

@@ -3,14 +3,15 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property, lru_cache
+from threading import RLock
 from typing import NamedTuple
 
 from django.db import transaction
-from django.db.models import Exists, F, Min, OuterRef, QuerySet
+from django.db.models import Exists, F, Max, Min, OuterRef, QuerySet
 
 from captions import matching
 from captions.caption import Box, Caption, Unread
-from moderation import keywords, states
+from moderation import keywords, sightings, states
 from moderation.models import (
     AllowedPhrase,
     Decision,
@@ -26,10 +27,10 @@ from moderation.models import (
     Video,
 )
 
-# Two readings of one video can place the same caption a few frames apart.
-SAME_MOMENT_SECONDS = 0.5
 # Each step of a rematch holds the database's write lock for some tens of milliseconds.
 VIDEOS_A_STEP = 200
+# The rules of a large list take seconds and much memory, so a web server's threads wait for one to build them.
+_building = RLock()
 
 
 class Row(NamedTuple):
@@ -44,11 +45,13 @@ class Row(NamedTuple):
     runners_up: Mapping[int, str]
 
 
-def rows_by_video(stored: QuerySet[StoredCaption]) -> dict[int, list[Row]]:
-    fields = ("scan", "pk", "text", "start", "end", "x", "y", "width", "height", "stream", "runners_up")
+def rows_by_reading(stored: QuerySet[StoredCaption]) -> dict[tuple[int, str], list[Row]]:
+    """By video and method. Two methods see the same lines, which must not be taken for each other's neighbours."""
+    fields = ("scan", "method", "pk", "text", "start", "end", "x", "y", "width", "height", "stream", "runners_up")
     rows = defaultdict(list)
-    for video, pk, text, start, end, x, y, width, height, stream, runners_up in stored.values_list(*fields):
-        rows[video].append(Row(pk, text, start, end, Box(x, y, width, height), stream, dict(runners_up or ())))
+    for video, method, pk, text, start, end, x, y, width, height, stream, runners_up in stored.values_list(*fields):
+        box = Box(x, y, width, height)
+        rows[video, method].append(Row(pk, text, start, end, box, stream, dict(runners_up or ())))
     return rows
 
 
@@ -77,7 +80,8 @@ class Rules:
 
     @cached_property
     def matcher(self) -> matching.Matcher:
-        return matching.Matcher(self.terms, self.allowed)
+        with _building:
+            return vars(self).get("matcher") or matching.Matcher(self.terms, self.allowed)
 
     @cached_property
     def strict_matcher(self) -> matching.Matcher:
@@ -88,22 +92,24 @@ class Rules:
         return [self._detection(f, [captions[span.line] for span in f.spans]) for f in self.matcher.find_in(captions)]
 
     def detect_stored(self, video_ids: Iterable[int]) -> dict[int, list[Detection]]:
+        return self.detect_rows(StoredCaption.objects.filter(scan__in=video_ids))
+
+    def detect_rows(self, rows: QuerySet[StoredCaption]) -> defaultdict[int, list[Detection]]:
+        found: defaultdict[int, list[Detection]] = defaultdict(list)
         if not self.terms:
-            return {}
-        rows = rows_by_video(StoredCaption.objects.filter(scan__in=video_ids).order_by("scan", "pk"))
+            return found
         finds = [
-            (video_id, find, [lines[span.line].pk for span in find.spans])
-            for video_id, lines in rows.items()
+            (video_id, method, find, [lines[span.line].pk for span in find.spans])
+            for (video_id, method), lines in rows_by_reading(rows.order_by("scan", "pk")).items()
             for find in self.matcher.find_in(lines)
         ]
         stored = StoredCaption.objects.in_bulk({pk for *_, pks in finds for pk in pks})
-        found = defaultdict(list)
-        for video_id, find, pks in finds:
+        for video_id, method, find, pks in finds:
             if all(pk in stored for pk in pks):  # Else the video was just deleted or read again.
-                found[video_id].append(self._detection(find, [stored[pk].unpack() for pk in pks]))
+                found[video_id].append(self._detection(find, [stored[pk].unpack() for pk in pks], method))
         return found
 
-    def _detection(self, find: matching.Find, captions: Sequence[Caption]) -> Detection:
+    def _detection(self, find: matching.Find, captions: Sequence[Caption], method: str = "") -> Detection:
         pieces = [(c, span, c.locate(span.start, span.end)) for c, span in zip(captions, find.spans, strict=True)]
         parts = [
             Part(
@@ -112,6 +118,8 @@ class Rules:
                 time=seen.time,
                 box=None if caption.subtitle else list(seen.box),
                 stream=caption.stream,
+                method=method,
+                moving=any(caption.velocity),
             )
             for caption, span, seen in pieces
         ]
@@ -131,37 +139,34 @@ rules_at = lru_cache(maxsize=1)(Rules)
 
 
 def current_rules() -> Rules:
-    return rules_at(Site.objects.get().revision)
+    with _building:
+        return rules_at(Site.objects.get().revision)
 
 
-def unread_text(line: Unread) -> Detection:
-    part = Part(text="", span=[0, 0], time=line.time, box=list(line.box), stream=line.stream)
+def unread_text(line: Unread, method: str = "") -> Detection:
+    part = Part(text="", span=[0, 0], time=line.time, box=list(line.box), stream=line.stream, method=method)
     return Detection(severity=Severity.LOW, likely=True, start=line.start, end=line.end, parts=[part])
 
 
-def _identity(video_id: int, detection: Detection) -> tuple[object, ...]:
-    return video_id, detection.term, *((part["text"], *part["span"]) for part in detection.parts)
-
-
 def save(found: Mapping[int, list[Detection]], with_unread: bool = False) -> set[int]:
-    """Makes `found` the videos' detections, keeping those that were judged. Returns the videos that changed."""
+    """Makes `found` the locked videos' detections, keeping those that were judged. Returns the videos that changed.
+
+    Unread text has no caption to be found in again. It goes only `with_unread`, and never if a second look saw it.
+    """
     judged = Exists(Decision.evidence.through.objects.filter(detection=OuterRef("pk")))
     before = list(Detection.objects.filter(video__in=found).annotate(judged=judged).order_by("start"))
-    unseen = defaultdict(list)
+    olds: dict[int, list[Detection]] = defaultdict(list)
     for old in before:
-        if old.term or with_unread:
-            unseen[_identity(old.video_id, old)].append(old)
+        olds[old.video_id].append(old)
 
-    new, changed, returned = [], [], []
+    new, changed, returned, kept = [], [], [], set()
     for video_id, detections in found.items():
-        for detection in sorted(detections, key=lambda d: d.start):
-            twins = unseen[_identity(video_id, detection)]
-            twin = next((old for old in twins if abs(old.start - detection.start) <= SAME_MOMENT_SECONDS), None)
+        for twin, detection in sightings.paired(olds[video_id], detections):
             if twin is None:
                 detection.video_id = video_id
                 new.append(detection)
                 continue
-            twins.remove(twin)
+            kept.add(twin.pk)
             if twin.withdrawn:
                 returned.append(twin)
             fields = ["withdrawn"] if twin.verdict else ["withdrawn", "severity", "list_name", "likely", "reasons"]
@@ -169,10 +174,11 @@ def save(found: Mapping[int, list[Detection]], with_unread: bool = False) -> set
                 Detection.objects.filter(pk=twin.pk).update(**news)
                 changed.append(twin)
 
-    gone = [old for twins in unseen.values() for old in twins if not old.withdrawn]
+    unseen = (old for old in before if old.pk not in kept and not old.withdrawn)
+    gone = [old for old in unseen if old.term or (with_unread and not sightings.method(old))]
     Detection.objects.filter(pk__in=[old.pk for old in gone if old.judged or old.false_match]).update(withdrawn=True)
     Detection.objects.filter(pk__in=[old.pk for old in gone], withdrawn=False).delete()
-    Detection.objects.bulk_create(new)
+    Detection.objects.bulk_create(sorted(new, key=lambda detection: detection.start))
 
     Video.objects.filter(pk__in={d.video_id for d in (*new, *returned)}).update(version=F("version") + 1)
     Tally.add(Tally.FLAGGED, len({d.video_id for d in new if d.term} - {d.video_id for d in before if d.term}))
@@ -200,13 +206,27 @@ def rematch() -> None:
             _rematch_step(behind.filter(pk__in=ids[start : start + VIDEOS_A_STEP]), rules, news)
 
 
+def catch_up(videos: QuerySet[Video]) -> None:
+    """Rematches just these videos, if they need it, ahead of the job."""
+    while ids := list(outdated().filter(pk__in=videos.values("pk")).values_list("pk", flat=True)[:VIDEOS_A_STEP]):
+        rules = current_rules()
+        _rematch_step(Video.objects.filter(pk__in=ids, revision__lt=rules.revision), rules, rules)
+
+
+def _readings(videos: QuerySet[Video]) -> set[tuple[int, int, object]]:
+    """Each video's id, and what changes when it gets other captions."""
+    return set(videos.values_list("pk", "version").annotate(looked=Max("looks__finished")))
+
+
 def _rematch_step(videos: QuerySet[Video], rules: Rules, news: Rules) -> None:
-    before = dict(videos.values_list("pk", "version"))
+    before = _readings(videos)
+    ids = {pk for pk, *_ in before}
     # Most videos have no detection. Nothing can be taken from those, and only the new terms can add something.
-    flagged = set(Detection.objects.filter(video__in=before).values_list("video", flat=True))
-    found = rules.detect_stored(flagged) | news.detect_stored(before.keys() - flagged)
+    flagged = set(Detection.objects.filter(video__in=ids).values_list("video", flat=True))
+    found = rules.detect_stored(flagged) | news.detect_stored(ids - flagged)
     with transaction.atomic():
+        states.lock(Video.objects.filter(pk__in=ids))
         # A video that was read again while we matched its old captions is left for the next round.
-        unchanged = [pk for pk, version in videos.values_list("pk", "version") if before.get(pk) == version]
+        unchanged = [pk for pk, *_ in before & _readings(videos)]
         states.settle(save({pk: found.get(pk, []) for pk in unchanged}))
         Video.objects.filter(pk__in=unchanged).update(revision=rules.revision)

@@ -1,60 +1,122 @@
 """Takes files in as videos, and deletes them again."""
 
+import errno
 import hashlib
 import re
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
-from django.core.files import File
-from django.core.files.storage import default_storage
+from django.conf import settings
 from django.db import transaction
 
-from captions.video import VideoError, probe
-from moderation import keywords, previews, scanning, search
+from captions import VideoError
+from captions.isolation import isolated
+from captions.limits import limits
+from moderation import keywords, leftovers, scanning, search, states, storage, webhooks
+from moderation.inspection import Facts, inspect
 from moderation.jobs import Job
-from moderation.models import Action, AuditEntry, Batch, Scan, ScanStatus, Upload, User, Video
+from moderation.models import Action, AuditEntry, Batch, Scan, ScanStatus, StoredCaption, Upload, User, Video
 
 NAME_LENGTH = 255
+# What uploads leave free, so that the results of those already accepted can be written: this much, or of a small
+# disk this share.
+RESERVE_BYTES, RESERVE_SHARE = 2**28, 0.05
 
 
 def tidy_name(name: str) -> str:
     """Keeps the end of a long path, where the file's own name is."""
-    return re.sub(r"[\x00-\x1f\x7f]", " ", name).strip()[-NAME_LENGTH:]
+    return re.sub(r"[\x00-\x1f\x7f\ud800-\udfff]", " ", name).strip()[-NAME_LENGTH:]
 
 
-def accept(batch: Batch, name: str, file: "File[bytes]", path: Path) -> Upload:
-    """Stores `file`, which lies at `path`, and queues its scan. The same bytes are stored and read only once."""
-    name = tidy_name(name)
-    with path.open("rb") as stream:
-        sha256 = hashlib.file_digest(stream, "sha256").hexdigest()
+def check_size(size: int) -> None:
+    limits()._replace(upload_bytes=settings.MAX_UPLOAD_BYTES).check_size(size)
+
+
+def check_room(size: int = 0) -> None:
+    """Raises the OSError of a full disk unless this many bytes more can be received."""
+    disk = shutil.disk_usage(settings.FILE_UPLOAD_TEMP_DIR)
+    if disk.free - size < min(RESERVE_BYTES, RESERVE_SHARE * disk.total):
+        raise OSError(errno.ENOSPC, "The disk of the data folder is full")
+
+
+def digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+@contextmanager
+def copy_of(path: Path) -> Iterator[Path]:
+    """For a file that must stay where it is."""
+    check_room(path.stat().st_size)
+    with storage.draft() as draft:
+        yield shutil.copyfile(path, draft)
+
+
+def accept(batch: Batch, name: str, path: Path, **fields: Any) -> Upload:
+    """As `admit`, but a file that is refused stays in the batch, with the reason."""
     try:
-        info = probe(path)
-        media_type = previews.playable_type(path, info)
+        return admit(batch, name, path, **fields)
     except VideoError as error:
-        return batch.uploads.create(name=name, refusal=str(error))
-
-    with transaction.atomic():
-        facts = {"name": name, "size": file.size, "media_type": media_type, "duration": info.duration}
-        video, new = Video.objects.get_or_create(
-            sha256=sha256, defaults=facts | {"width": info.width, "height": info.height}
-        )
-        if new:
-            video.file.save(f"{video.folder}/original", file)
-            Scan.objects.create(video=video)
-            Job.scans.enqueue(video.pk)
-        else:
-            scanning.requeue(Scan.objects.filter(video=video, status__in=[ScanStatus.CANCELLED, ScanStatus.FAILED]))
-        return batch.uploads.create(name=name, video=video)
+        return batch.uploads.create(name=tidy_name(name), refusal=str(error), **fields)
 
 
-def delete(user: User, video: Video) -> None:
+def admit(batch: Batch, name: str, path: Path, **fields: Any) -> Upload:
+    """Stores the file, which may move it, and queues its scan. The same bytes are stored and read only once.
+
+    `fields` are the upload's. Raises one of captions.errors for a file that is no video or is past a limit, and
+    OSError or DatabaseError if it cannot be stored. Nothing is kept then.
+    """
+    check_size(size := path.stat().st_size)
+    name, sha256 = tidy_name(name), digest(path)
+    upload, twin = Upload(batch=batch, name=name, **fields), Video.objects.filter(sha256=sha256)
+    if twin.exists():
+        with transaction.atomic():
+            if ids := states.lock(twin):
+                return _attach(upload, ids[0])
+
+    check_room()
+    video = Video(name=name, size=size, **isolated(inspect, path.absolute())._asdict())
+    facts = {field: getattr(video, field) for field in ("uid", "name", "size", *Facts._fields)}
+    # The file first, outside any transaction, as that can take minutes. Until it has a video, it is a leftover.
+    leftover, file, kept = leftovers.expect(video), f"{video.folder}/original", False
+    try:
+        storage.put(file, path)
+        with transaction.atomic():
+            locking = Video.objects.select_for_update(no_key=True)
+            video, new = locking.get_or_create(sha256=sha256, defaults=facts | {"file": file})
+            if new:
+                if not leftovers.keep(leftover):
+                    raise OSError(errno.EIO, "Storing the file took too long")
+                scan = Scan.objects.create(video=video, long=(video.duration or 0) > scanning.FILM_SECONDS)
+                Job.reading(scan.long).enqueue()
+            _attach(upload, video.pk)
+        kept = new
+    finally:
+        if not kept:
+            leftovers.clear_now(leftover)
+    return upload
+
+
+def _attach(upload: Upload, video_id: int) -> Upload:
+    upload.video_id = video_id
+    upload.save()
+    if (given_up := Scan.objects.filter(pk=video_id, status__in=[ScanStatus.CANCELLED, ScanStatus.FAILED])).exists():
+        scanning.requeue(given_up)
+    return upload
+
+
+@transaction.atomic
+def delete(user: User | None, video: Video) -> None:
     """Removes the video with its files, captions and decisions. The audit log keeps what happened to it."""
-    with transaction.atomic():
-        AuditEntry.record(user, Action.DELETED_VIDEO, video, sha256=video.sha256)
-        terms = set(video.detections.values_list("term", flat=True))
-        search.forget(video.pk)
-        video.delete()
-        keywords.recount(terms)
-    if default_storage.exists(video.folder):
-        for name in default_storage.listdir(video.folder)[1]:
-            default_storage.delete(f"{video.folder}/{name}")
-        default_storage.delete(video.folder)
+    if not states.lock(Video.objects.filter(pk=video.pk)):
+        return
+    AuditEntry.record(user, Action.DELETED_VIDEO, video, sha256=video.sha256)
+    webhooks.announce_deletion(video)
+    leftovers.discard(video)
+    terms = set(video.detections.values_list("term", flat=True))
+    search.forget(StoredCaption.objects.filter(scan=video.pk))
+    video.delete()
+    keywords.recount(terms)

@@ -2,13 +2,15 @@
 
 import json
 import logging
-import time
+from collections.abc import Collection
+from contextlib import suppress
 from enum import Enum
 from functools import cache
 from typing import NamedTuple
 
 import django_rq
-from django.db import transaction
+from django.conf import settings
+from django.db import close_old_connections, transaction
 from redis import Redis, RedisError
 from redis.backoff import NoBackoff
 from redis.retry import Retry
@@ -27,16 +29,30 @@ def redis() -> Redis:
     connection: Redis = django_rq.get_connection("scans")
     # By default each call to an absent Redis backs off for seconds, and every page makes one.
     connection.set_retry(Retry(NoBackoff(), retries=1))
+    timeouts = {"socket_connect_timeout": settings.CONNECT_SECONDS, "socket_timeout": settings.CONNECT_SECONDS}
+    connection.connection_pool.connection_kwargs.update(timeouts)  # An RQ worker raises the second for itself.
     return connection
+
+
+def reconnect() -> None:
+    """What Django does between requests, so that a long-lived thread outlives a restart of the database."""
+    if not transaction.get_connection().in_atomic_block:
+        close_old_connections()
 
 
 class Job(Enum):
     """Each kind of job has a queue of its name in settings.RQ_QUEUES. Running one twice does no harm."""
 
     scans = "moderation.scanning.scan"
+    films = "moderation.scanning.scan_film"
     matching = "moderation.detecting.rematch"
     pictures = "moderation.pictures.cut_ahead"
     previews = "moderation.previews.make"
+
+    @classmethod
+    def reading(cls, long: bool) -> "Job":
+        """These two name no video. Each sends a worker to the database for the next one."""
+        return cls.films if long else cls.scans
 
     @property
     def queue(self) -> Queue:
@@ -58,15 +74,27 @@ class WorkerReport(NamedTuple):
     name: str
     job: str
     busy: bool
-    seen: float
 
     def publish(self) -> None:
-        redis().hset(WORKERS_KEY, self.name, json.dumps(self))
+        redis().hset(WORKERS_KEY, self.name, json.dumps([_now(), *self]))
+
+
+def _now() -> int:
+    """By Redis's clock, which all machines share."""
+    return int(redis().time()[0])
 
 
 def live_workers() -> list[WorkerReport]:
     try:
-        reports = [WorkerReport(*json.loads(report)) for report in redis().hvals(WORKERS_KEY)]
+        since = _now() - SILENCE_SECONDS
+        reports = {WorkerReport(*report): seen for seen, *report in map(json.loads, redis().hvals(WORKERS_KEY))}
     except RedisError:
         return []
-    return sorted(report for report in reports if report.seen > time.time() - SILENCE_SECONDS)
+    forget_workers([report.name for report, seen in reports.items() if seen <= since])
+    return sorted(report for report, seen in reports.items() if seen > since)
+
+
+def forget_workers(names: Collection[str]) -> None:
+    if names:
+        with suppress(RedisError):
+            redis().hdel(WORKERS_KEY, *names)

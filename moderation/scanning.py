@@ -1,147 +1,205 @@
-"""The life of a scan: queued, read, stored, and tried again or cancelled."""
+"""The life of a scan or second look: queued, read, stored, and tried again or cancelled."""
 
 import logging
 import time
 from collections.abc import Callable
-from datetime import timedelta
-from pathlib import Path
+from functools import partial
+from typing import TypeVar
 
-from django.db import transaction
-from django.db.models import F, QuerySet
-from django.utils import timezone
+from django.db import InterfaceError, OperationalError, transaction
+from django.db.models import F
+from django.db.models.functions import Now
 from rq import get_current_job
 
-import captions
-from captions.caption import Reading
-from captions.video import VideoError
-from moderation import detecting, review, search, states
-from moderation.jobs import SILENCE_SECONDS, Job, live_workers
-from moderation.models import Action, AuditEntry, Batch, Scan, ScanStatus, Site, StoredCaption, Tally, User, Video
+from captions import Reading, RecipeError, VideoError
+from captions.isolated_reading import read_isolated
+from captions.isolation import Progress
+from captions.recipe import METHODS
+from moderation import claims, detecting, metrics, review, search, states, storage
+from moderation.claims import Claim, Tasks
+from moderation.jobs import HEARTBEAT_SECONDS, Job, reconnect
+from moderation.models import (
+    Action,
+    AuditEntry,
+    Batch,
+    Scan,
+    ScanStatus,
+    SecondLook,
+    Site,
+    StoredCaption,
+    Tally,
+    User,
+    Video,
+)
 
 logger = logging.getLogger(__name__)
+T = TypeVar("T")
 
-# A video that takes its worker down this often is the cause, not a bystander.
-MAX_ATTEMPTS = 3
-PROGRESS_SECONDS = 1.0
+# A video of this many seconds is a film. Films have workers of their own, so that no short clip waits behind one.
+FILM_SECONDS = 600
+# So is one that turns out to cost more than this many seconds of a core, once it has had enough to tell.
+FILM_COST, TRIAL_COST = 90, 10
+# For how long a database or storage that is away or full is waited for, before the video goes to a person instead.
+PATIENCE_SECONDS = 300
 
 
 class Abandoned(Exception):
-    """The scan was cancelled, deleted or given to another worker."""
+    """The task was cancelled, deleted or given to another worker."""
 
 
-def scan(video_id: int) -> None:
-    """The job that reads one video."""
+class Costly(Exception):
+    """The video is a film, whatever its length."""
+
+
+def scan(long: bool = False) -> None:
+    """The job that reads the next video."""
     job = get_current_job()
-    worker = (job and job.worker_name) or ""
-    row = Scan.objects.filter(pk=video_id)
-    started = {"status": ScanStatus.SCANNING, "worker": worker}
-    if not row.filter(status=ScanStatus.QUEUED).update(
-        **started, progress=0, heartbeat=timezone.now(), attempts=F("attempts") + 1
-    ):
-        return
-    mine = row.filter(**started)
-    try:
-        if Site.objects.get().thorough:
-            mine.update(thorough=True)
-        claimed = mine.select_related("video").get()
-        path = Path(claimed.video.file.path)
-        store(mine, captions.read(path, thorough=claimed.thorough, progress=_progress_writer(mine)))
-    except (Abandoned, Scan.DoesNotExist):
-        pass
-    except VideoError as error:
-        _fail(mine, str(error))
-    except Exception as error:
-        logger.exception("Reading video %s failed", video_id)
-        _fail(mine, f"An internal error ({type(error).__name__}), which the server's log describes.")
+    with claims.take((job and job.worker_name) or "", long) as claim:
+        if not claim:
+            return
+        try:
+            _patiently(claim, partial(store, claim.mine, *_patiently(claim, partial(_read, claim))))
+        except Abandoned:
+            pass
+        except Costly:
+            claims.put_back(claim.mine, long=True)
+        except (VideoError, RecipeError) as error:
+            claims.fail(claim.mine, str(error))
+        except FileNotFoundError:
+            claims.fail(claim.mine, "The video's file is missing from the storage.")
+        except OSError as error:
+            claims.fail(claim.mine, f"The video could not be fetched: {error.strerror}.")
+        except Exception as error:
+            logger.exception("Reading video %s failed", claim.task.video.uid)
+            claims.fail(claim.mine, f"An internal error ({type(error).__name__}), which the server's log describes.")
 
 
-def _progress_writer(mine: QuerySet[Scan]) -> Callable[[float], None]:
-    written = time.monotonic()
-
-    def write(fraction: float) -> None:
-        nonlocal written
-        if time.monotonic() - written >= PROGRESS_SECONDS:
-            written = time.monotonic()
-            if not mine.update(progress=fraction):
-                raise Abandoned
-
-    return write
+def scan_film() -> None:
+    scan(long=True)
 
 
-def store(mine: QuerySet[Scan], reading: Reading) -> None:
+def _patiently(claim: Claim, step: Callable[[], T]) -> T:
+    """Waiting keeps an hour of reading through a restart of the database, and an outage from failing the queue."""
+    deadline = None
+    while not claim.lost:
+        try:
+            return step()
+        except (OperationalError, InterfaceError, OSError) as error:
+            if not deadline:
+                deadline = time.monotonic() + PATIENCE_SECONDS
+                logger.warning("Video %s met an error: %s", claim.task.video.uid, error)
+            if isinstance(error, FileNotFoundError) or time.monotonic() > deadline:
+                raise
+            time.sleep(HEARTBEAT_SECONDS)
+        finally:
+            reconnect()
+    raise Abandoned
+
+
+def _read(claim: Claim) -> tuple[Reading, float]:
+    """The reading, and the seconds that it took."""
+    task, recipe = claim.task, Site.objects.get().recipe
+    if isinstance(task, SecondLook):
+        recipe = recipe._replace(method=task.method, thorough=False)
+    elif recipe.thorough:
+        claim.mine.update(thorough=True)
+    else:
+        recipe = recipe._replace(thorough=task.thorough)
+
+    def watch(progress: Progress) -> None:
+        claim.share = progress.share
+        if claim.lost:
+            raise Abandoned
+        if not task.long and progress.seconds > max(TRIAL_COST, FILM_COST * progress.share):
+            raise Costly
+
+    started = time.monotonic()
+    with storage.local_path(str(task.video.file)) as path:
+        return read_isolated(path, recipe, watch), time.monotonic() - started
+
+
+def store(mine: Tasks, reading: Reading, seconds: float = 0.0) -> None:
     """Saves the captions and what they match in one step, so that no video ever shows as read but unmatched."""
     rules = detecting.current_rules()
-    found = rules.detect(reading.captions) + [detecting.unread_text(line) for line in reading.unread]
+    found = rules.detect(reading.captions) if mine.model is Scan else []
     with transaction.atomic():
-        claimed = mine.get()
+        row = claims.lock(mine)
+        if not (task := row.first()):
+            return
         status = ScanStatus.COMPLETE if reading.complete else ScanStatus.INCOMPLETE
-        mine.update(status=status, reason=reading.reason, finished=timezone.now(), progress=1)
-        search.forget(claimed.pk)
-        claimed.captions.all().delete()
-        search.index(StoredCaption.objects.bulk_create(StoredCaption.pack(claimed.pk, c) for c in reading.captions))
-
-        video = Video.objects.filter(pk=claimed.pk)
+        row.update(status=status, reason=reading.reason, finished=Now(), progress=1, seconds=seconds)
+        video, method = Video.objects.filter(pk=task.video_id), getattr(task, "method", "")
+        stored = StoredCaption.objects.filter(scan=task.video_id)
+        if method:
+            _add_captions(task, reading)
+        else:
+            _replace_captions(task, reading)
+            video.update(version=F("version") + 1, duration=reading.duration or F("duration"))
+            stored = stored.exclude(method="")
+        found += rules.detect_rows(stored)[task.video_id]
+        found += [detecting.unread_text(line, method) for line in reading.unread]
         # If the lists changed meanwhile, this older revision has the video matched again.
-        video.update(revision=rules.revision, version=F("version") + 1, duration=reading.duration or F("duration"))
-        detecting.save({claimed.pk: found}, with_unread=True)
-        states.settle([claimed.pk])
-        if not claimed.finished:
-            Tally.add(Tally.SCANNED)
+        video.update(revision=rules.revision)
+        detecting.save({task.video_id: found}, with_unread=not method)
+        states.settle([task.video_id])
+        if not method:
+            metrics.count_scan(status, reading.duration, seconds)
+            Tally.add(Tally.SCANNED, not task.finished)
         if found or reading.reason:
-            review.prepare([claimed.pk])
+            review.prepare([task.video_id])
 
 
-@transaction.atomic
-def _fail(scans: QuerySet[Scan], reason: str) -> None:
-    ids = list(scans.values_list("pk", flat=True))
-    scans.update(status=ScanStatus.FAILED, reason=reason, finished=timezone.now())
-    Video.objects.filter(pk__in=ids).update(version=F("version") + 1)
-    states.settle(ids)
+def _replace_captions(scan: Scan, reading: Reading) -> None:
+    old = scan.captions.filter(method="")
+    search.forget(old)
+    old.delete()
+    search.index(StoredCaption.objects.bulk_create(StoredCaption.pack(scan.pk, c) for c in reading.captions))
 
 
-@transaction.atomic
-def requeue(scans: QuerySet[Scan], thorough: bool = False) -> int:
+def _add_captions(look: SecondLook, reading: Reading) -> None:
+    """A subtitle track reads the same by any method, and so does a line that this method has read before."""
+    earlier = StoredCaption.objects.filter(scan=look.video_id, method=look.method)
+    known = set(earlier.values_list("text", "start", "x", "y"))
+    new = [c for c in reading.captions if not c.subtitle and (c.text, c.start, c.box.x, c.box.y) not in known]
+    search.index(StoredCaption.objects.bulk_create(StoredCaption.pack(look.video_id, c, look.method) for c in new))
+
+
+def requeue(tasks: Tasks, thorough: bool = False) -> int:
     """Has the videos read once more, and returns how many."""
-    ids = list(scans.exclude(status__in=[ScanStatus.QUEUED, ScanStatus.SCANNING]).values_list("pk", flat=True))
-    again = Scan.objects.filter(pk__in=ids)
-    again.update(status=ScanStatus.QUEUED, progress=0, attempts=0, thorough=thorough or F("thorough"))
-    states.settle(ids)
-    for video_id in ids:
-        Job.scans.enqueue(video_id)
-    return len(ids)
+    ended = tasks.exclude(status__in=[ScanStatus.QUEUED, ScanStatus.SCANNING])
+    return claims.put_back(ended, attempts=0, queued=Now(), **({"thorough": True} if thorough else {}))
+
+
+@transaction.atomic
+def look_again(video: Video, method: str) -> None:
+    """Has the video read by one of the papers' methods too. Raises RecipeError if there is no such method."""
+    if method not in METHODS:
+        raise RecipeError(f"There is no method named {method!r}.")
+    if states.lock(Video.objects.filter(pk=video.pk)):
+        look, new = video.looks.get_or_create(method=method, defaults={"long": (video.duration or 0) > FILM_SECONDS})
+        if new:
+            Job.reading(look.long).enqueue()
+        else:
+            requeue(video.looks.filter(pk=look.pk))
 
 
 @transaction.atomic
 def retry(batch: Batch) -> int:
+    videos = states.lock(Video.objects.filter(pk__in=batch.uploads.values("video")))
     batch.uploads.update(cancelled=False)
     unfinished = [ScanStatus.FAILED, ScanStatus.INCOMPLETE, ScanStatus.CANCELLED]
-    return requeue(Scan.objects.filter(pk__in=batch.uploads.values("video"), status__in=unfinished))
+    return requeue(Scan.objects.filter(pk__in=videos, status__in=unfinished))
 
 
 @transaction.atomic
 def cancel(user: User, batch: Batch) -> int:
     """Stops the batch's unread videos, except those that another batch waits for too."""
-    batch.uploads.filter(video__scan__finished=None, video__isnull=False).update(cancelled=True)
-    scans = Scan.objects.filter(pk__in=batch.uploads.values("video"), finished=None)
+    videos = states.lock(Video.objects.filter(pk__in=batch.uploads.values("video")))
+    batch.uploads.filter(video__in=videos, video__scan__finished=None).update(cancelled=True)
+    scans = Scan.objects.filter(pk__in=videos, finished=None)
     scans = scans.exclude(status=ScanStatus.CANCELLED).exclude(video__uploads__cancelled=False)
     ids = list(scans.values_list("pk", flat=True))
     Scan.objects.filter(pk__in=ids).update(status=ScanStatus.CANCELLED)
     states.settle(ids)
     AuditEntry.record(user, Action.CANCELLED_BATCH, batch, count=len(ids))
     return len(ids)
-
-
-def recover() -> None:
-    """Takes scans back from workers that have died."""
-    alive = [worker.name for worker in live_workers()]
-    silent_since = timezone.now() - timedelta(seconds=SILENCE_SECONDS)
-    lost = Scan.objects.filter(status=ScanStatus.SCANNING, heartbeat__lt=silent_since).exclude(worker__in=alive)
-    if lost.exists():
-        _fail(lost.filter(attempts__gte=MAX_ATTEMPTS), f"The reader crashed on this video {MAX_ATTEMPTS} times.")
-        lost.update(status=ScanStatus.QUEUED, progress=0)
-
-
-def release() -> None:
-    """Puts back the scans that an orderly stop cut short, which is no fault of theirs."""
-    cut_short = Scan.objects.filter(status=ScanStatus.SCANNING)
-    cut_short.update(status=ScanStatus.QUEUED, progress=0, attempts=F("attempts") - 1)

@@ -17,6 +17,7 @@ from functools import cache
 from typing import Any
 
 from django.db import connection
+from django.db.models import QuerySet
 from opencc import OpenCC
 
 from moderation.models import StoredCaption
@@ -65,10 +66,10 @@ def index(captions: Iterable[StoredCaption]) -> None:
             cursor.executemany("INSERT INTO moderation_search (rowid, folded, runs) VALUES (%s, %s, %s)", rows)
 
 
-def forget(video_id: int) -> None:
+def forget(captions: QuerySet[StoredCaption]) -> None:
+    ids, values = captions.values("pk").query.sql_with_params()
     with connection.cursor() as cursor:
-        captions = "SELECT id FROM moderation_storedcaption WHERE scan_id = %s"
-        cursor.execute(f"DELETE FROM moderation_search WHERE rowid IN ({captions})", [video_id])
+        cursor.execute(f"DELETE FROM moderation_search WHERE rowid IN ({ids})", values)
 
 
 def _sqlite_query(folded: str) -> tuple[str, dict[str, Any]]:

@@ -27,12 +27,12 @@ class Impact(NamedTuple):
 
 def impact(texts: Sequence[str], exact: bool) -> Impact:
     """How many videos the terms would flag among the newest captions."""
-    rows = detecting.rows_by_video(StoredCaption.objects.order_by("-pk")[:NEWEST_CAPTIONS])
+    rows = detecting.rows_by_reading(StoredCaption.objects.order_by("-pk")[:NEWEST_CAPTIONS])
     if not rows:
         return Impact(0, 0, 0, [])
     matcher = matching.Matcher((matching.Term(text, exact) for text in texts), detecting.allowed_phrases())
     firsts = {}
-    for video_id, lines in rows.items():
+    for (video_id, _method), lines in rows.items():
         lines.reverse()
         if finds := matcher.find_in(lines):
             firsts[video_id] = [(lines[span.line], span) for span in finds[0].spans]
@@ -42,7 +42,7 @@ def impact(texts: Sequence[str], exact: bool) -> Impact:
         for video in Video.objects.filter(pk__in=list(firsts)[:EXAMPLES]).order_by("-pk")
         for pieces in [firsts[video.pk]]
     ]
-    return Impact(len(firsts), len(rows), sum(map(len, rows.values())), examples)
+    return Impact(len(firsts), len({video for video, _method in rows}), sum(map(len, rows.values())), examples)
 
 
 class Explained(NamedTuple):

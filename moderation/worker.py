@@ -1,4 +1,4 @@
-"""A long-lived RQ worker that keeps its models loaded, and the reconciler that runs beside it."""
+"""A long-lived RQ worker, and the chores that run beside it."""
 
 import logging
 import signal
@@ -6,30 +6,46 @@ import threading
 import time
 from collections.abc import Callable
 
-from django.utils import timezone
 from rq import Queue, SimpleWorker
 from rq.job import Job as RQJob
 
-from moderation import detecting, previews, scanning
-from moderation.jobs import HEARTBEAT_SECONDS, Job, WorkerReport, redis
-from moderation.models import Preview, Scan, ScanStatus, Video
+from moderation import claims, delivering, detecting, leftovers, previews, retention, storage
+from moderation.jobs import HEARTBEAT_SECONDS, SILENCE_SECONDS, Job, WorkerReport, reconnect, redis
+from moderation.models import Preview, ScanStatus, Video
 
 logger = logging.getLogger(__name__)
+
+JOBS_A_TURN = 1000  # The most that the reconciler puts into an empty queue.
 
 
 class Worker(SimpleWorker):
     busy = False
+    max_connection_wait_time = 1.0  # Seconds between tries to reach Redis. RQ would back off to a minute.
 
     def serve(self) -> None:
-        # Apart, so that a database locked by a large import does not make the worker look dead.
-        for chore in (self.report, self.upkeep):
-            threading.Thread(target=_repeat, args=[chore], daemon=True).start()
+        # The supervisor gives a worker the name of the one that it replaces.
+        self.connection.delete(self.key)
+        claims.recover(self.name)
+        chores: dict[Callable[[], object], float] = {self.report: HEARTBEAT_SECONDS, claims.beat: HEARTBEAT_SECONDS}
+        if Job.matching.name in self.queue_names():  # One worker on each machine.
+            chores |= {
+                Recovery().run: HEARTBEAT_SECONDS,
+                reconcile_in_turn: HEARTBEAT_SECONDS,
+                delivering.dispatch: 1,
+                leftovers.sweep: 5,
+                storage.sweep: 5,
+                retention.sweep: 60,
+            }
+        # A thread each, so that a slow storage or a locked database makes no worker look dead.
+        for chore, seconds in chores.items():
+            threading.Thread(target=_repeat, args=[chore, seconds], daemon=True).start()
         self.work(logging_level="WARNING")
 
     def execute_job(self, job: RQJob, queue: Queue) -> None:
         self.busy = True
-        self.report()
         try:
+            self.report()
+            reconnect()
             super().execute_job(job, queue)
         finally:
             self.busy = False
@@ -42,34 +58,57 @@ class Worker(SimpleWorker):
         """We send no RQ commands, and leaving their channel can hold up a stopping worker for a minute."""
 
     def report(self) -> None:
-        WorkerReport(self.name, self.queues[0].name, self.busy, time.time()).publish()
-
-    def upkeep(self) -> None:
-        if self.busy:
-            Scan.objects.filter(status=ScanStatus.SCANNING, worker=self.name).update(heartbeat=timezone.now())
-        if redis().set("captionwatch:reconciled", 1, nx=True, ex=HEARTBEAT_SECONDS):
-            reconcile()
+        WorkerReport(self.name, self.queues[0].name, self.busy).publish()
 
 
-def _repeat(chore: Callable[[], None]) -> None:
+def _repeat(chore: Callable[[], object], seconds: float) -> None:
+    failing = False
     while True:
         try:
+            reconnect()
             chore()
+            failing = False
         except Exception as error:
-            logger.warning("%s failed, and will be tried again: %s", chore.__name__, error)
-        time.sleep(HEARTBEAT_SECONDS)
+            if not failing:
+                logger.warning("%s.%s failed, and will be tried again: %s", chore.__module__, chore.__name__, error)
+            failing = True
+        time.sleep(seconds)
+
+
+class Recovery:
+    """After an outage of the database every worker seems silent, so they first get some turns to speak again."""
+
+    STEADY_TURNS = 3
+
+    def __init__(self) -> None:
+        self.turns, self.last = 0, 0.0
+
+    def run(self) -> None:
+        silent = claims.any_silent()
+        # Only a gap counts here, and this clock, unlike the monotonic one, runs on while the machine sleeps.
+        steady, self.last = time.time() - self.last < SILENCE_SECONDS / 2, time.time()
+        self.turns = self.turns + 1 if silent and steady else 0
+        if self.turns >= self.STEADY_TURNS:
+            claims.recover()
+
+
+def reconcile_in_turn() -> None:
+    """Of many machines, one is enough."""
+    if redis().set("captionwatch:reconciled", 1, nx=True, ex=HEARTBEAT_SECONDS - 1):
+        reconcile()
 
 
 def reconcile() -> None:
     """Queues whatever the database says is due and Redis has lost, or never heard of."""
-    scanning.recover()
     previews.recover()
-    for job, due in (
-        (Job.scans, Scan.objects.filter(status=ScanStatus.QUEUED)),
-        (Job.previews, Video.objects.filter(preview=Preview.QUEUED)),
-    ):
-        if not job.queue.count:
-            for video_id in due.order_by("pk").values_list("pk", flat=True)[:1000]:
-                job.enqueue(video_id)
+    for long in (False, True):
+        if not Job.reading(long).queue.count:
+            for kind in claims.KINDS:
+                for _ in range(kind.objects.filter(status=ScanStatus.QUEUED, long=long)[:JOBS_A_TURN].count()):
+                    Job.reading(long).enqueue()
+    if not Job.previews.queue.count:
+        due = Video.objects.filter(preview=Preview.QUEUED).order_by("pk")
+        for video_id in due.values_list("pk", flat=True)[:JOBS_A_TURN]:
+            Job.previews.enqueue(video_id)
     if not Job.matching.queue.count and detecting.outdated().exists():
         Job.matching.enqueue()

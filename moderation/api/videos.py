@@ -42,7 +42,7 @@ def _batch(sender: User) -> Batch:
 
 @router.post("", auth=Bearer(Role.UPLOADER, settings.MAX_UPLOAD_BYTES), response=answers(201, shapes.Video, 507))
 def upload_video(request: Call, file: File[UploadedFile], reference: str = Form("", max_length=255)) -> object:
-    upload = intake.accept(_batch(request.auth), file.name or "", file, Path(file.temporary_file_path()))
+    upload = intake.accept(_batch(request.auth), file.name or "", Path(file.temporary_file_path()))
     Upload.objects.filter(pk=upload.pk).update(reference=reference)
     if not upload.video:
         raise Problem(422, "refused", upload.refusal)

@@ -3,7 +3,7 @@ from moderation.models.people import Role, Token, User
 from moderation.models.records import Action, AuditEntry, Site, Tally
 from moderation.models.review import Decision, Detection, Part, Verdict
 from moderation.models.uploads import Batch, Upload
-from moderation.models.videos import Preview, Scan, ScanStatus, State, StoredCaption, Video
+from moderation.models.videos import Leftover, Preview, Scan, ScanStatus, SecondLook, State, StoredCaption, Video
 from moderation.models.webhooks import Delivery, Edition, Endpoint, Outcome
 
 __all__ = [
@@ -18,12 +18,14 @@ __all__ = [
     "Edition",
     "Endpoint",
     "KeywordList",
+    "Leftover",
     "Outcome",
     "Part",
     "Preview",
     "Role",
     "Scan",
     "ScanStatus",
+    "SecondLook",
     "Severity",
     "Site",
     "State",

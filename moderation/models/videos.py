@@ -4,6 +4,7 @@ from datetime import timedelta
 from typing import Self
 
 from django.db import models
+from django.db.models.functions import Now
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
@@ -107,22 +108,25 @@ class ScanStatus(models.TextChoices):
     CANCELLED = "cancelled"
 
 
-class Scan(models.Model):
-    """The reading of a video, with which it shares its id.
+class Task(models.Model):
+    """One reading of a video, as the workers see it."""
 
-    While a video is read again, `finished`, `reason` and the captions stay those of the reading before.
-    """
-
-    video = models.OneToOneField(Video, models.CASCADE, primary_key=True, related_name="scan")
-    status = models.CharField(max_length=10, choices=ScanStatus, default=ScanStatus.QUEUED, db_index=True)
-    thorough = models.BooleanField(default=False)
+    status = models.CharField(max_length=10, choices=ScanStatus, default=ScanStatus.QUEUED)
+    long = models.BooleanField(default=False)  # For the workers that read films.
     progress = models.FloatField(default=0)
-    attempts = models.PositiveSmallIntegerField(default=0)
+    attempts = models.PositiveSmallIntegerField(default=0)  # Those that ended with their worker's death.
     worker = models.CharField(max_length=100, blank=True)
     heartbeat = models.DateTimeField(null=True)
+    queued = models.DateTimeField(db_default=Now())
+    started = models.DateTimeField(null=True)
     finished = models.DateTimeField(null=True)
+    seconds = models.FloatField(default=0)  # What the reading took.
     # Why not all of the video was read. Empty if it was.
     reason = models.TextField(blank=True)
+
+    class Meta:
+        abstract = True
+        indexes = [models.Index(fields=["status", "long", "queued"], name="%(class)s_due")]
 
     def __str__(self) -> str:
         return self.status
@@ -132,10 +136,42 @@ class Scan(models.Model):
         return self.status in (ScanStatus.QUEUED, ScanStatus.SCANNING)
 
 
+class Scan(Task):
+    """The reading of a video, with which it shares its id.
+
+    While a video is read again, `finished`, `reason` and the captions stay those of the reading before.
+    """
+
+    video = models.OneToOneField(Video, models.CASCADE, primary_key=True, related_name="scan")
+    thorough = models.BooleanField(default=False)
+
+
+class SecondLook(Task):
+    """A further reading, by one of the papers' methods. It adds to the scan's captions, and spoils nothing."""
+
+    video = models.ForeignKey(Video, models.CASCADE, related_name="looks", db_index=False)
+    method = models.CharField(max_length=10)
+
+    class Meta(Task.Meta):
+        constraints = [models.UniqueConstraint(fields=["video", "method"], name="one_look_a_method")]
+
+
+class Leftover(models.Model):
+    """Files that are to go when `due`, unless their video exists. Once `condemned`, it may no longer be made."""
+
+    video_uid = models.UUIDField()
+    due = models.DateTimeField(db_index=True)
+    condemned = models.BooleanField(default=False)
+
+    def __str__(self) -> str:
+        return str(self.video_uid)
+
+
 class StoredCaption(models.Model):
     """A `Caption`, laid out so that matching need not load the bulky `characters`."""
 
     scan = models.ForeignKey(Scan, models.CASCADE, related_name="captions")
+    method = models.CharField(max_length=10, blank=True)  # That of the second look which read it, if one did.
     text = models.TextField()
     start = models.FloatField()
     end = models.FloatField()
@@ -157,9 +193,10 @@ class StoredCaption(models.Model):
         return self.text
 
     @classmethod
-    def pack(cls, scan_id: int, caption: Caption) -> Self:
+    def pack(cls, scan_id: int, caption: Caption, method: str = "") -> Self:
         return cls(
             scan_id=scan_id,
+            method=method,
             text=caption.text,
             start=caption.start,
             end=caption.end,

@@ -1,9 +1,19 @@
 """How much is read at once, and the limits on a video."""
 
+import os
+
+from django.core.exceptions import ImproperlyConfigured
+
 from captions.cores import usable_cores
-from moderation.settings.base import env
+from captions.limits import limits
 
-SCAN_WORKERS: int = env.int("CAPTIONWATCH_WORKERS", default=usable_cores())
-MAX_UPLOAD_BYTES: int = env.int("CAPTIONWATCH_MAX_UPLOAD_BYTES", default=8 * 2**30)
+_workers = os.environ.get("CAPTIONWATCH_WORKERS") or str(usable_cores())
+if not _workers.isdecimal():
+    raise ImproperlyConfigured(f"CAPTIONWATCH_WORKERS must be a whole number, not {_workers!r}.")
+SCAN_WORKERS = int(_workers)
+try:
+    MAX_UPLOAD_BYTES = limits().upload_bytes
+except ValueError as _fault:
+    raise ImproperlyConfigured(str(_fault)) from None
 
-QUEUES = ("scans", "matching", "pictures", "previews")
+QUEUES = ("scans", "films", "matching", "pictures", "previews")

@@ -67,7 +67,7 @@ def add_file(request: Request, uid: UUID) -> HttpResponse:
     file = request.FILES.get("file")
     if not isinstance(file, TemporaryUploadedFile):
         raise BadRequest("The field 'file' is missing.")
-    upload = intake.accept(batch, request.POST.get("path") or file.name or "", file, Path(file.temporary_file_path()))
+    upload = intake.accept(batch, request.POST.get("path") or file.name or "", Path(file.temporary_file_path()))
     return JsonResponse({"refusal": upload.refusal})
 
 

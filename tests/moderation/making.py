@@ -3,13 +3,12 @@
 from pathlib import Path
 from secrets import token_hex
 
-from django.core.files import File
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
 import moderation
 from captions.caption import Box, Caption, Character, Reading
-from moderation import keywords, scanning
+from moderation import keywords, scanning, storage
 from moderation.models import Batch, KeywordList, Role, Scan, User, Video
 
 DEMO = Path(moderation.__file__).with_name("demo.mp4")
@@ -25,8 +24,9 @@ def caption(text, start=1.0, y=450, runners_up=None, **fields):
 
 def unread_video(name="clip.mp4", sender=None, batch=None):
     video = Video(sha256=token_hex(32), name=name, size=1, width=960, height=540, duration=10, media_type="video/mp4")
-    with DEMO.open("rb") as clip:
-        video.file.save(f"{video.folder}/original", File(clip))
+    video.file = f"{video.folder}/original"
+    storage.write(str(video.file), DEMO.read_bytes())
+    video.save()
     Scan.objects.create(video=video)
     sender = sender or User.objects.get_or_create(username="sender", role=Role.UPLOADER)[0]
     (batch or Batch.objects.create(sender=sender, name="batch")).uploads.create(name=name, video=video)
@@ -36,6 +36,12 @@ def unread_video(name="clip.mp4", sender=None, batch=None):
 def read(video, *lines, **fields):
     captions = [caption(line, 1.0 + 5 * n) if isinstance(line, str) else line for n, line in enumerate(lines)]
     scanning.store(Scan.objects.filter(video=video), Reading(captions, **fields))
+    return fresh(video)
+
+
+def look(video, method, *lines, **fields):
+    scanning.look_again(video, method)
+    scanning.store(video.looks.filter(method=method), Reading(list(lines), **fields))
     return fresh(video)
 
 

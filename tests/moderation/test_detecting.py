@@ -12,6 +12,7 @@ def test_a_new_term_flags_stored_captions_with_a_box_on_the_word(work):
     assert making.fresh(video).state == State.REVIEW
     assert video.detections.get().parts == [
         {"text": "请加微信领取", "span": [1, 4], "time": 1.5, "box": [120, 450, 60, 30], "stream": 0}
+        | {"method": "", "moving": False}
     ]
 
 

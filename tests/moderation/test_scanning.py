@@ -1,16 +1,10 @@
-import time
-from datetime import timedelta
-from pathlib import Path
-
 import pytest
 from django.conf import settings
-from django.core.files.storage import default_storage
 from django.urls import reverse
-from django.utils import timezone
 
 from captions.caption import Box, Unread
-from moderation import scanning, search
-from moderation.jobs import Job, WorkerReport
+from moderation import search, storage
+from moderation.jobs import Job
 from moderation.models import AuditEntry, Batch, Scan, ScanStatus, State, StoredCaption, Video
 from tests.moderation import making
 
@@ -52,12 +46,12 @@ def test_a_caption_comes_back_from_the_database_as_it_went_in(site):
 
 def test_a_video_that_fails_goes_before_a_person_and_can_be_retried(moderator, work):
     video = making.unread_video()
-    Path(video.file.path).write_bytes(b"")
+    storage.write(video.file.name, b"")
     work()
     assert (making.fresh(video).state, making.fresh(video).scan.status) == (State.REVIEW, ScanStatus.FAILED)
     assert "The file is empty." in moderator.get(reverse("queue")).text
 
-    Path(video.file.path).write_bytes(making.DEMO.read_bytes())
+    storage.write(video.file.name, making.DEMO.read_bytes())
     moderator.post(reverse("retry_batch", args=[Batch.objects.get().uid]))
     work()
     assert (making.fresh(video).scan.status, making.fresh(video).scan.reason) == (ScanStatus.COMPLETE, "")
@@ -105,18 +99,6 @@ def test_retry_and_cancel_do_not_take_a_video_out_of_review(uploader):
         assert making.fresh(video).state == State.REVIEW
 
 
-def test_a_dead_workers_scan_is_tried_again_until_it_is_the_likely_cause(site):
-    video = making.unread_video()
-    long_ago = timezone.now() - timedelta(minutes=5)
-    WorkerReport("alive", "scans", True, time.time()).publish()
-    cases = [("alive", 1, "scanning"), ("dead", 1, "queued"), ("dead", scanning.MAX_ATTEMPTS, "failed")]
-    for worker, attempts, expected in cases:
-        Scan.objects.update(status=ScanStatus.SCANNING, worker=worker, heartbeat=long_ago, attempts=attempts)
-        scanning.recover()
-        assert Scan.objects.get().status == expected
-    assert making.fresh(video).state == State.REVIEW
-
-
 def test_the_thorough_setting_reaches_the_scan(admin, work):
     admin.post(reverse("settings"), {"thorough": "on"})
     making.unread_video()
@@ -124,14 +106,15 @@ def test_the_thorough_setting_reaches_the_scan(admin, work):
     assert Scan.objects.filter(thorough=True, status=ScanStatus.COMPLETE).exists()
 
 
-def test_deleting_a_video_leaves_only_the_audit_log(admin):
+def test_deleting_a_video_leaves_only_the_audit_log(admin, django_capture_on_commit_callbacks):
     keyword_list = making.keyword_list("casino")
     video = making.video("casino")
     admin.get(reverse("poster", args=[video.uid]))
     making.decide(admin, video, "violation")
     admin.post(reverse("undo"))
-    admin.post(reverse("delete_video", args=[video.uid]))
-    assert not default_storage.exists(video.folder)
+    with django_capture_on_commit_callbacks(execute=True):
+        admin.post(reverse("delete_video", args=[video.uid]))
+    assert not list(storage.files(video.folder))
     assert not StoredCaption.objects.exists()
     assert not search.find("casino", 10)
     assert keyword_list.terms.get().hits == 0

@@ -1,56 +1,54 @@
 import fcntl
-import signal
 import socket
-import threading
 from argparse import ArgumentParser
 from contextlib import ExitStack
 from typing import Any
 
 from django.conf import settings
-from django.core.management import BaseCommand, CommandError, call_command
+from django.core.management import BaseCommand, CommandError
 from django.urls import reverse
 
-from moderation import previews, scanning, supervisor
+from moderation import backends, supervisor
+from moderation.jobs import redis
+from moderation.management.commands.worker import add_count
 from moderation.models import User
 from moderation.views.accounts import setup_token
 
-HOST = "127.0.0.1"
+LOOPBACK = "127.0.0.1"
 
 
 class Command(BaseCommand):
     help = "Runs the site, Redis and the workers until Ctrl-C."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("--port", type=int, default=8000, help="the port on 127.0.0.1 (default: 8000)")
+        parser.add_argument("--host", default=LOOPBACK, help=f"the address to listen on (default: {LOOPBACK})")
+        parser.add_argument("--port", type=int, default=8000, help="default: 8000")
+        add_count(parser)
 
-    def handle(self, *args: Any, port: int, **options: Any) -> None:
-        stopping = threading.Event()
-        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-            signal.signal(number, lambda *_: stopping.set())
-
+    def handle(self, *args: Any, host: str, port: int, workers: int, **options: Any) -> None:
+        stopping = supervisor.stop_signal()
         with ExitStack() as stack:
-            listener = stack.enter_context(listen(port))
-            lock = stack.enter_context((settings.DATA_DIR / "serve.lock").open("w"))
+            listener = stack.enter_context(listen(host, port))
+            lock = stack.enter_context((settings.DATA_DIR / "serve.lock").open("a"))
             try:
                 fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
             except BlockingIOError:
                 raise CommandError(f"Captionwatch is already running on the data in {settings.DATA_DIR}.") from None
-            call_command("migrate", verbosity=0)
-            for leftover in settings.FILE_UPLOAD_TEMP_DIR.iterdir():
-                leftover.unlink()
+            backends.prepare()
 
-            redis = supervisor.start_redis()
-            children: list[supervisor.Child] = []
-            stack.callback(supervisor.stop, [redis])
-            stack.callback(scanning.release)
-            stack.callback(previews.release)
-            stack.callback(supervisor.stop, children)
-            children.extend(child.start() for child in (supervisor.web_server(listener), *supervisor.workers()))
+            children = []
+            if settings.REDIS_URL:
+                with backends.checked():
+                    redis().ping()
+            else:
+                children.append(supervisor.start_redis())
+                stack.callback(supervisor.stop, list(children))
+            children += stack.enter_context(supervisor.running(supervisor.web_server(listener)))
+            children += stack.enter_context(supervisor.workers(workers))
 
-            self.announce(f"http://{HOST}:{listener.getsockname()[1]}")
-            while not stopping.wait(1):
-                for child in (redis, *children):
-                    child.revive()
+            name = LOOPBACK if host in ("0.0.0.0", "::", "") else f"[{host}]" if ":" in host else host
+            self.announce(getattr(settings, "PUBLIC_URL", "") or f"http://{name}:{listener.getsockname()[1]}")
+            supervisor.keep_alive(children, stopping)
 
     def announce(self, address: str) -> None:
         self.stdout.write(f"Captionwatch is at {address}/ with its data in {settings.DATA_DIR}. Ctrl-C stops it.")
@@ -60,8 +58,10 @@ class Command(BaseCommand):
         self.stdout.flush()
 
 
-def listen(port: int) -> socket.socket:
+def listen(host: str, port: int) -> socket.socket:
     try:
-        return socket.create_server((HOST, port))
-    except (OSError, OverflowError) as error:
-        raise CommandError(f"Port {port} is busy or not allowed: {error}. Choose another with --port.") from None
+        six = ":" in host
+        return socket.create_server((host, port), family=socket.AF_INET6 if six else socket.AF_INET, dualstack_ipv6=six)
+    except (OSError, OverflowError, ValueError) as error:
+        advice = "Choose another with --port, or another address with --host."
+        raise CommandError(f"Port {port} is busy or not allowed on {host}: {error}. {advice}") from None

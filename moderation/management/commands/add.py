@@ -1,0 +1,74 @@
+import os
+from argparse import ArgumentParser
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.core.management import BaseCommand, CommandError
+
+from captions import VideoError
+from moderation import backends, intake
+from moderation.models import Batch, Role, Upload, User
+
+BATCH_FILES = 1000  # The pages that show a batch count its files.
+
+
+class Command(BaseCommand):
+    help = (
+        "Queues every video in a folder and below it. The files stay as they are. A rerun adds only new ones."
+    )
+    requires_system_checks = []
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("folder", type=Path)
+
+    def handle(self, *args: Any, folder: Path, **options: Any) -> None:
+        if not folder.is_dir():
+            raise CommandError(f"{folder} is not a folder.")
+        backends.prepare()
+        self.folder, self.counts = folder.resolve(), Counter[str]()
+        self.batch: Batch | None = None
+        try:
+            with backends.checked():
+                program = {"is_program": True, "role": Role.ADMIN}
+                self.sender = User.objects.get_or_create(username="Command line", defaults=program)[0]
+                for path in self.files():
+                    self.add(path, str(path.relative_to(self.folder)))
+        finally:
+            self.stdout.write(", ".join(f"{self.counts[k]} {k}" for k in ("queued", "added before", "refused")) + ".")
+        if self.counts["refused"]:
+            raise SystemExit(1)
+
+    def files(self) -> Iterator[Path]:
+        """Hidden files are the system's or still being copied, and the data folder holds our own."""
+        for parent, folders, names in os.walk(self.folder, onerror=lambda e: self.refuse(e.filename, e.strerror)):
+            folders[:] = sorted(n for n in folders if n[0] != "." and Path(parent, n) != settings.DATA_DIR.resolve())
+            for link in (Path(parent, name) for name in folders if Path(parent, name).is_symlink()):
+                self.refuse(link, "A link to a folder is not followed. Add that folder itself.")
+            yield from (Path(parent, name) for name in sorted(names) if name[0] != ".")
+
+    def add(self, path: Path, name: str) -> None:
+        try:
+            if not path.is_file():
+                raise VideoError("This is not a regular file.")
+            intake.check_size(path.stat().st_size)
+            sha256 = intake.digest(path)
+        except (VideoError, OSError) as error:
+            return self.refuse(path, getattr(error, "strerror", error))
+        if Upload.objects.filter(video__sha256=sha256, name=intake.tidy_name(name), batch__sender=self.sender).exists():
+            self.counts["added before"] += 1
+            return None
+        if not self.batch or self.batch.uploads.count() >= BATCH_FILES:
+            self.batch = self.sender.batches.create(name=intake.tidy_name(str(self.folder)))
+        with intake.copy_of(path) as copy:
+            upload = intake.accept(self.batch, name, copy)
+        if upload.refusal:
+            return self.refuse(path, upload.refusal)
+        self.counts["queued"] += 1
+        return None
+
+    def refuse(self, path: object, reason: object) -> None:
+        self.counts["refused"] += 1
+        self.stderr.write(f"{intake.tidy_name(str(path))}: {reason}")
