@@ -7,6 +7,7 @@ Commands, each with its own --help:
   import-list     Add a keyword list from a text, CSV, JSON or xlsx file
   token           Print a new API token
   changepassword  Set a user's password
+  unlock          Lift a login lockout
   backup          Write the database, the media and the secret key to one file
   restore         Load a backup into an empty site
   extract         Read the captions of videos into JSON, SRT or VTT files

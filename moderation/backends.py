@@ -8,16 +8,19 @@ from contextlib import contextmanager
 from django.conf import settings
 from django.core.management import CommandError, call_command
 from django.db import DatabaseError, connection
-from django.db.migrations.executor import MigrationExecutor
+from django.db.migrations.loader import MigrationLoader
 from django.db.migrations.recorder import MigrationRecorder
 from redis import RedisError
 
 from moderation import storage
 from moderation.jobs import redis
-from moderation.models import Video
+from moderation.models import User, Video
 
 SETUP_LOCK = 0x63617077  # Any number that no other program takes for an advisory lock in our database.
 JOIN_SECONDS = 15  # Time for a site that starts together with a worker to set itself up.
+MARKS = "sites"
+RESTORING = f"{MARKS}/restoring"
+HOW_TO_MOVE = "Check DATABASE_URL and CAPTIONWATCH_S3_BUCKET. A site is moved with backup and restore."
 SAME_SETTINGS = "A worker needs the site's DATABASE_URL, REDIS_URL and CAPTIONWATCH_S3_BUCKET, or its data folder."
 
 
@@ -55,32 +58,59 @@ def setup_lock() -> Iterator[None]:
                 cursor.execute("SELECT pg_advisory_unlock(%s)", [SETUP_LOCK])
 
 
-def _behind() -> bool:
-    executor = MigrationExecutor(connection)
-    loader = executor.loader
-    if any(key[0] == "moderation" for key in loader.applied_migrations.keys() - loader.disk_migrations.keys()):
+def allow_long_transactions() -> None:
+    """For a command that copies videos while it has one open."""
+    if connection.vendor == "postgresql":
+        connection.cursor().execute("SET idle_in_transaction_session_timeout = 0")
+
+
+def applied_migrations() -> set[tuple[str, str]]:
+    loader = MigrationLoader(connection)
+    applied = set(loader.applied_migrations)
+    apps = {app for app, _ in applied}
+    if apps - loader.migrated_apps and "moderation" not in apps:
+        raise CommandError("The database in DATABASE_URL belongs to another program. Give Captionwatch one of its own.")
+    if any(app == "moderation" for app, _ in applied - loader.graph.nodes.keys()):
         raise CommandError("The database belongs to a later release of Captionwatch. Upgrade this machine too.")
-    return bool(executor.migration_plan(loader.graph.leaf_nodes()))
+    return applied
 
 
-def _mark() -> str:
+def _behind() -> bool:
+    return not applied_migrations().issuperset(MigrationLoader(None).graph.nodes)
+
+
+def mark() -> str:
     """A file whose presence says that the storage goes with this database, named for when the database was made."""
-    return f"sites/{MigrationRecorder(connection).migration_qs.earliest('pk').applied:%Y%m%d%H%M%S%f}"
+    return f"{MARKS}/{MigrationRecorder(connection).migration_qs.earliest('pk').applied:%Y%m%d%H%M%S%f}"
+
+
+def media_place() -> str:
+    return f"The bucket {settings.S3_BUCKET}" if settings.S3_BUCKET else f"The folder {settings.MEDIA_ROOT}"
+
+
+def check_videos_are_stored() -> None:
+    """A few of the newest tell a wrong storage from one that has lost a file."""
+    names = Video.objects.order_by("-pk").values_list("file", flat=True)[:10]
+    if not storage.exists(mark()) and names and not any(map(storage.exists, names)):
+        raise CommandError(f"{media_place()} lacks this site's videos. {HOW_TO_MOVE}")
 
 
 def prepare() -> None:
-    """Makes the database or brings it up to date, and refuses a storage that lacks its videos."""
+    """Makes the database or brings it up to date, and refuses a storage that does not go with it."""
     with checked(), setup_lock():
         if _behind():
             call_command("migrate", verbosity=0)
-        if not storage.exists(_mark()):
-            names = Video.objects.order_by("-pk").values_list("file", flat=True)[:10]
-            if names and not any(map(storage.exists, names)):
-                raise CommandError(
-                    f"The site's videos are not in {settings.S3_BUCKET or settings.MEDIA_ROOT}. All machines need the "
-                    "same CAPTIONWATCH_S3_BUCKET. To move a site's media, use backup and restore."
-                )
-            storage.write(_mark(), b"")
+        check_videos_are_stored()
+        marks = {name for name, _ in storage.files(MARKS)}
+        if mark() not in marks:
+            # They would be taken for the leftovers of deleted videos, and removed.
+            if any(storage.files("videos")) and (marks or not User.objects.exists()):
+                if RESTORING in marks:
+                    raise CommandError("A restore into this site was cut short. Run it again.")
+                raise CommandError(f"{media_place()} holds the videos of another database. {HOW_TO_MOVE}")
+            storage.write(mark(), b"")
+        for name in marks - {mark()}:
+            storage.delete(name)
 
 
 def join() -> None:
@@ -88,10 +118,10 @@ def join() -> None:
     deadline = time.monotonic() + JOIN_SECONDS
     while True:
         try:
-            with checked():
+            with checked(), setup_lock():
                 if _behind():
                     raise CommandError(f"The database holds no site of this release. Start the site. {SAME_SETTINGS}")
-                if not storage.exists(_mark()):
+                if not storage.exists(mark()):
                     raise CommandError(f"This machine does not share the site's media. {SAME_SETTINGS}")
                 redis().ping()
             return

@@ -1,19 +1,46 @@
-"""Every change to the lists. Each is logged, and has the stored captions matched again."""
+"""Every change to the lists. Each is logged, and has the stored captions matched again.
 
-from collections.abc import Collection, Iterable, Sequence
+The site's row is the lock on all lists, terms and their counts. So revisions are committed in their order, and no two
+transactions can wait for each other's terms. Whoever holds it must lock no further video.
+"""
+
+import hashlib
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 from django.db import connection, transaction
 from django.db.models import Count, F, OuterRef, Q, QuerySet, Subquery
-from django.db.models.functions import Coalesce
+from django.db.models.functions import Coalesce, Greatest
 from django.utils import timezone
 
 from captions.matching.lists import identity
+from moderation import bulk
 from moderation.jobs import Job
 from moderation.models import Action, AllowedPhrase, AuditEntry, Detection, KeywordList, Site, Term, User, Verdict
 
 # The log spells out this many terms of one change: all of any edit by hand, but not a whole import.
 LOGGED_TERMS = 200
+# Bytes. PostgreSQL indexes no more than 2,700, and normalising can make a term eighteen times as long.
+LONGEST_KEY = 2000
+OVERTURNED = Q(verdict=Verdict.CLEARED) | Q(false_match=True)
+
+
+def key_of(text: str) -> str:
+    key = identity(text)
+    return key if len(key.encode()) <= LONGEST_KEY else hashlib.sha256(key.encode()).hexdigest()
+
+
+def _lock() -> None:
+    Site.objects.select_for_update(no_key=True).get()
+
+
+@contextmanager
+def _change() -> Iterator[None]:
+    with transaction.atomic():
+        _lock()
+        yield
 
 
 def _changed(user: User | None, action: Action, keyword_list: KeywordList | None, /, **details: Any) -> int:
@@ -30,7 +57,7 @@ def _sample(rows: QuerySet[Term] | QuerySet[AllowedPhrase]) -> list[str]:
     return list(rows.values_list("text", flat=True)[:LOGGED_TERMS])
 
 
-@transaction.atomic
+@_change()
 def save_list(user: User | None, keyword_list: KeywordList) -> None:
     before = KeywordList.objects.filter(pk=keyword_list.pk).first()
     fields = ("name", "category", "severity", "active")
@@ -41,7 +68,7 @@ def save_list(user: User | None, keyword_list: KeywordList) -> None:
             keyword_list.terms.update(revision=revision)
 
 
-@transaction.atomic
+@_change()
 def delete_list(user: User, keyword_list: KeywordList) -> None:
     terms = keyword_list.terms.all()
     _changed(user, Action.DELETED_LIST, keyword_list, count=terms.count(), terms=_sample(terms))
@@ -51,10 +78,10 @@ def delete_list(user: User, keyword_list: KeywordList) -> None:
 def unknown(rows: QuerySet[Term] | QuerySet[AllowedPhrase], texts: Iterable[str]) -> dict[str, str]:
     """Those of the texts that are not yet among the rows, by their key."""
     known = set(rows.order_by().values_list("key", flat=True))
-    return {key: text for text in texts if (key := identity(text)) not in known}
+    return {key: text for text in texts if (key := key_of(text)) not in known}
 
 
-@transaction.atomic
+@_change()
 def add_terms(user: User | None, keyword_list: KeywordList, texts: Sequence[str], exact: bool = False) -> int:
     """Returns how many of the terms were new to the list."""
     new = unknown(keyword_list.terms.all(), texts)
@@ -62,26 +89,29 @@ def add_terms(user: User | None, keyword_list: KeywordList, texts: Sequence[str]
         sample = list(new.values())[:LOGGED_TERMS]
         revision = _changed(user, Action.ADDED_TERMS, keyword_list, count=len(new), terms=sample)
         now = connection.ops.adapt_datetimefield_value(timezone.now())
-        # Everyone else's writes wait for this, and bulk_create takes several times as long.
-        with connection.cursor() as cursor:
-            cursor.executemany(
-                'INSERT INTO moderation_term ("key", text, exact, keyword_list_id, revision, edited_by_id, edited, '
-                "hits, overturned) VALUES (%s, %s, %s, %s, %s, %s, %s, 0, 0)",
-                [(*term, exact, keyword_list.pk, revision, user.pk if user else None, now) for term in new.items()],
-            )
+        same: dict[str, object] = {
+            "exact": exact,
+            "keyword_list_id": keyword_list.pk,
+            "revision": revision,
+            "hits": 0,
+            "overturned": 0,
+        }
+        same |= {"edited_by_id": user.pk if user else None, "edited": now}
+        # Others' writes wait for this, and bulk_create takes several times as long.
+        bulk.insert("moderation_term", ["key", "text", *same], ((*term, *same.values()) for term in new.items()))
         recount(set(Detection.objects.values_list("term", flat=True).distinct()).intersection(new.values()))
     return len(new)
 
 
-@transaction.atomic
+@_change()
 def edit_term(user: User, term: Term, text: str, exact: bool) -> None:
     revision = _changed(user, Action.CHANGED_TERMS, term.keyword_list, terms=[term.text], text=text, exact=exact)
     row = Term.objects.filter(pk=term.pk)
-    row.update(text=text, key=identity(text), exact=exact, revision=revision, edited_by=user, edited=timezone.now())
+    row.update(text=text, key=key_of(text), exact=exact, revision=revision, edited_by=user, edited=timezone.now())
     recount([text])
 
 
-@transaction.atomic
+@_change()
 def set_exact(user: User, keyword_list: KeywordList, terms: QuerySet[Term], exact: bool) -> int:
     if count := terms.count():
         revision = _changed(user, Action.CHANGED_TERMS, keyword_list, count=count, terms=_sample(terms), exact=exact)
@@ -89,7 +119,7 @@ def set_exact(user: User, keyword_list: KeywordList, terms: QuerySet[Term], exac
     return count
 
 
-@transaction.atomic
+@_change()
 def delete_terms(user: User, keyword_list: KeywordList, terms: QuerySet[Term]) -> int:
     sample = _sample(terms)
     if count := terms.delete()[0]:
@@ -97,7 +127,7 @@ def delete_terms(user: User, keyword_list: KeywordList, terms: QuerySet[Term]) -
     return count
 
 
-@transaction.atomic
+@_change()
 def allow(user: User, texts: Sequence[str]) -> int:
     if new := unknown(AllowedPhrase.objects.all(), texts):
         AllowedPhrase.objects.bulk_create(
@@ -107,7 +137,7 @@ def allow(user: User, texts: Sequence[str]) -> int:
     return len(new)
 
 
-@transaction.atomic
+@_change()
 def disallow(user: User, phrases: QuerySet[AllowedPhrase]) -> int:
     sample = _sample(phrases)
     if count := phrases.delete()[0]:
@@ -115,12 +145,36 @@ def disallow(user: User, phrases: QuerySet[AllowedPhrase]) -> int:
     return count
 
 
+@_change()
 def recount(texts: Collection[str]) -> None:
-    """Brings the terms' counts of hits, and of hits that moderators overturned, up to date."""
+    """Counts the terms' hits afresh, and those that moderators overturned."""
 
     def count(condition: Q) -> Coalesce:
         detections = Detection.objects.filter(condition, term=OuterRef("text")).values("term")
         return Coalesce(Subquery(detections.annotate(count=Count("*")).values("count")), 0)
 
-    overturned = Q(verdict=Verdict.CLEARED) | Q(false_match=True)
-    Term.objects.filter(text__in=texts).update(hits=count(Q()), overturned=count(overturned))
+    Term.objects.filter(text__in=texts).update(hits=count(Q()), overturned=count(OVERTURNED))
+
+
+@contextmanager
+def counting(video_ids: Collection[int]) -> Iterator[None]:
+    """Carries what the block does to the detections of these locked videos over to the terms' counts.
+
+    It adds the difference, since counting afresh would take longer with each hit that a term has ever had.
+    """
+    detections = Detection.objects.filter(video__in=list(video_ids)).exclude(term="")
+
+    def counts() -> list[Counter[str]]:
+        return [Counter(detections.filter(kind).values_list("term", flat=True)) for kind in (Q(), OVERTURNED)]
+
+    before = counts()
+    yield
+    hits, overturned = counts()
+    hits.subtract(before[0])
+    overturned.subtract(before[1])
+    if changed := [text for text in hits if hits[text] or overturned[text]]:
+        _lock()
+    for text in changed:
+        Term.objects.filter(text=text).update(
+            hits=Greatest(F("hits") + hits[text], 0), overturned=Greatest(F("overturned") + overturned[text], 0)
+        )

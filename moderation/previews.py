@@ -1,22 +1,19 @@
 """Copies that browsers can play and seek, of videos that they cannot."""
 
-import heapq
 import logging
 from collections.abc import Iterator
-from contextlib import suppress
-from fractions import Fraction
-from itertools import chain
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from tempfile import NamedTemporaryFile
+from threading import Event, Thread
 
-import av
-from django.conf import settings
-from django.core.files import File
-from django.core.files.storage import default_storage
 from django.db.models import QuerySet
+from redis import RedisError
 
-from captions.video import Info, frames, open_video, video_streams
-from moderation.jobs import Job, live_workers
+from captions.errors import VideoError
+from captions.isolation import isolated
+from captions.video import Info, open_video, video_streams
+from moderation import storage, transcoding
+from moderation.jobs import HEARTBEAT_SECONDS, SILENCE_SECONDS, Job, redis
 from moderation.models import Preview, Video
 
 logger = logging.getLogger(__name__)
@@ -26,9 +23,6 @@ PLAYABLE = {
     "mov,mp4,m4a,3gp,3g2,mj2": ("video/mp4", {"h264"}, {"aac", "mp3"}),
     "matroska,webm": ("video/webm", {"vp8", "vp9"}, {"opus", "vorbis"}),
 }
-LONGEST_SIDE = 960  # Pixels. Captions stay legible, and the evidence frames are cut from the original.
-TICK = Fraction(1, 1000)
-SAMPLE_RATE = 48_000
 
 
 def playable_type(path: Path, info: Info) -> str:
@@ -57,90 +51,59 @@ def request(videos: QuerySet[Video], urgent: bool = False) -> None:
         Job.previews.enqueue(video_id, at_front=urgent)
 
 
+def _lease(video_id: int) -> str:
+    """A key in Redis that runs out unless a worker, on whichever machine, is making this preview."""
+    return f"captionwatch:preview:{video_id}"
+
+
 def make(video_id: int) -> None:
     """The job that makes one preview."""
     row = Video.objects.filter(pk=video_id)
-    if not row.filter(preview=Preview.QUEUED).update(preview=Preview.MAKING):
+    if not (video := row.filter(preview=Preview.QUEUED).first()):
         return
-    video = row.get()
+    with _leased(video_id):
+        if not row.filter(preview=Preview.QUEUED).update(preview=Preview.MAKING):
+            return
+        try:
+            with storage.draft() as draft:
+                isolated(transcoding.transcode, str(video.file), draft)
+                storage.put(video.preview_path, draft)
+        except (VideoError, OSError) as error:
+            logger.warning("No preview of video %s: %s", video.uid, error)
+            row.filter(preview=Preview.MAKING).update(preview=Preview.FAILED)
+        else:
+            if not row.update(preview=Preview.READY):  # The video was deleted meanwhile.
+                storage.delete_folder(video.folder)
+
+
+@contextmanager
+def _leased(video_id: int) -> Iterator[None]:
+    done = Event()
+
+    def renew() -> None:
+        with suppress(RedisError):
+            redis().set(_lease(video_id), 1, ex=SILENCE_SECONDS)
+
+    def keep_renewing() -> None:
+        while not done.wait(HEARTBEAT_SECONDS):
+            renew()
+
+    renew()
+    Thread(target=keep_renewing, daemon=True).start()
     try:
-        with NamedTemporaryFile(dir=settings.FILE_UPLOAD_TEMP_DIR) as draft:
-            transcode(Path(video.file.path), Path(draft.name))
-            default_storage.delete(video.preview_path)
-            default_storage.save(video.preview_path, File(draft))
-    except Exception as error:
-        logger.warning("No preview of video %s: %s", video.uid, error)
-        row.update(preview=Preview.FAILED)
-    else:
-        if not row.update(preview=Preview.READY):  # The video was deleted meanwhile.
-            default_storage.delete(video.preview_path)
+        yield
+    finally:
+        done.set()
 
 
 def recover() -> None:
-    """Gives up on a preview that took its worker down. Opening the clip tries again."""
+    """Queues the previews of workers that are gone. If it is Redis that has lost a lease, one is merely made twice."""
     making = Video.objects.filter(preview=Preview.MAKING)
-    # The rows first: a worker says that it is busy before it takes one, so one that starts just now is not missed.
-    ids = list(making.values_list("pk", flat=True))
-    if ids and not any(worker.job == Job.previews.name and worker.busy for worker in live_workers()):
-        making.filter(pk__in=ids).update(preview=Preview.FAILED)
+    for video_id in making.values_list("pk", flat=True):
+        if not redis().exists(_lease(video_id)):
+            making.filter(pk=video_id).update(preview=Preview.QUEUED)
 
 
 def release() -> None:
     """Puts back the previews that an orderly stop cut short."""
     Video.objects.filter(preview=Preview.MAKING).update(preview=Preview.QUEUED)
-
-
-def transcode(source: Path, target: Path) -> None:
-    """Writes H.264 and AAC in an MP4, on the same clock as the captions."""
-    pictures, sound = _pictures(source), _sound(source)
-    first_picture, first_sound = next(pictures), next(sound, None)
-    with av.open(str(target), "w", format="mp4", options={"movflags": "faststart"}) as output:
-        # No B-frames and a key frame every two seconds or so, for quick and exact seeks.
-        video = output.add_stream("libx264", options={"preset": "superfast", "crf": "26", "g": "50", "bf": "0"})
-        video.width, video.height, video.codec_context.time_base = first_picture.width, first_picture.height, TICK
-        audio = output.add_stream("aac", rate=SAMPLE_RATE) if first_sound else None
-        tracks = chain([first_picture], pictures), chain([first_sound] if first_sound else [], sound)
-        both: Iterator[av.VideoFrame | av.AudioFrame] = heapq.merge(*tracks, key=lambda frame: frame.time or 0)
-        for frame in both:
-            if isinstance(frame, av.VideoFrame):
-                output.mux(video.encode(frame))
-            elif audio:
-                output.mux(audio.encode(frame))
-        output.mux(video.encode() + (audio.encode() if audio else []))
-
-
-def _even(side: float) -> int:
-    """H.264 takes no odd width or height."""
-    return max(2, round(side / 2) * 2)
-
-
-def _pictures(source: Path) -> Iterator[av.VideoFrame]:
-    size, tick = None, -1
-    for time, image in frames(source):
-        if size is None:
-            scale = min(1, LONGEST_SIDE / max(image.shape[:2]))
-            size = _even(image.shape[1] * scale), _even(image.shape[0] * scale)
-        frame = av.VideoFrame.from_ndarray(image, format="bgr24").reformat(*size, "yuv420p", interpolation="AREA")
-        tick = max(tick + 1, round(time / TICK))
-        frame.pts, frame.time_base = tick, TICK
-        yield frame
-
-
-def _sound(source: Path) -> Iterator[av.AudioFrame]:
-    """The first audio track. One that is broken just ends early: the picture is what matters."""
-    with open_video(source) as container, suppress(av.FFmpegError, ValueError):
-        if not container.streams.audio:
-            return
-        video = video_streams(container)[0]
-        origin = float((video.start_time or 0) * (video.time_base or 0))
-        resampler = av.AudioResampler("fltp", "stereo", SAMPLE_RATE)
-        position = None
-        for decoded in container.decode(audio=0):
-            if position is None:
-                position = round(((decoded.time or 0) - origin) * SAMPLE_RATE)
-            decoded.pts = None
-            for frame in resampler.resample(decoded):
-                frame.pts, frame.time_base = position, Fraction(1, SAMPLE_RATE)
-                position += frame.samples
-                if frame.pts >= 0:
-                    yield frame

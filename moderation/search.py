@@ -14,12 +14,14 @@ import unicodedata
 import zlib
 from collections.abc import Iterable
 from functools import cache
+from itertools import islice
 from typing import Any
 
 from django.db import connection
 from django.db.models import QuerySet
 from opencc import OpenCC
 
+from moderation import bulk
 from moderation.models import StoredCaption
 
 RUN = 3
@@ -54,16 +56,20 @@ def _hashes(folded: str, lengths: Iterable[int]) -> set[int]:
 
 def index(captions: Iterable[StoredCaption]) -> None:
     texts = [(caption.pk, fold(caption.text)) for caption in captions]
+    if connection.vendor == "sqlite":
+        bulk.insert("moderation_search", ["rowid", "runs"], [(pk, " ".join(_runs(folded))) for pk, folded in texts])
+    else:
+        lengths = range(1, RUN + 1)
+        rows = ((pk, text, [pk // BLOCK << 32 | run for run in _hashes(text, lengths)]) for pk, text in texts)
+        bulk.insert("moderation_search", ["rowid", "folded", "runs"], rows)
+
+
+def rebuild() -> None:
     with connection.cursor() as cursor:
-        if connection.vendor == "sqlite":
-            phrases = [(pk, " ".join(_runs(folded))) for pk, folded in texts]
-            cursor.executemany("INSERT INTO moderation_search (rowid, runs) VALUES (%s, %s)", phrases)
-        else:
-            rows = [
-                (pk, folded, [pk // BLOCK << 32 | run for run in _hashes(folded, range(1, RUN + 1))])
-                for pk, folded in texts
-            ]
-            cursor.executemany("INSERT INTO moderation_search (rowid, folded, runs) VALUES (%s, %s, %s)", rows)
+        cursor.execute("DELETE FROM moderation_search")
+    captions = StoredCaption.objects.order_by("pk").only("text").iterator()
+    while batch := list(islice(captions, 2000)):
+        index(batch)
 
 
 def forget(captions: QuerySet[StoredCaption]) -> None:

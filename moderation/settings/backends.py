@@ -29,14 +29,25 @@ def _url(variable: str, *schemes: str, example: str) -> str:
 
 
 DATABASE_URL = _url("DATABASE_URL", "postgres", "postgresql", example="postgres://USER:PASSWORD@HOST:5432/NAME")
+SQLITE_FILE = DATA_DIR / "captionwatch.sqlite3"
 _database: dict[str, Any]
 if DATABASE_URL:
     _database = {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True} | env.db_url_config(DATABASE_URL)
-    _database["OPTIONS"] = {"connect_timeout": CONNECT_SECONDS} | _database.get("OPTIONS", {})
+    _options = {
+        "application_name": "captionwatch",
+        "connect_timeout": CONNECT_SECONDS,
+        # We notice a server that has vanished, and it takes back the locks of a machine that has frozen or vanished.
+        "keepalives_idle": 10,
+        "keepalives_interval": 5,
+        "tcp_user_timeout": 30_000,
+        # Compiling a query, which PostgreSQL does on a guess at its cost, takes longer than any of ours runs.
+        "options": "-c idle_in_transaction_session_timeout=60s -c jit=off",
+    }
+    _database["OPTIONS"] = _options | _database.get("OPTIONS", {})
 else:
     _database = {
         "ENGINE": "django.db.backends.sqlite3",
-        "NAME": DATA_DIR / "captionwatch.sqlite3",
+        "NAME": SQLITE_FILE,
         "CONN_MAX_AGE": None,
         "OPTIONS": {
             "transaction_mode": "IMMEDIATE",
@@ -79,8 +90,6 @@ MEDIA_ROOT = DATA_DIR / "media"
 # Beside the media, so that storing an upload is a rename.
 FILE_UPLOAD_TEMP_DIR = DATA_DIR / "incoming"
 FILE_UPLOAD_TEMP_DIR.mkdir(exist_ok=True)
-DRAFTS_DIR = DATA_DIR / "drafts"
-DRAFTS_DIR.mkdir(exist_ok=True)
-FILE_UPLOAD_HANDLERS = ["django.core.files.uploadhandler.TemporaryFileUploadHandler"]
+FILE_UPLOAD_HANDLERS = ["moderation.storage.drafts.UploadHandler"]
 FILE_UPLOAD_PERMISSIONS = 0o600
 FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o700

@@ -31,7 +31,8 @@ class Disk(FileSystemStorage):
             if error.errno != errno.EXDEV:
                 raise
             self._copy(path, target)  # The media folder is a disk of its own.
-        sync(target.parent)
+        for folder in Path(name).parents:  # Any of them may be new.
+            sync(Path(self.location, folder))
 
     def _copy(self, path: Path, target: Path) -> None:
         part = target.with_name(f".{path.name}")

@@ -3,13 +3,12 @@
 from pathlib import PurePosixPath
 from uuid import UUID
 
-from django.core.files.storage import default_storage
 from django.http import FileResponse, Http404, HttpResponse, HttpResponseBase, JsonResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.templatetags.static import static
 
-from captions.video import VideoError
-from moderation import pictures, previews, ranges
+from captions.errors import VideoError
+from moderation import pictures, previews, ranges, stills, storage
 from moderation.access import Request
 from moderation.models import Detection, Part, Preview, Video
 
@@ -24,7 +23,8 @@ def play(request: Request, uid: UUID) -> HttpResponseBase:
 def original(request: Request, uid: UUID) -> HttpResponseBase:
     video = get_object_or_404(Video, uid=uid)
     name = PurePosixPath(video.name).name
-    return FileResponse(video.file.open(), as_attachment=True, filename=name, content_type="application/octet-stream")
+    file = ranges.opened(str(video.file))
+    return FileResponse(file, as_attachment=True, filename=name, content_type="application/octet-stream")
 
 
 def preview(request: Request, uid: UUID) -> HttpResponse:
@@ -36,7 +36,7 @@ def preview(request: Request, uid: UUID) -> HttpResponse:
 
 def picture(request: Request, uid: UUID, pk: int, part: int, kind: str) -> HttpResponseBase:
     detection = get_object_or_404(Detection.objects.select_related("video"), video__uid=uid, pk=pk)
-    if part >= len(detection.parts) or kind not in pictures.SIDES:
+    if part >= len(detection.parts) or kind not in stills.SIDES:
         raise Http404
     return _jpeg(detection.video, detection.parts[part], kind)
 
@@ -47,7 +47,7 @@ def poster(request: Request, uid: UUID) -> HttpResponseBase:
 
 def _jpeg(video: Video, part: Part | None, kind: str) -> HttpResponseBase:
     try:
-        path = pictures.picture(video, part, kind)
-    except VideoError:
+        file = storage.open(pictures.picture(video, part, kind))
+    except (VideoError, OSError):
         return redirect(static("no-picture.svg"))
-    return FileResponse(default_storage.open(path), headers={"Cache-Control": "private, max-age=3600"})
+    return FileResponse(file, content_type="image/jpeg", headers={"Cache-Control": "private, max-age=3600"})

@@ -11,7 +11,7 @@ from captions import VideoError
 from captions.isolation import pulse
 
 
-def crash():
+def crash(*arguments):
     ctypes.string_at(0)
 
 

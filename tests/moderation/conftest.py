@@ -1,7 +1,7 @@
 import pytest
 from django.test import Client
 
-from moderation import detecting, supervisor
+from moderation import backends, detecting, supervisor
 from moderation.jobs import Job, redis
 from moderation.models import Role, User
 from moderation.worker import Worker, reconcile
@@ -12,6 +12,13 @@ def redis_server():
     child = supervisor.start_redis()
     yield
     supervisor.stop([child])
+
+
+@pytest.fixture(scope="session")
+def django_db_setup(django_db_setup, django_db_blocker):
+    """Ties the media to the database before any test stores a video, as a site's first start does."""
+    with django_db_blocker.unblock():
+        backends.prepare()
 
 
 @pytest.fixture

@@ -1,16 +1,14 @@
-from pathlib import Path
+import time
 
 import av
 import cv2
 import numpy as np
 import pytest
-from django.core.files.storage import default_storage
 from django.urls import reverse
 
-from moderation import previews
-from moderation.jobs import Job, redis
+from moderation import pictures, previews, stills, storage, transcoding
 from moderation.models import Preview, Video
-from moderation.worker import Worker
+from tests.captions import misbehaving
 from tests.moderation import making
 
 DATA = making.DEMO.read_bytes()
@@ -43,7 +41,7 @@ def test_the_frame_has_a_box_around_the_keyword_alone(moderator):
 
 def test_a_picture_that_cannot_be_cut_is_a_placeholder(moderator):
     video = making.video()
-    Path(video.file.path).write_bytes(b"")
+    storage.write(video.file.name, b"")
     assert moderator.get(reverse("poster", args=[video.uid]))["Location"].endswith("no-picture.svg")
 
 
@@ -66,22 +64,62 @@ def test_a_preview_keeps_length_and_sound_and_starts_at_zero(moderator, work, tm
     video = making.upload(moderator, "late.ts", (tmp_path / "late.ts").read_bytes()).video
     moderator.get(video.get_absolute_url())
     work()
-    with av.open(default_storage.path(video.preview_path)) as preview:
+    with storage.open(video.preview_path) as file, av.open(file) as preview:
         assert [stream.codec_context.name for stream in preview.streams] == ["h264", "aac"]
         assert preview.duration / av.time_base == pytest.approx(2, abs=0.2)
         assert next(preview.decode(video=0)).time == 0
 
 
-def test_a_preview_is_given_up_only_when_its_worker_is_gone(site, monkeypatch, django_capture_on_commit_callbacks):
-    video, states = making.video(), []
+def test_a_preview_is_queued_again_only_when_its_own_worker_is_gone(site, monkeypatch):
+    mine, orphan, states = making.video(), making.video(), []
+    Video.objects.filter(pk=mine.pk).update(preview=Preview.QUEUED)
+    Video.objects.filter(pk=orphan.pk).update(preview=Preview.MAKING)
 
-    def recover_meanwhile(source, target):
-        for step in (previews.recover, redis().flushall, previews.recover):
-            step()
-            states.append(making.fresh(video).preview)
+    def recover_meanwhile(*arguments):
+        time.sleep(1.5)  # Longer than the lease, which must have been renewed.
+        previews.recover()
+        states.extend(making.fresh(video).preview for video in (mine, orphan))
 
-    monkeypatch.setattr(previews, "transcode", recover_meanwhile)
-    with django_capture_on_commit_callbacks(execute=True):
-        previews.request(Video.objects.all())
-    Worker([Job.previews.queue], connection=redis()).work(burst=True)
-    assert states == [Preview.MAKING, Preview.MAKING, Preview.FAILED]
+    monkeypatch.setattr(previews, "SILENCE_SECONDS", 1)
+    monkeypatch.setattr(previews, "HEARTBEAT_SECONDS", 0.1)
+    monkeypatch.setattr(previews, "isolated", recover_meanwhile)
+    previews.make(mine.pk)
+    assert states == [Preview.MAKING, Preview.QUEUED]
+
+
+def test_a_decoder_that_crashes_costs_only_its_preview_or_picture(moderator, monkeypatch):
+    bad, good = making.video(), making.video()
+    Video.objects.update(preview=Preview.QUEUED)
+    with monkeypatch.context() as patch:
+        patch.setattr(transcoding, "transcode", misbehaving.crash)
+        patch.setattr(stills, "cut", misbehaving.crash)
+        previews.make(bad.pk)
+        assert moderator.get(reverse("poster", args=[bad.uid])).status_code == 302
+    previews.make(good.pk)
+    assert [making.fresh(video).preview for video in (bad, good)] == [Preview.FAILED, Preview.READY]
+    # The frame is left alone for a while.
+    assert [moderator.get(reverse("poster", args=[video.uid])).status_code for video in (bad, good)] == [302, 200]
+
+
+def test_a_picture_of_a_video_that_is_deleted_meanwhile_is_not_kept(site):
+    video = making.video()
+    Video.objects.all().delete()
+    pictures.picture(video, None, "thumb")
+    assert not list(storage.files(video.folder))
+
+
+@pytest.mark.parametrize("page", ["play", "original"])
+@pytest.mark.parametrize("headers", [{}, {"Range": "bytes=0-"}])
+def test_an_upload_is_never_served_as_html(moderator, page, headers):
+    video = making.video(name="page.html")
+    Video.objects.update(media_type="")
+    storage.write(video.file.name, b"<html><script>alert(1)</script>")
+    answer = moderator.get(reverse(page, args=[video.uid]), headers=headers)
+    assert (answer["Content-Type"], answer["X-Content-Type-Options"]) == ("application/octet-stream", "nosniff")
+
+
+@pytest.mark.parametrize("page", ["play", "original"])
+def test_a_file_that_has_just_been_deleted_is_not_found(moderator, page):
+    video = making.video()
+    storage.delete_folder(video.folder)
+    assert moderator.get(reverse(page, args=[video.uid])).status_code == 404

@@ -1,0 +1,23 @@
+import signal
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from django.core.management import BaseCommand
+
+from moderation import backends
+from moderation.backup import restoring
+
+
+class Command(BaseCommand):
+    help = "Loads a backup into an empty site that is not running, on any database and storage."
+    requires_system_checks = []
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("file", type=Path, help="what `backup` wrote")
+
+    def handle(self, *args: Any, file: Path, **options: Any) -> None:
+        signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that the videos stored so far are removed.
+        with backends.checked():
+            videos = restoring.restore(file)
+        self.stdout.write(f"Restored the site. Videos: {videos}.")

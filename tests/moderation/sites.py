@@ -1,0 +1,74 @@
+"""Whole sites, each with a data folder of its own, driven through the command line."""
+
+import gzip
+import json
+import os
+import subprocess
+import sys
+import tarfile
+from pathlib import Path
+
+from tests import services
+
+ROOT = Path(__file__).parents[2]
+STORED = Path(__file__).with_name("stored")
+
+
+class Site:
+    """On SQLite and the disk, unless `settings` say otherwise."""
+
+    def __init__(self, data, **settings):
+        self.data = data
+        own = ("CAPTIONWATCH_", "AWS_", "DATABASE_URL", "REDIS_URL")
+        self.environment = {name: value for name, value in os.environ.items() if not name.startswith(own)}
+        self.environment |= {"CAPTIONWATCH_DATA": str(data)} | settings
+
+    @classmethod
+    def on(cls, kind, data):
+        return cls(data, **(services.database(data) | services.bucket(data) if kind == "postgresql" else {}))
+
+    @classmethod
+    def of_first_release(cls, data):
+        """The data folder that the first release left after a little of everything was done with it."""
+        with tarfile.open(STORED / "site-0002.tar.gz") as tar:
+            tar.extractall(data, filter="tar")
+        return cls(data)
+
+    def start(self, *arguments, **options):
+        command = [sys.executable, ROOT / "manage.py", *map(str, arguments)]
+        return subprocess.Popen(command, env=self.environment, cwd=ROOT, text=True, **options)
+
+    def _finish(self, arguments):
+        with self.start(*arguments, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+            try:
+                return *process.communicate(timeout=300), process.returncode
+            finally:
+                process.kill()
+
+    def run(self, *arguments):
+        output, errors, status = self._finish(arguments)
+        assert status == 0, errors
+        return output
+
+    def refuse(self, *arguments):
+        """The message of a command that must fail."""
+        _, errors, status = self._finish(arguments)
+        assert status == 1, errors
+        assert "Traceback" not in errors
+        return errors
+
+    def call(self, function, *arguments):
+        """Runs a function of the tests inside this site, and gives its result."""
+        return json.loads(self.run(*calling(function, *arguments)))
+
+
+def calling(function, *arguments):
+    call = f"from {function.__module__} import {function.__name__} as f; import json; "
+    return "shell", "--no-imports", "--command", f"{call}print(json.dumps(f(*{arguments!r}), default=str))"
+
+
+def first_backup(folder):
+    """That same site, in the first format of backups."""
+    path = folder / "first.tar"
+    path.write_bytes(gzip.decompress((STORED / "backup-1.tar.gz").read_bytes()))
+    return path
