@@ -1,6 +1,7 @@
 """Sees that the database, Redis and the media are there and belong together, before a command relies on them."""
 
 import fcntl
+import logging
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,13 +15,13 @@ from redis import RedisError
 
 from moderation import storage
 from moderation.jobs import redis
-from moderation.models import User, Video
+from moderation.models import Video
+
+logger = logging.getLogger(__name__)
 
 SETUP_LOCK = 0x63617077  # Any number that no other program takes for an advisory lock in our database.
 JOIN_SECONDS = 15  # Time for a site that starts together with a worker to set itself up.
-MARKS = "sites"
-RESTORING = f"{MARKS}/restoring"
-HOW_TO_MOVE = "Check DATABASE_URL and CAPTIONWATCH_S3_BUCKET. A site is moved with backup and restore."
+RESTORING = "sites/restoring"
 SAME_SETTINGS = "A worker needs the site's DATABASE_URL, REDIS_URL and CAPTIONWATCH_S3_BUCKET, or its data folder."
 
 
@@ -81,7 +82,7 @@ def _behind() -> bool:
 
 def mark() -> str:
     """A file whose presence says that the storage goes with this database, named for when the database was made."""
-    return f"{MARKS}/{MigrationRecorder(connection).migration_qs.earliest('pk').applied:%Y%m%d%H%M%S%f}"
+    return f"sites/{MigrationRecorder(connection).migration_qs.earliest('pk').applied:%Y%m%d%H%M%S%f}"
 
 
 def media_place() -> str:
@@ -92,7 +93,8 @@ def check_videos_are_stored() -> None:
     """A few of the newest tell a wrong storage from one that has lost a file."""
     names = Video.objects.order_by("-pk").values_list("file", flat=True)[:10]
     if not storage.exists(mark()) and names and not any(map(storage.exists, names)):
-        raise CommandError(f"{media_place()} lacks this site's videos. {HOW_TO_MOVE}")
+        advice = "Check CAPTIONWATCH_S3_BUCKET. A site's media is moved with backup and restore."
+        raise CommandError(f"{media_place()} lacks this site's videos. {advice}")
 
 
 def prepare() -> None:
@@ -101,16 +103,14 @@ def prepare() -> None:
         if _behind():
             call_command("migrate", verbosity=0)
         check_videos_are_stored()
-        marks = {name for name, _ in storage.files(MARKS)}
-        if mark() not in marks:
-            # They would be taken for the leftovers of deleted videos, and removed.
-            if any(storage.files("videos")) and (marks or not User.objects.exists()):
-                if RESTORING in marks:
-                    raise CommandError("A restore into this site was cut short. Run it again.")
-                raise CommandError(f"{media_place()} holds the videos of another database. {HOW_TO_MOVE}")
+        if not storage.exists(mark()):
+            if storage.exists(RESTORING):
+                raise CommandError("A restore into this site was cut short. Run it again.")
+            if settings.DATABASE_URL and settings.SQLITE_FILE.exists():
+                logger.warning("This is a new site. Backup and restore move the one in %s.", settings.SQLITE_FILE)
             storage.write(mark(), b"")
-        for name in marks - {mark()}:
-            storage.delete(name)
+        elif storage.exists(RESTORING):
+            storage.delete(RESTORING)
 
 
 def join() -> None:

@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
 from threading import Event, Thread
 
 from django.db.models import QuerySet
@@ -11,36 +10,11 @@ from redis import RedisError
 
 from captions.errors import VideoError
 from captions.isolation import isolated
-from captions.video import Info, open_video, video_streams
 from moderation import storage, transcoding
 from moderation.jobs import HEARTBEAT_SECONDS, SILENCE_SECONDS, Job, redis
 from moderation.models import Preview, Video
 
 logger = logging.getLogger(__name__)
-
-# By FFmpeg's name for the container: its media type, and the video and audio codecs that every browser plays in it.
-PLAYABLE = {
-    "mov,mp4,m4a,3gp,3g2,mj2": ("video/mp4", {"h264"}, {"aac", "mp3"}),
-    "matroska,webm": ("video/webm", {"vp8", "vp9"}, {"opus", "vorbis"}),
-}
-
-
-def playable_type(path: Path, info: Info) -> str:
-    """The media type under which browsers play the file as it is, or "" if they do not."""
-    with open_video(path) as container:
-        media_type, video_codecs, audio_codecs = PLAYABLE.get(container.format.name, ("", set(), set()))
-        video = video_streams(container)[0]
-        if not all(stream.codec_context for stream in (video, *container.streams.audio)):
-            return ""
-        playable = (
-            video.codec_context.codec.canonical_name in video_codecs
-            and video.pix_fmt in ("yuv420p", "yuvj420p")
-            and all(audio.codec_context.codec.canonical_name in audio_codecs for audio in container.streams.audio)
-            # A browser cannot seek without a duration, and its clock would not start at the first frame.
-            and info.duration
-            and (video.start_time or 0) * (video.time_base or 0) < 0.1
-        )
-    return media_type if playable else ""
 
 
 def request(videos: QuerySet[Video], urgent: bool = False) -> None:
@@ -102,8 +76,3 @@ def recover() -> None:
     for video_id in making.values_list("pk", flat=True):
         if not redis().exists(_lease(video_id)):
             making.filter(pk=video_id).update(preview=Preview.QUEUED)
-
-
-def release() -> None:
-    """Puts back the previews that an orderly stop cut short."""
-    Video.objects.filter(preview=Preview.MAKING).update(preview=Preview.QUEUED)

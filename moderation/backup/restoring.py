@@ -30,10 +30,13 @@ def restore(path: Path) -> int:
     """Returns the number of videos."""
     manifest = _manifest(path)
     with _site_stopped(), backends.setup_lock():
+        started = bool(backends.applied_migrations())
         _check_empty(manifest)
         backends.allow_long_transactions()
         storage.write(backends.RESTORING, b"")
         storage.delete_folder("videos")  # What a restore that was killed has left.
+        if started:
+            storage.delete(backends.mark())  # Else the empty site could start over what a kill leaves.
         # SQLite changes a schema within a transaction only if its foreign keys were switched off before.
         with connection.constraint_checks_disabled(), transaction.atomic():
             try:
@@ -84,7 +87,6 @@ def _site_stopped() -> Iterator[None]:
 
 
 def _check_empty(manifest: archive.Manifest) -> None:
-    backends.applied_migrations()  # Refuses the database of another program, or of a later release.
     present = connection.introspection.table_names()
     for model in (User, Video, KeywordList, AllowedPhrase, AuditEntry):
         if model._meta.db_table in present and model._base_manager.exists():
@@ -105,6 +107,7 @@ def _load_database(path: Path, manifest: archive.Manifest) -> None:
     # The latest of each app, which the others lead to.
     executor.migrate(list(dict(sorted(manifest["migrations"])).items()))
 
+    connection.check_constraints()  # This also has PostgreSQL put off the next ones, so tables load in any order.
     models = tables.models_at(manifest["migrations"])
     with connection.cursor() as cursor:
         for table in models:

@@ -14,7 +14,6 @@ from django.core.exceptions import ImproperlyConfigured
 env = environ.Env()
 
 DATA_DIR = Path(env("CAPTIONWATCH_DATA", default="") or platformdirs.user_data_dir("captionwatch")).absolute()
-os.environ["CAPTIONWATCH_DATA"] = str(DATA_DIR)  # For children that start in another folder.
 # The folder may also hold files that are not ours to change.
 OWN_FILES = ("captionwatch.sqlite3*", "secret-key", "media", "incoming", "redis.*", "*.lock")
 NOT_THE_OWNER = 0o077
