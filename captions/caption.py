@@ -25,6 +25,16 @@ class Box(NamedTuple):
     def area(self) -> int:
         return self.width * self.height
 
+    @property
+    def slices(self) -> tuple[slice, slice]:
+        """Its rows and columns in an image."""
+        return slice(self.y, self.bottom), slice(self.x, self.right)
+
+    @classmethod
+    def of(cls, image: Any) -> Self:
+        """The whole of an array."""
+        return cls(0, 0, image.shape[1], image.shape[0])
+
     @classmethod
     def around(cls, boxes: Iterable["Box"]) -> Self:
         lefts, tops, rights, bottoms = zip(*((b.x, b.y, b.right, b.bottom) for b in boxes), strict=True)

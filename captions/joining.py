@@ -45,10 +45,22 @@ def _line(track: Track) -> _Line:
     origin, first, last = (s._replace(angle=s.angle + turn) for s in (track.origin, track.first, track.strip))
     places = [(glyph.place - 0.5) * origin.length * math.cos(turn) for glyph in glyphs]
     steps = [b - a for a, b in pairwise(places)]
-    text = []
+    letters, text = origin, []
+    if track.outlines:  # Footage spoils one outline or another, but seldom most of them.
+        left, top, right, bottom = (
+            median(side)
+            for side in zip(*((b.x, b.y, b.right, b.bottom) for b in (o.box for o in track.outlines)), strict=True)
+        )
+        letters = Strip((left + right) / 2, (top + bottom) / 2, right - left, bottom - top, origin.angle)
+    shift = letters.offset(origin)[0]
     for index, (place, glyph) in enumerate(zip(places, glyphs, strict=True)):
         half = min(0.8 * origin.height, max(steps[max(0, index - 1) : index + 1], default=origin.length)) / 2
-        box = origin.part(place - half, place + half).box.within(track.frame)
+        start, end = place + shift - half, place + shift + half
+        if track.outlines:  # The letters' own outline is known, and is truer than their places.
+            reach, slack = letters.length / 2, letters.height / 2
+            start = -reach if index == 0 and start < slack - reach else max(start, min(-reach, end - 2))
+            end = reach if index == len(glyphs) - 1 and end > reach - slack else min(end, max(reach, start + 2))
+        box = letters.part(start, end).box.within(track.frame)
         character = Character(glyph.text, box, round(track.time, 3), round(glyph.confidence, 3), glyph.runners_up)
         text.append(Placed(place, character))
     sightings = [(track.first_seen, first), (track.last_seen, last)]

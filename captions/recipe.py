@@ -1,6 +1,15 @@
-"""The choices that a user has in how a video is read."""
+"""The choices that a user has in how a video is read, and the parts that they stand for."""
 
-from typing import NamedTuple
+import os
+import subprocess
+import sys
+from typing import TYPE_CHECKING, NamedTuple
+
+# The site's pages use this module, and should not wait for OpenCV and the models to load.
+if TYPE_CHECKING:
+    from captions.caption import Box
+    from captions.finding import Finder, Progress
+    from captions.recogniser import Reader
 
 METHODS = ("song", "huang", "jung")
 ENGINES = ("easyocr",)
@@ -19,9 +28,42 @@ class Recipe(NamedTuple):
     languages: tuple[str, ...] = ()
 
     def check(self) -> None:
-        """Raises RecipeError unless videos can be read this way. Loads no model."""
+        """Raises RecipeError unless videos can be read this way. An engine is tried in a process of its own."""
+        self._check_names()
+        if self.engine:
+            command = [sys.executable, "-P", "-m", "captions.easy", *self.languages]
+            environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
+            tried = subprocess.run(command, capture_output=True, text=True, env=environment)
+            if tried.returncode:
+                raise RecipeError((tried.stdout or tried.stderr or "EasyOCR crashed.").strip().splitlines()[-1])
+
+    def _check_names(self) -> None:
         for kind, name, known in (("method", self.method, METHODS), ("engine", self.engine, ENGINES)):
             if name and name not in known:
                 raise RecipeError(f"There is no {kind} named {name!r}. Choose from: {', '.join(known)}.")
         if self.languages and not self.engine:
             raise RecipeError("The default engine needs no languages. They are for EasyOCR.")
+
+    def reader(self) -> "Reader":
+        from captions.recogniser import recognise
+
+        self._check_names()
+        read: Reader = recognise
+        if self.engine:
+            from captions import easy
+
+            read = easy.reader(self.languages)
+        if self.method:
+            from captions.papers.finder import reader
+
+            read = reader(self.method, read)
+        return read
+
+    def finder(self, scan: "Progress", frame: "Box") -> "Finder":
+        if self.method:
+            from captions.papers.finder import PaperFinder
+
+            return PaperFinder(scan, self.method)
+        from captions.finder import ScoutedFinder
+
+        return ScoutedFinder(scan, frame)

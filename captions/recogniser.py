@@ -1,6 +1,7 @@
 """Reads one cropped line. The default recogniser and the Hangul head share a single pass of the backbone."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from typing import NamedTuple
@@ -79,13 +80,16 @@ class Text:
         return sum(2 * confidence - 1.2 for confidence in self.letters)
 
 
+Reader = Callable[[Image], Text]  # From a level BGR line to what it says.
+
+
 @cache
 def _default_alphabet() -> list[str]:
     metadata = models.session(models.RECOGNISER, models.TAPS).get_modelmeta().custom_metadata_map
     return ["", *metadata["character"].splitlines(), " "]
 
 
-def _spell(probabilities: Image, alphabet: list[str] | str) -> list[Glyph]:
+def spell(probabilities: Image, alphabet: list[str] | str) -> list[Glyph]:
     """Greedy CTC decoding, which keeps each character's place and rivals."""
     best, space = probabilities.argmax(1), alphabet.index(" ")
     best[(best == 0) & (probabilities[:, space] > SPACE)] = space
@@ -145,10 +149,10 @@ def _read(line: Image) -> tuple[Text, Image]:
     probabilities, taps = models.run_recogniser(line)
     *jamo, kinds, prior = models.session(models.HANGUL).run(None, taps)
     kinds = np.exp(kinds[0])
-    default = Text(_spell(probabilities, _default_alphabet()), float(kinds[Kind.FOREIGN]), float(kinds[Kind.NOTHING]))
+    default = Text(spell(probabilities, _default_alphabet()), float(kinds[Kind.FOREIGN]), float(kinds[Kind.NOTHING]))
     if jamo[0][0, :, -1].max() < np.log(0.5) and kinds[Kind.KOREAN] < 0.5:
         return default, kinds
-    own = _without_echoes(_spell(_syllables(jamo, prior), ALPHABET), 1 / len(probabilities))
+    own = _without_echoes(spell(_syllables(jamo, prior), ALPHABET), 1 / len(probabilities))
     hangul = [glyph.confidence for glyph in own if is_hangul(glyph.text)]
     if hangul and (kinds[Kind.KOREAN] > kinds[Kind.PLAIN] or (default.doubtful and max(hangul) > SURE)):
         return replace(default, glyphs=_with_default(own, default.glyphs, 1.1 / len(probabilities))), kinds

@@ -6,9 +6,11 @@ from itertools import pairwise
 
 import numpy as np
 
+from captions.caption import Box
 from captions.edges import BEYOND, Edges, Likeness
+from captions.finding import Found
 from captions.picture import Image, Picture, Strip, resized
-from captions.recogniser import Text, recognise
+from captions.recogniser import Reader, Text
 
 HELD = 0.6  # Share of its edges that a line must keep.
 CALM = 0.18  # Share of one character's edges that may change unchecked. Turning a 6 into an 8 changes more.
@@ -18,6 +20,8 @@ REFRESH = 0.5  # Share of the frame that a ticker travels before its newer part 
 GLIMPSE = 0.5  # Seconds under which a character or two at the border are the end of a line that slides past.
 SECOND_LOOK = 4  # Frames whose mean is read when the first reading is in doubt.
 NARROW = 0.45  # Line heights to a character, under which that second reading is of a stretched line.
+SAME_OUTLINE = 0.85  # Share of their area under which two outlines of a line are worth a reading each,
+MOST_REREADS, MOST_OUTLINES = 3, 50  # this many times. The latter bounds what a lasting line keeps.
 FOREIGN = 0.95  # Probability of an unknown script that puts a line before a person,
 FOREIGN_HEIGHT, FOREIGN_LENGTH = 12, 2.5  # if it is this many pixels tall and this many heights long.
 
@@ -30,19 +34,34 @@ def boundary(before: Picture, after: Picture) -> float:
 class Track:
     """The line was at `first` when first seen, at `origin` at the `time` of reading, and at `strip` when last seen."""
 
-    def __init__(self, picture: Picture, strip: Strip, velocity: tuple[float, float], vouched: bool) -> None:
-        # Whether both the scout and the detector took it for text. Each alone does so with stitches and tiles.
-        self._vouched = vouched
-        self.frame = picture.box
-        self.origin = self.first = self.strip = strip
-        self.time = self.start = self.end = self.first_seen = self.last_seen = picture.time
+    def __init__(self, picture: Picture, line: Found, velocity: tuple[float, float], read: Reader) -> None:
+        self.frame, self._vouched, self._read = picture.box, line.vouched, read
+        self.outlines = [line.outline] if line.outline else []  # Where the finder saw the letters, at each look.
+        self.start = self.end = self.first_seen = self.last_seen = picture.time
         self.step = velocity  # The latest velocity, which foretells the next place.
         self.hides = False  # Whether unread text has come in behind it.
         self.likeness = Likeness(1, np.zeros(1))
-        self._edges, self._moves = Edges(picture, strip), 0
-        crop = strip.crop(picture)
-        self.text: Text = recognise(crop)
-        self._crops: list[Image] = [crop] if self.text.doubtful and not self.text.hopeless else []
+        self._moves = self._rereads = 0
+        crop = line.strip.crop(picture)
+        self._settle(picture, line.strip, crop, read(crop))
+
+    def _settle(self, picture: Picture, strip: Strip, crop: Image, text: Text) -> None:
+        self.origin = self.first = self.strip = strip
+        self.time, self.text, self._edges = picture.time, text, Edges(picture, strip)
+        self._crops: list[Image] = [crop] if text.doubtful and not text.hopeless else []
+
+    def seen_again(self, picture: Picture, line: Found) -> None:
+        """The finder has outlined this still line anew. If it does so differently, that may read better."""
+        if line.outline and len(self.outlines) < MOST_OUTLINES:
+            self.outlines.append(line.outline)
+        old, new = self.strip.box, line.strip.box
+        differs = old.within(new).area < SAME_OUTLINE * Box.around((old, new)).area
+        if differs and self._rereads < MOST_REREADS:
+            self._rereads += 1
+            crop = line.strip.crop(picture)
+            text = self._read(crop)
+            if text.legible and (text.merit > self.text.merit or (text.text == self.text.text and new.area < old.area)):
+                self._settle(picture, line.strip, crop, text)
 
     @property
     def foreign(self) -> bool:
@@ -133,7 +152,7 @@ class Track:
             near = (g for g in text.glyphs if first - reach < start + g.place * (end - start) < last + reach)
             return "".join(glyph.text for glyph in near if glyph.text.isalnum()).casefold()
 
-        old, new = (self.text, -strip.length / 2, strip.length / 2), (recognise(part.crop(picture)), start, end)
+        old, new = (self.text, -strip.length / 2, strip.length / 2), (self._read(part.crop(picture)), start, end)
         core, rim = 0.45 * strip.height, 0.8 * strip.height  # A character's place is known only roughly.
         return letters(*old, core) in letters(*new, rim) and letters(*new, core) in letters(*old, rim)
 
@@ -166,7 +185,7 @@ class Track:
             height, width = mean.shape[:2]
             tight = mean[height // 12 : height - height // 12]
             stretch = 1.4 if width < NARROW * height * len(self.text.glyphs) else 1
-            again = recognise(resized(tight, round(width * stretch), len(tight)))
+            again = self._read(resized(tight, round(width * stretch), len(tight)))
             self.text = max(self.text, again, key=lambda text: text.merit)
         self._crops = []
 

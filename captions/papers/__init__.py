@@ -1,0 +1,1 @@
+"""Three published ways to find captions without a neural detector. docs/papers.md describes them."""

@@ -1,0 +1,46 @@
+"""Reads a line in black and white, as Song and Jung hand it to their recognisers."""
+
+from collections.abc import Callable, Iterator
+
+import cv2
+import numpy as np
+
+from captions.caption import Box
+from captions.papers import ink
+from captions.picture import Image, resized
+from captions.recogniser import SURE, Reader, Text
+
+ALONG, ACROSS = 0.5, 0.2  # Line heights of footage around a line in its crop.
+HEIGHT = 64  # Pixels to which a crop is brought first. At its own size, small print would lose its thin strokes.
+
+# From a BGR line and the box of its letters, to guesses at the ink if it is light and if it is dark.
+Binariser = Callable[[Image, Box], tuple[list[Image], list[Image]]]
+
+
+def guesses(crop: Image, binarise: Binariser) -> Iterator[Image]:
+    """The likeliest ink without the footage; the same with it, if letters may have gone too; then the next guess."""
+    line = resized(crop, min(4096, max(8, round(crop.shape[1] * HEIGHT / len(crop)))), HEIGHT)
+    height = HEIGHT / (1 + 2 * ACROSS)
+    core = Box.of(line).grown(-min(ALONG * height, line.shape[1] / 4), -ACROSS * height)
+    (whole, letters), *others = ink.ranked(*binarise(line, core), core)
+    yield letters
+    if ink.spread(whole & ~letters, core) > 0.05:
+        yield whole
+    yield from (letters for _, letters in others[:1])
+
+
+def page(mask: Image) -> Image:
+    """Black on white, in the three channels that a recogniser takes."""
+    return cv2.cvtColor((~mask).view(np.uint8) * np.uint8(255), cv2.COLOR_GRAY2BGR)
+
+
+def reader(binarise: Binariser, recognise: Reader) -> Reader:
+    def read(crop: Image) -> Text:
+        readings = []
+        for mask in guesses(crop, binarise):
+            readings.append(text := recognise(page(mask)))
+            if text.hopeless or (text.legible and text.confidence > SURE and not text.doubtful):
+                break
+        return max(readings, key=lambda text: (text.legible, text.merit))
+
+    return read

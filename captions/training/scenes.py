@@ -1,0 +1,41 @@
+"""Whole frames with captions whose places are known, from which the papers' classifiers learn."""
+
+from collections.abc import Iterator
+from random import Random
+
+import cv2
+
+from captions.caption import Box
+from captions.picture import Image
+from captions.training import texts
+from captions.training.backgrounds import background, compressed, paste
+from captions.training.lines import MARGIN, against, luma, sprite
+
+SIZES = ((352, 240), (640, 360), (960, 540))
+CONTRAST = 80  # Grey levels by which ink without an outline must differ from the footage, as the papers presume.
+
+
+def _scene(rng: Random) -> tuple[Image, list[Box]]:
+    width, height = rng.choice(SIZES)
+    picture, boxes = background(rng, width, height), list[Box]()
+    if rng.random() < 0.3:  # Footage is often softer than the text on it.
+        picture = cv2.GaussianBlur(picture, (0, 0), rng.uniform(0.4, 1.5))
+    for _ in range(rng.choice((0, 2, 3, 4, 6))):
+        line = sprite(rng, *texts.line(rng, rng.choice(("zh", "ko", "en"))))
+        scale = max(9, height * 2 ** rng.uniform(-4.9, -3)) / (len(line.picture) - 2 * MARGIN)
+        small = cv2.resize(line.picture, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+        if small.shape[1] < width:
+            whole = Box(rng.randrange(width - small.shape[1]), rng.randrange(height - len(small)), *small.shape[1::-1])
+            if not any(whole.within(box).area for box in boxes):
+                behind = picture[whole.slices]
+                if line.bare and abs(luma(cv2.mean(behind)[:3]) - luma(line.ink)) < CONTRAST:
+                    behind[:] = 0.3 * behind + [0.7 * part for part in against(rng, line.ink, 110)]
+                paste(picture, small, whole.x, whole.y)
+                boxes.append(whole.grown(1 - MARGIN * scale, 1 - MARGIN * scale))
+    grey = cv2.cvtColor(compressed(rng, picture, 0.5), cv2.COLOR_BGR2GRAY)
+    return cv2.convertScaleAbs(grey, alpha=219 / 255, beta=16), boxes
+
+
+def scenes(rng: Random, count: int) -> Iterator[tuple[Image, list[Box]]]:
+    """Each frame's luma in video range, and the boxes of its lines."""
+    return (_scene(rng) for _ in range(count))
