@@ -16,7 +16,7 @@ class Limits(NamedTuple):
     # Pixels. The wider kind of 8K, either way up.
     long_side: int = 8192
     short_side: int = 4320
-    # What one reader may hold. 8K video takes about 1.5 GiB, and EasyOCR as much again.
+    # What one reader may hold. 8K video takes 1 GiB or more, and PyTorch with EasyOCR a few.
     memory_bytes: int = 6 * GIB
     # How long a reader may go without a step forward. The slowest step, a full page of text, takes about 15.
     stall_seconds: int = 30

@@ -5,7 +5,7 @@ import os
 import re
 from bisect import bisect, insort
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from itertools import chain, pairwise
 from pathlib import Path
 from typing import IO, Any, NamedTuple
@@ -95,12 +95,14 @@ def packets(container: InputContainer, streams: Iterable[Stream]) -> Iterator["a
     """Those of these streams. Passing over the others counts as progress too, as there may be hours of sound."""
     wanted = {stream.index for stream in streams}
     furthest = -1
-    for packet in container.demux():
-        if (packet.pos or 0) > furthest:
-            furthest = packet.pos or 0
-            pulse()
-        if packet.stream.index in wanted:
-            yield packet
+    # At the very end, PyAV can trip over a stream that began after the file was opened. The survey reports those.
+    with suppress(IndexError):
+        for packet in container.demux():
+            if (packet.pos or 0) > furthest:
+                furthest = packet.pos or 0
+                pulse()
+            if packet.stream.index in wanted:
+                yield packet
 
 
 def video_streams(container: InputContainer) -> list[av.VideoStream]:
@@ -194,7 +196,8 @@ class Decoder:
         try:
             self._limits.check_frame(width, height)
         except FrameTooLarge as error:
-            self._oversize = error
+            if not self._oversize:  # A change of size often comes with lesser complaints.
+                self.damage, self._oversize = "", error
             self._note(str(error).removesuffix("."))
             return False
         return True

@@ -12,6 +12,7 @@ import pytest
 from PIL import Image
 
 from captions import VideoError, read
+from captions.survey import survey
 from captions.video import frame_at, frames, probe
 from tests.clips import Text, add_stream, draw_clip, draw_frames, encode
 
@@ -188,7 +189,7 @@ def remux_for_streaming(source, path):
 
 
 @pytest.mark.parametrize(
-    ("suffix", "between_frames"), [*product(["mp4", "mkv", "webm", "avi"], [False, True]), ("flv", False)]
+    ("suffix", "between_frames"), [*product(["mp4", "mkv", "webm", "avi", "flv", "wmv", "gif"], [False, True])]
 )
 def test_a_cut_file_gives_what_is_there_and_is_incomplete(tmp_path, suffix, between_frames):
     path = draw_clip(tmp_path / f"clip.{suffix}", [Text(OTHER, 0, 1)], seconds=4)
@@ -222,6 +223,15 @@ def test_reading_goes_on_past_damage(tmp_path):
     reading = read(path)
     assert [caption.text for caption in reading.captions] == [OTHER]
     assert "damaged" in reading.reason
+
+
+def test_a_stream_that_begins_midway_is_not_passed_over_in_silence(tmp_path):
+    first = draw_clip(tmp_path / "first.ts", seconds=12, size=(96, 64))
+    with av.open(str(tmp_path / "second.ts"), "w", options={"mpegts_start_pid": "700"}) as container:
+        encode(container, add_stream(container, SIZE), draw_frames([LINE], TIMES), [12 + time for time in TIMES])
+    around = first.read_bytes() * (2**19 // first.stat().st_size + 1)  # Opening looks at both ends.
+    (tmp_path / "both.ts").write_bytes(around + (tmp_path / "second.ts").read_bytes() + around)
+    assert "begins midway" in survey(tmp_path / "both.ts").damage
 
 
 def test_a_wrong_declared_duration_changes_nothing(tmp_path):
