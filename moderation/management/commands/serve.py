@@ -47,7 +47,7 @@ class Command(BaseCommand):
             children += stack.enter_context(supervisor.workers(workers))
 
             name = LOOPBACK if host in ("0.0.0.0", "::", "") else f"[{host}]" if ":" in host else host
-            self.announce(getattr(settings, "PUBLIC_URL", "") or f"http://{name}:{listener.getsockname()[1]}")
+            self.announce(settings.PUBLIC_URL or f"http://{name}:{listener.getsockname()[1]}")
             supervisor.keep_alive(children, stopping)
 
     def announce(self, address: str) -> None:
