@@ -144,7 +144,7 @@ def store(mine: Tasks, reading: Reading, seconds: float = 0.0) -> None:
         states.settle([task.video_id])
         if not method:
             metrics.count_scan(status, reading.duration, seconds)
-            Tally.add(Tally.SCANNED, not task.finished)
+            Tally.add(Tally.SCANNED, 0 if task.finished else 1)
         if found or reading.reason:
             review.prepare([task.video_id])
 

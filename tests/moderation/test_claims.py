@@ -152,7 +152,9 @@ def test_deleting_a_video_stops_its_reader(site, reader):
     assert not Scan.objects.exists()
 
 
-@pytest.mark.parametrize(("progress", "long"), [(Progress(0.01, 5), False), (Progress(0.5, 30), False), (Progress(0.05, 11), True)])
+@pytest.mark.parametrize(
+    ("progress", "long"), [(Progress(0.01, 5), False), (Progress(0.5, 30), False), (Progress(0.05, 11), True)]
+)
 def test_a_video_that_proves_costly_moves_to_the_workers_for_films(site, reader, progress, long):
     video = making.unread_video()
     reader(lambda recipe, watch: watch(progress) or CASINO)

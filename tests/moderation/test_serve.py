@@ -1,5 +1,6 @@
 import os
 import signal
+import socket
 import subprocess
 import sys
 import time
@@ -7,9 +8,10 @@ from contextlib import suppress
 from urllib.error import HTTPError
 from urllib.request import ProxyHandler, build_opener
 
+import psutil
 import pytest
 
-from tests.moderation.serving import MANAGE, environment, serve
+from tests.moderation.serving import MANAGE, below, environment, eventually, gone, serve
 
 
 def wait_until_healthy(server):
@@ -30,10 +32,25 @@ def test_the_site_comes_up_healthy_and_ctrl_c_leaves_no_process(tmp_path, folder
     with serve(tmp_path / folder) as server:
         wait_until_healthy(server)
         assert (tmp_path / folder).stat().st_mode & 0o777 == 0o700
+        children = below(server.process)
         os.killpg(server.process.pid, signal.SIGINT)
         assert server.process.wait(60) == 0
-        with pytest.raises(ProcessLookupError):
-            os.killpg(server.process.pid, 0)
+        eventually(lambda: all(map(gone, children)), 10)
+
+
+def test_a_child_that_dies_is_restarted_and_killing_the_site_leaves_no_orphan(tmp_path):
+    with serve(tmp_path, "--workers", "1") as server:
+        wait_until_healthy(server)
+        first = psutil.Process(server.process.pid).children()
+        for child in first:
+            child.kill()
+        eventually(lambda: len(set(psutil.Process(server.process.pid).children()) - set(first)) == len(first))
+        wait_until_healthy(server)
+        children = below(server.process)
+        children[0].suspend()
+        server.process.kill()
+        eventually(lambda: all(map(gone, children)), 10)
+    socket.create_server(("127.0.0.1", int(server.address.rsplit(":", 1)[1]))).close()
 
 
 def test_a_busy_port_and_a_busy_data_folder_are_named(tmp_path):
