@@ -176,13 +176,13 @@ def save(found: Mapping[int, list[Detection]], with_unread: bool = False) -> set
 
     unseen = (old for old in before if old.pk not in kept and not old.withdrawn)
     gone = [old for old in unseen if old.term or (with_unread and not sightings.method(old))]
-    Detection.objects.filter(pk__in=[old.pk for old in gone if old.judged or old.false_match]).update(withdrawn=True)
-    Detection.objects.filter(pk__in=[old.pk for old in gone], withdrawn=False).delete()
-    Detection.objects.bulk_create(sorted(new, key=lambda detection: detection.start))
+    with keywords.counting({d.video_id for d in (*new, *gone)}):
+        Detection.objects.filter(pk__in=[d.pk for d in gone if d.judged or d.false_match]).update(withdrawn=True)
+        Detection.objects.filter(pk__in=[d.pk for d in gone], withdrawn=False).delete()
+        Detection.objects.bulk_create(sorted(new, key=lambda detection: detection.start))
 
     Video.objects.filter(pk__in={d.video_id for d in (*new, *returned)}).update(version=F("version") + 1)
     Tally.add(Tally.FLAGGED, len({d.video_id for d in new if d.term} - {d.video_id for d in before if d.term}))
-    keywords.recount({d.term for d in (*new, *gone)})
     return {d.video_id for d in (*new, *changed, *gone)}
 
 

@@ -116,7 +116,6 @@ def delete(user: User | None, video: Video) -> None:
     AuditEntry.record(user, Action.DELETED_VIDEO, video, sha256=video.sha256)
     webhooks.announce_deletion(video)
     leftovers.discard(video)
-    terms = set(video.detections.values_list("term", flat=True))
     search.forget(StoredCaption.objects.filter(scan=video.pk))
-    video.delete()
-    keywords.recount(terms)
+    with keywords.counting([video.pk]):
+        video.delete()

@@ -5,7 +5,10 @@ import signal
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 
+from django.db import DatabaseError
+from redis import RedisError
 from rq import Queue, SimpleWorker
 from rq.job import Job as RQJob
 
@@ -23,9 +26,8 @@ class Worker(SimpleWorker):
     max_connection_wait_time = 1.0  # Seconds between tries to reach Redis. RQ would back off to a minute.
 
     def serve(self) -> None:
-        # The supervisor gives a worker the name of the one that it replaces.
-        self.connection.delete(self.key)
-        claims.recover(self.name)
+        with suppress(DatabaseError):  # The supervisor gives a worker the name of the one that it replaces.
+            claims.recover(self.name)
         chores: dict[Callable[[], object], float] = {self.report: HEARTBEAT_SECONDS, claims.beat: HEARTBEAT_SECONDS}
         if Job.matching.name in self.queue_names():  # One worker on each machine.
             chores |= {
@@ -39,7 +41,11 @@ class Worker(SimpleWorker):
         # A thread each, so that a slow storage or a locked database makes no worker look dead.
         for chore, seconds in chores.items():
             threading.Thread(target=_repeat, args=[chore, seconds], daemon=True).start()
-        self.work(logging_level="WARNING")
+        while True:  # RQ gives up if Redis goes at the wrong moment, and a new process would load the models again.
+            with suppress(RedisError):
+                self.connection.delete(self.key)
+                self.work(logging_level="WARNING")
+            time.sleep(self.max_connection_wait_time)
 
     def execute_job(self, job: RQJob, queue: Queue) -> None:
         self.busy = True

@@ -15,9 +15,6 @@ from captions import Box, Caption
 from captions.extract import main, result_names
 from captions.subtitles import render
 from tests.clips import Text, draw_clip
-from tests.limiting import limit  # noqa: F401
-
-# ruff: noqa: F811
 
 
 @pytest.fixture

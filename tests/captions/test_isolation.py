@@ -14,9 +14,6 @@ from captions import VideoError
 from captions.errors import Crashed
 from captions.isolation import isolated
 from tests.captions import misbehaving
-from tests.limiting import limit  # noqa: F401
-
-# ruff: noqa: F811
 
 
 def parent_of(call, **environment):
