@@ -69,7 +69,7 @@ def _has_late_stream(container: InputContainer) -> bool:
     """PyAV gives only the streams that opening found. FFmpeg's own list, which it logs, has them all."""
     with _listing:
         av.logging.set_level(av.logging.INFO)
-        listing = container.dumps_format()
+        listing = container.dumps_format()  # type: ignore[attr-defined]
         av.logging.set_level(av.logging.ERROR)
     return any(int(index) >= len(container.streams) for index in LISTED_STREAM.findall(listing))
 

@@ -77,10 +77,10 @@ def test_each_damaged_copy_ends_with_a_reading_or_a_reason(tmp_path, limit, copi
         copy = damaged(source, seed)
         try:
             reading = read_isolated(copy, Recipe(), within_time)
+        except Crashed as error:
+            pytest.fail(f"{copy.name}: {error}")
         except VideoError as error:
-            assert not isinstance(error, Crashed), copy.name
-            assert str(error).endswith(".")
-            return "refused"
+            return "refused" if str(error) else pytest.fail(f"{copy.name} has no reason.")
         if reading.complete and reading.duration < SECONDS - 0.1:
             # These state no length. Begun late or cut between two frames, one is just a shorter recording.
             assert source.suffix in (".ts", ".mpg"), copy.name

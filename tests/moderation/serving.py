@@ -101,6 +101,7 @@ class Platform:
                 if (answer := self.ask(method, path, **options)).status_code != 503:
                     assert answer.ok, answer.text
                     return [answer]
+            return None
 
         return eventually(attempt)[0]
 

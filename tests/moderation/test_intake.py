@@ -39,6 +39,10 @@ def stored():
     return [name for name, _ in storage.files("videos")]
 
 
+def nothing_is_kept():
+    return not any([stored(), *(model.objects.exists() for model in (Video, Upload, Leftover))])
+
+
 def raising(error):
     def fail(*args, **options):
         raise error
@@ -72,7 +76,7 @@ def test_each_cause_of_refusal_can_be_told_apart(admit, tmp_path, settings, limi
         with pytest.raises(VideoError) as caught:
             admit(path)
         assert caught.type is cause
-    assert not (stored() or Upload.objects.exists() or Leftover.objects.exists())
+    assert nothing_is_kept()
 
 
 @pytest.mark.parametrize(("seconds", "claimed", "long"), [(3 * HOUR, 5, True), (100, 20 * HOUR, False)])
@@ -90,8 +94,8 @@ def test_a_full_disk_leaves_neither_file_nor_row_and_the_file_can_be_sent_again(
             patch.setattr(Upload, "save", raising(OperationalError("full")))
         with pytest.raises((OSError, OperationalError)):
             admit()
-    assert not (stored() or Video.objects.exists())
-    assert stored() != [admit().video.file.name] == stored()
+    assert nothing_is_kept()
+    assert [admit().video.file.name] == stored()
 
 
 def test_uploads_leave_room_for_results(site, settings):
@@ -107,7 +111,7 @@ def test_a_kill_between_storing_and_committing_leaves_no_rubbish_for_long(admit,
     leftovers.sweep()
     assert stored()  # It might still be on its way.
     time_passes()
-    assert not (stored() or Video.objects.exists() or Leftover.objects.exists())
+    assert nothing_is_kept()
 
 
 def test_an_upload_so_slow_that_it_was_swept_is_not_accepted(admit, monkeypatch):
@@ -115,7 +119,7 @@ def test_an_upload_so_slow_that_it_was_swept_is_not_accepted(admit, monkeypatch)
     monkeypatch.setattr(storage, "put", lambda *args: (put(*args), time_passes()))
     with pytest.raises(OSError, match="too long"):
         admit()
-    assert not (stored() or Video.objects.exists())
+    assert nothing_is_kept()
 
 
 def test_the_same_file_arriving_while_it_is_stored_is_one_video(admit, monkeypatch):
