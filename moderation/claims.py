@@ -102,7 +102,12 @@ def fail(tasks: Tasks, reason: str) -> None:
 
 
 def any_silent() -> bool:
-    return any(kind.objects.filter(SILENT, status=ScanStatus.SCANNING).exists() for kind in KINDS)
+    """Asks by writing, as a heartbeat does, so that a database which takes none cannot answer this either."""
+    for kind in KINDS:
+        silent = kind.objects.filter(SILENT, status=ScanStatus.SCANNING)
+        if first := silent.first():
+            return bool(silent.filter(pk=first.pk).update(heartbeat=F("heartbeat") - timedelta(seconds=1)))
+    return False
 
 
 def recover(worker: str = "") -> None:

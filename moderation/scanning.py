@@ -39,6 +39,8 @@ T = TypeVar("T")
 FILM_SECONDS = 600
 # So is one that turns out to cost more than this many seconds of a core, once it has had enough to tell.
 FILM_COST, TRIAL_COST = 90, 10
+# Another engine or method is slower for every video, and slow to load, so both figures are this many times as high.
+SLOW_RECIPE = 10
 # For how long a database or storage that is away or full is waited for, before the video goes to a person instead.
 PATIENCE_SECONDS = 300
 
@@ -110,7 +112,8 @@ def _read(claim: Claim) -> tuple[Reading, float]:
         claim.share = progress.share
         if claim.lost:
             raise Abandoned
-        if not task.long and progress.seconds > max(TRIAL_COST, FILM_COST * progress.share):
+        cost = progress.seconds / (SLOW_RECIPE if recipe.engine or recipe.method else 1)
+        if not task.long and cost > max(TRIAL_COST, FILM_COST * progress.share):
             raise Costly
 
     started = time.monotonic()

@@ -90,10 +90,11 @@ class Recovery:
         self.turns, self.last = 0, 0.0
 
     def run(self) -> None:
+        turns, self.turns = self.turns, 0
         silent = claims.any_silent()
         # Only a gap counts here, and this clock, unlike the monotonic one, runs on while the machine sleeps.
         steady, self.last = time.time() - self.last < SILENCE_SECONDS / 2, time.time()
-        self.turns = self.turns + 1 if silent and steady else 0
+        self.turns = turns + 1 if silent and steady else 0
         if self.turns >= self.STEADY_TURNS:
             claims.recover()
 
