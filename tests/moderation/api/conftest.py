@@ -1,0 +1,8 @@
+import pytest
+
+from tests.moderation.calling import Caller
+
+
+@pytest.fixture
+def platform(site):
+    return Caller()
