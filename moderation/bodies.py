@@ -8,6 +8,7 @@ from contextlib import suppress
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from django.core.exceptions import RequestDataTooBig, TooManyFieldsSent, TooManyFilesSent
+from django.core.files.uploadhandler import FileUploadHandler
 from django.http import HttpRequest
 from django.http.multipartparser import MultiPartParserError
 from django.template.defaultfilters import filesizeformat
@@ -84,6 +85,14 @@ def metered(application: WSGIApplication) -> WSGIApplication:
     return handle
 
 
+class _NoFile(FileUploadHandler):
+    def receive_data_chunk(self, raw_data: bytes, start: int) -> None:
+        raise Problem(400, "bad_request", _("This address takes no file."))
+
+    def file_complete(self, file_size: int) -> None:
+        return None
+
+
 def receive(request: HttpRequest, max_bytes: int) -> None:
     """Reads the request's form, or raises a Problem. `max_bytes` is the room for a file: with none, none is stored."""
     if isinstance(body := request.META.get("wsgi.input"), Body):
@@ -93,7 +102,7 @@ def receive(request: HttpRequest, max_bytes: int) -> None:
     if int(request.META.get("CONTENT_LENGTH") or 0) > _limit(max_bytes):
         raise _too_large(max_bytes)
     if not max_bytes:
-        request.upload_handlers = []
+        request.upload_handlers = [_NoFile()]
     try:
         fields = [*request.GET.lists(), *request.POST.lists()]
     except Exception as error:

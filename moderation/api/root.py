@@ -3,12 +3,20 @@
 from django.http import Http404
 from ninja import NinjaAPI
 from ninja.errors import HttpError, ValidationError
+from ninja.operation import Operation
 
 from moderation.api import decisions, endpoints, errors, lists, videos
 from moderation.api.auth import ADMIN
 from moderation.api.shapes import StorableParser
 
-api = NinjaAPI(
+
+class Api(NinjaAPI):
+    def get_openapi_operation_id(self, operation: Operation) -> str:
+        """What generated clients call the operation."""
+        return operation.view_func.__name__
+
+
+api = Api(
     title="Captionwatch API",
     version="1",
     description="Finds forbidden words in text burned into videos. `./run token NAME` makes a token.",

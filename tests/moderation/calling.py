@@ -8,6 +8,7 @@ import time
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+import requests
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 from standardwebhooks import Webhook
@@ -42,6 +43,15 @@ class Caller:
         answer = self.client.post("/api/v1/videos", {"file": file, **fields})
         assert answer.status_code == expect, answer.content
         return answer.json()
+
+
+def session(token=None):
+    """Calls a site that is served."""
+    made = requests.Session()
+    made.trust_env = False
+    if token:
+        made.headers["Authorization"] = f"Bearer {token}"
+    return made
 
 
 def command(data, *arguments):

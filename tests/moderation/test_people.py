@@ -12,10 +12,10 @@ PASSWORD = "a long passphrase"
 def test_an_admin_adds_a_user_and_resets_their_password(admin):
     admin.post(reverse("people"), {"username": "new", "role": 10, "password1": PASSWORD, "password2": PASSWORD})
     user, theirs = User.objects.get(username="new", role=Role.UPLOADER), Client()
-    assert theirs.login(username="new", password=PASSWORD)
+    assert theirs.post(reverse("login"), {"username": "new", "password": PASSWORD}).status_code == 302
     admin.post(reverse("person", args=[user.uid]), {"new_password1": "another one 7", "new_password2": "another one 7"})
     assert theirs.get(reverse("uploads")).status_code == 302
-    assert theirs.login(username="new", password="another one 7")
+    assert theirs.post(reverse("login"), {"username": "new", "password": "another one 7"}).status_code == 302
     assert [entry.action for entry in AuditEntry.objects.all()] == [Action.SET_PASSWORD, Action.CREATED_USER]
 
 

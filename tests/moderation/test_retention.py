@@ -32,7 +32,7 @@ def test_old_videos_go_unless_they_wait_for_a_reader_or_a_person(admin, later, d
         making.decide(admin, video, verdict)
     making.decide(admin, reread, "cleared")
     scanning.requeue(Scan.objects.filter(video=reread))
-    unfinished = making.video("hello", complete=False, reason="Cut short.")
+    unfinished = making.video("hello", reason="Cut short.")
     spared = {cancelled, escalated, reread, unfinished, making.video("casino"), making.unread_video()}
     admin.post(reverse("settings"), {"retention_days": 30})
 

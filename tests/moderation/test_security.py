@@ -76,7 +76,7 @@ def test_a_stranger_cannot_make_us_store_a_file(site, address, monkeypatch):
     monkeypatch.setattr(TemporaryUploadedFile, "__init__", lambda *arguments: made.append(arguments))
     client = Client(enforce_csrf_checks=True)
     client.get("/login/")  # With its cookie, the CSRF check goes on to read the form.
-    assert client.post(address, {"file": SimpleUploadedFile("a.mp4", b"x" * 1000)}).status_code in (302, 401, 403)
+    assert client.post(address, {"file": SimpleUploadedFile("a.mp4", b"x" * 1000)}).status_code in (302, 400, 401)
     assert not made
 
 
@@ -101,7 +101,8 @@ def test_the_policy_allows_no_inline_or_foreign_code(admin, address):
 def test_the_public_address_alone_makes_the_deployment_check_clean():
     def check(address):
         command = [sys.executable, "-m", "moderation", "check", "--deploy", "--fail-level", "WARNING"]
-        return subprocess.run(command, env=os.environ | {"CAPTIONWATCH_URL": address}, capture_output=True, text=True)
+        env = os.environ | {"CAPTIONWATCH_URL": address, "DJANGO_ALLOW_ASYNC_UNSAFE": ""}
+        return subprocess.run(command, env=env, capture_output=True, text=True)
 
     assert check("https://watch.example.com").stdout == "System check identified no issues (0 silenced).\n"
     assert "must be an address" in check("watch.example.com").stderr

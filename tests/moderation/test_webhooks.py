@@ -7,18 +7,15 @@ from django.urls import reverse
 from django.utils import timezone
 
 from moderation import delivering, detecting, intake, keywords, outbound, review, states, webhooks
-from moderation.models import Delivery, Endpoint, KeywordList, Outcome, Site, Video
+from moderation.models import Delivery, Endpoint, KeywordList, Outcome, Video
 from tests.moderation import making
 from tests.moderation.calling import Caller, certificate, eventually, receiving
-
-# Senders are threads, which see only what is committed.
-pytestmark = pytest.mark.django_db(transaction=True)
+from tests.moderation.committing import db  # noqa: F401
 
 
 @pytest.fixture
 def platform(site, settings):
     settings.WEBHOOK_PRIVATE = ["127.0.0.1"]
-    Site.objects.get_or_create()
     return Caller()
 
 

@@ -36,7 +36,7 @@ def test_only_a_video_that_was_read_to_its_end_is_not_flagged(platform):
     cases = {
         making.video("hello"): False,
         making.video("casino"): True,
-        making.video("hello", complete=False, reason="Cut short."): True,
+        making.video("hello", reason="Cut short."): True,
         cancelled: True,
         making.unread_video(): None,
         reread: None,

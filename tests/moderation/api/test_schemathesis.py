@@ -1,0 +1,62 @@
+"""Schemathesis tries every operation of the served site with what its schema allows, and with what it forbids."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.moderation import making
+from tests.moderation.calling import command, eventually, receiving, session
+from tests.moderation.serving import serve
+
+CHECKS = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
+# Whatever is given as a webhook's address becomes the test's own receiver, so that nothing is sent anywhere else.
+HOOKS = """
+import schemathesis
+
+@schemathesis.hook
+def before_call(context, case, kwargs):
+    if case.path.startswith("/api/v1/webhooks"):
+        if isinstance(case.body, dict) and isinstance(case.body.get("url"), str):
+            case.body["url"] = {receiver!r}
+        elif isinstance(case.body, bytes):
+            case.body = b"?"
+"""
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("role", ["admin", "uploader"])
+def test_schemathesis_finds_no_server_error(role, tmp_path, monkeypatch):
+    monkeypatch.setenv("CAPTIONWATCH_WEBHOOK_PRIVATE", "127.0.0.1")
+    data = tmp_path / "data"
+    platform, token = session(command(data, "token", "platform")), command(data, "token", "fuzzer", "--role", role)
+    with receiving() as receiver, serve(data) as server:
+        api = f"{server.address}/api/v1"
+        hook = platform.post(f"{api}/webhooks", json={"url": receiver.url}).json()["id"]
+        keyword_list = platform.post(f"{api}/lists", json={"name": "Scams", "terms": ["加微信"]}).json()["id"]
+        video = session(token).post(f"{api}/videos", files={"file": making.DEMO.read_bytes()}).json()["id"]
+        eventually(lambda: platform.get(f"{api}/videos/{video}").json()["flagged"])
+
+        # A made-up id would get no further than "not found". Deletions keep those, which spares the real rows.
+        (tmp_path / "schemathesis.toml").write_text(
+            "".join(
+                f'[[operations]]\ninclude-path-regex = "^/api/v1/{part}/"\nexclude-method = "DELETE"\n'
+                f'parameters = {{ id = "{uid}" }}\n'
+                for part, uid in {"videos": video, "lists": keyword_list, "webhooks": hook}.items()
+            )
+        )
+        (tmp_path / "hooks.py").write_text(HOOKS.format(receiver=receiver.url))
+        options = ["--checks", CHECKS, "--seed", "1", "--max-examples", "40", "--header", f"Authorization: Bearer {token}"]
+        options += ["--phases", "coverage,fuzzing"]
+        done = subprocess.run(
+            [Path(sys.executable).with_name("schemathesis"), "run", f"{api}/openapi.json", *options],
+            cwd=tmp_path,
+            env=os.environ | {"SCHEMATHESIS_HOOKS": "hooks", "PYTHONPATH": str(tmp_path), "NO_PROXY": "*"},
+            capture_output=True,
+            text=True,
+        )
+        print(done.stdout, done.stderr)
+        assert done.returncode == 0
+        assert {hook["url"] for hook in platform.get(f"{api}/webhooks?limit=500").json()["items"]} == {receiver.url}
