@@ -15,6 +15,7 @@ from django.template.defaultfilters import filesizeformat
 from django.utils.translation import gettext as _
 from gunicorn.http.errors import ParseException
 
+from moderation import intake
 from moderation.problems import Problem, explain
 
 FORM_BYTES = 2**20  # Ample for any form without a file.
@@ -95,15 +96,18 @@ class _NoFile(FileUploadHandler):
 
 def receive(request: HttpRequest, max_bytes: int) -> None:
     """Reads the request's form, or raises a Problem. `max_bytes` is the room for a file: with none, none is stored."""
+    declared = int(request.META.get("CONTENT_LENGTH") or 0)
     if isinstance(body := request.META.get("wsgi.input"), Body):
         body.max_bytes = max_bytes
         if body.declared is None:
-            request.META["CONTENT_LENGTH"] = str(_limit(max_bytes))
-    if int(request.META.get("CONTENT_LENGTH") or 0) > _limit(max_bytes):
+            declared, request.META["CONTENT_LENGTH"] = 0, str(_limit(max_bytes))
+    if declared > _limit(max_bytes):
         raise _too_large(max_bytes)
-    if not max_bytes:
-        request.upload_handlers = [_NoFile()]
     try:
+        if not max_bytes:
+            request.upload_handlers = [_NoFile()]
+        elif request.content_type == "multipart/form-data":
+            intake.check_room(declared)
         fields = [*request.GET.lists(), *request.POST.lists()]
     except Exception as error:
         for handler in request.upload_handlers:

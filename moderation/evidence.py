@@ -7,13 +7,12 @@ from typing import NamedTuple
 from django.db.models import Count, F, Window
 from django.db.models.functions import RowNumber
 
+from moderation import repeats
 from moderation.models import Detection, StoredCaption, Video
 
 
 class Line(NamedTuple):
-    text: str
-    start: float
-    end: float
+    caption: StoredCaption
     spans: list[list[int]]
 
 
@@ -49,8 +48,7 @@ def transcript(video: Video, detections: Iterable[Detection]) -> list[Line]:
     for detection in detections:
         for part in () if detection.withdrawn else detection.parts:
             parts[part["text"]].append((detection, part["span"]))
-    captions = StoredCaption.objects.filter(scan=video.pk).order_by("start", "y", "x")
     return [
-        Line(text, start, end, [span for d, span in parts.get(text, ()) if d.start <= end and start <= d.end])
-        for text, start, end in captions.values_list("text", "start", "end")
+        Line(c, [span for d, span in parts.get(c.text, ()) if d.start <= c.end and c.start <= d.end])
+        for c in repeats.of_video(video)
     ]

@@ -41,7 +41,7 @@ class Figures(Collector):
         workers = Counter(worker.job for worker in live_workers())
 
         yield _gauge("scans_pending", "Videos not yet read.", "status", {k: v.count() for k, v in scans.items()})
-        oldest = scans[ScanStatus.QUEUED].aggregate(since=Min("video__created"))["since"]
+        oldest = scans[ScanStatus.QUEUED].aggregate(since=Min("queued"))["since"]
         yield GaugeMetricFamily("captionwatch_queue_age_seconds", "The longest wait for a reader.", _age(oldest))
         yield _gauge("reviews_pending", "Videos before a person.", "state", {k: v.count() for k, v in reviews.items()})
         ages = {state: _age(videos.aggregate(since=Min("queued"))["since"]) for state, videos in reviews.items()}

@@ -1,10 +1,13 @@
 """Why a request could not be served, in words that its sender can act on."""
 
 import errno
+import logging
 import sqlite3
 
-from django.db import OperationalError
+from django.db import InterfaceError, OperationalError
 from django.utils.translation import gettext as _
+
+logger = logging.getLogger(__name__)
 
 POSTGRESQL_DISK_FULL = "53100"
 
@@ -22,7 +25,11 @@ def explain(error: Exception) -> Problem | None:
     if isinstance(error, Problem):
         return error
     if _disk_full(error):
+        logger.error("The disk is full: %s", error)
         return Problem(507, "no_space", _("The server's disk is full. Nothing was saved."))
+    if isinstance(error, OperationalError | InterfaceError) or getattr(error, "errno", None) == errno.EIO:
+        logger.error("A request met an error: %s", error)
+        return Problem(503, "unavailable", _("The database or the storage does not answer. Try again later."))
     return None
 
 

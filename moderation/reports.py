@@ -4,14 +4,21 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from django.db.models import F, QuerySet, Window
+from django.db.models import F, Q, QuerySet, Window
 from django.db.models.functions import RowNumber
 
-from moderation.models import Detection, Edition, Severity, State, Upload, User, Video
+from moderation.models import Detection, Edition, ScanStatus, Severity, State, Upload, User, Video
 
 Report = dict[str, Any]
 # The same bytes can be sent a million times. A report names the latest, and the API pages through the rest.
 LISTED_UPLOADS = 100
+SUSPECT = (State.REVIEW, State.ESCALATED, State.VIOLATION, State.CANCELLED)
+PASSED = (State.CLEAN, State.CLEARED)
+# What `flagged` says, for the database.
+FLAGGED = {
+    True: Q(state__in=SUSPECT),
+    False: Q(state__in=PASSED) & ~Q(scan__status__in=[ScanStatus.QUEUED, ScanStatus.SCANNING]),
+}
 
 
 def load(videos: QuerySet[Video]) -> QuerySet[Video]:
@@ -28,9 +35,9 @@ def version(video: Video) -> int:
 
 def flagged(video: Video) -> bool | None:
     """False only for a video that was read to its end and holds nothing, or that was cleared."""
-    if video.state not in (State.CLEAN, State.CLEARED, State.WAITING):
+    if video.state in SUSPECT:
         return True
-    return None if video.scan.pending else video.state == State.WAITING
+    return False if video.state in PASSED and not video.scan.pending else None
 
 
 def findings(videos: Collection[Video]) -> dict[int, Report]:

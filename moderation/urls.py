@@ -59,6 +59,7 @@ urlpatterns = [
     route("videos/<uuid:uid>/evidence/", clips.evidence, "evidence", MODERATOR),
     route("videos/<uuid:uid>/captions.<format>", clips.subtitles, "subtitles", MODERATOR),
     route("videos/<uuid:uid>/reread/", clips.read_again, "read_again", MODERATOR),
+    route("videos/<uuid:uid>/looks/", clips.looks, "looks", MODERATOR),
     route("videos/<uuid:uid>/delete/", clips.delete, "delete_video", ADMIN),
     route("videos/<uuid:uid>/claim/", decisions.claim, "claim", MODERATOR),
     route("videos/<uuid:uid>/decide/", decisions.decide, "decide", MODERATOR),

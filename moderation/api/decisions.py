@@ -11,7 +11,7 @@ from django.shortcuts import get_object_or_404
 from ninja import Query, Router
 from pydantic import BaseModel, Field
 
-from moderation import reports, review, states
+from moderation import detecting, reports, review, states
 from moderation.api import video_shapes as shapes
 from moderation.api.auth import MODERATOR, Call
 from moderation.api.shapes import Input, Page, Paging, answers
@@ -49,9 +49,12 @@ class Decisions(Page):
 
 @contextmanager
 def _changing(uid: UUID, version: int | None = None) -> Iterator[Video]:
+    detecting.catch_up(Video.objects.filter(uid=uid))
     try:
         with transaction.atomic():
-            video = get_object_or_404(reports.load(Video.objects), pk__in=states.lock(Video.objects.filter(uid=uid)))
+            video = get_object_or_404(
+                reports.load(Video.objects.all()), pk__in=states.lock(Video.objects.filter(uid=uid))
+            )
             if version not in (None, reports.version(video)):
                 raise Problem(409, "stale", f"The video has changed, and is at version {reports.version(video)}.")
             yield video

@@ -5,7 +5,7 @@ from ninja import NinjaAPI
 from ninja.errors import HttpError, ValidationError
 from ninja.operation import Operation
 
-from moderation.api import decisions, endpoints, errors, lists, videos
+from moderation.api import decisions, endpoints, errors, lists, readings, videos
 from moderation.api.auth import ADMIN
 from moderation.api.shapes import StorableParser
 
@@ -28,6 +28,7 @@ api = Api(
 for kind in (Exception, Http404, HttpError, ValidationError):
     api.add_exception_handler(kind, errors.handle)  # type: ignore[arg-type]
 api.add_router("videos", videos.router)
+api.add_router("videos", readings.router)
 api.add_router("videos", decisions.router)
 api.add_router("", lists.router)
 api.add_router("webhooks", endpoints.router)

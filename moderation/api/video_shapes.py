@@ -67,14 +67,3 @@ class Upload(BaseModel):
 
 class Uploads(Page):
     items: list[Upload]
-
-
-class Caption(Stretch):
-    text: str
-    box: Box | None = Field(description="Null for a line of a subtitle track.")
-    confidence: float
-
-
-class Captions(BaseModel):
-    complete: bool
-    captions: list[Caption]

@@ -1,33 +1,72 @@
 """Sending videos, and asking what was found in them."""
 
+from datetime import UTC, datetime
 from pathlib import Path
+from typing import Annotated, Literal
 from uuid import UUID
 
 from django.conf import settings
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
-from ninja import File, Form, Router, Status, UploadedFile
+from ninja import File, Form, Query, Router, Status, UploadedFile
+from pydantic import AfterValidator, AwareDatetime, Field
 
-from moderation import intake, reports
+from captions.errors import FrameTooLarge, TooLarge, TooLong, VideoError
+from moderation import detecting, intake, reports
 from moderation.api import video_shapes as shapes
-from moderation.api.auth import UPLOADER, Bearer, Call
-from moderation.api.shapes import answers
-from moderation.models import Batch, Role, Upload, User, Video
+from moderation.api.auth import ADMIN, UPLOADER, Bearer, Call
+from moderation.api.shapes import Paging, answers
+from moderation.models import Batch, Role, ScanStatus, State, User, Video
 from moderation.problems import Problem
 
-router = Router(tags=["Videos"])
+router = Router(tags=["Videos"], auth=UPLOADER)
 BATCH_FILES = 1000  # The pages that show a batch count its files.
+REFUSALS = {TooLarge: (413, "too_large"), TooLong: (422, "too_long"), FrameTooLarge: (422, "frame_too_large")}
+# A zone's offset must not overflow the calendar.
+EARLIEST, LATEST = datetime(1970, 1, 1, tzinfo=UTC), datetime(9000, 1, 1, tzinfo=UTC)
+Moment = Annotated[AwareDatetime, AfterValidator(lambda moment: min(max(moment, EARLIEST), LATEST).astimezone(UTC))]
 
 
-def visible(user: User) -> QuerySet[Video]:
-    if user.moderates:
-        return Video.objects.all()
-    return Video.objects.filter(pk__in=reports.visible_uploads(user).values("video"))
+class Listing(Paging):
+    reference: str | None = Field(None, min_length=1, max_length=255)
+    sha256: str | None = Field(None, pattern="^[0-9a-f]{64}$")
+    scan: ScanStatus | None = None
+    flagged: bool | None = None
+    decision: Literal["violation", "cleared", "escalated"] | None = None
+    state: State | None = None
+    since: Moment | None = Field(None, description="First sent at this time or later.")
+    until: Moment | None = Field(None, description="First sent before this time.")
+
+    def videos(self, user: User) -> QuerySet[Video]:
+        videos, uploads = Video.objects.all(), reports.visible_uploads(user)
+        # An uploader must not learn when someone else sent the same bytes.
+        times = _given(created__gte=self.since, created__lt=self.until)
+        if user.moderates:
+            videos = videos.filter(times)
+        else:
+            uploads = uploads.filter(times)
+        if self.reference or not user.moderates:
+            videos = videos.filter(pk__in=uploads.filter(_given(reference=self.reference)).values("video"))
+        if self.flagged is not None:
+            videos = videos.filter(reports.FLAGGED[self.flagged])
+        by_state = _given(state=self.state) & _given(state=self.decision)
+        return videos.filter(by_state, _given(sha256=self.sha256, scan__status=self.scan))
+
+
+def _given(**lookups: object) -> Q:
+    return Q(**{lookup: value for lookup, value in lookups.items() if value is not None})
+
+
+def _one(user: User, uid: UUID) -> QuerySet[Video]:
+    video = Video.objects.filter(uid=uid)
+    return video if user.moderates else video.filter(Exists(reports.visible_uploads(user).filter(video=OuterRef("pk"))))
 
 
 def report(user: User, uid: UUID) -> reports.Report:
-    video = get_object_or_404(reports.load(visible(user)), uid=uid)
+    """Never waits for a rematch, nor answers from the lists as they were before it."""
+    detecting.catch_up(_one(user, uid))
+    video = get_object_or_404(reports.load(_one(user, uid)))
     return reports.describe([video], reports.findings([video]), user)[0]
 
 
@@ -40,16 +79,60 @@ def _batch(sender: User) -> Batch:
     return sender.batches.create(name=name)
 
 
-@router.post("", auth=Bearer(Role.UPLOADER, settings.MAX_UPLOAD_BYTES), response=answers(201, shapes.Video, 507))
-def upload_video(request: Call, file: File[UploadedFile], reference: str = Form("", max_length=255)) -> object:
-    upload = intake.accept(_batch(request.auth), file.name or "", Path(file.temporary_file_path()))
-    Upload.objects.filter(pk=upload.pk).update(reference=reference)
-    if not upload.video:
-        raise Problem(422, "refused", upload.refusal)
-    own = {"reference": reference or None, "name": upload.name}
-    return Status(201, report(request.auth, upload.video.uid) | own)
+@router.post("", auth=Bearer(Role.UPLOADER, settings.MAX_UPLOAD_BYTES), response=answers(201, shapes.Video, 503, 507))
+def upload_video(
+    request: Call,
+    file: File[UploadedFile],
+    reference: str = Form("", max_length=255, description="What your own system calls the video."),  # type: ignore[type-arg]
+) -> object:
+    """Once this has answered, the video will be read to its end or put before a person.
+
+    Sending the same bytes again is safe: they are stored and read once, and the answer holds what is known by then.
+    """
+    path = Path(file.temporary_file_path())  # type: ignore[attr-defined]
+    try:
+        upload = intake.admit(_batch(request.auth), file.name or "", path, reference=reference)
+    except VideoError as error:
+        raise Problem(*REFUSALS.get(type(error), (422, "not_a_video")), str(error)) from None
+    uid = Video.objects.values_list("uid", flat=True).get(uploads=upload)
+    return Status(201, report(request.auth, uid) | {"reference": reference or None, "name": upload.name})
 
 
-@router.get("/{uuid:id}", auth=UPLOADER, response=answers(200, shapes.Video))
+@router.get("", response=answers(200, shapes.Videos))
+def list_videos(request: Call, listing: Query[Listing]) -> object:
+    """Newest first. Go on until `next` is null: a page may be short while a change of the lists takes effect."""
+    videos = listing.videos(request.auth)
+
+    def show(rows: list[Video]) -> list[reports.Report]:
+        ids = [row.pk for row in rows]
+        detecting.catch_up(Video.objects.filter(pk__in=ids))
+        rows = list(reports.load(videos.filter(pk__in=ids)).order_by("-pk"))
+        asked = {"reference": listing.reference} if listing.reference else {}
+        return [shown | asked for shown in reports.describe(rows, reports.findings(rows), request.auth)]
+
+    return listing.page(videos.only("pk"), show)
+
+
+@router.get("/{uuid:id}", response=answers(200, shapes.Video))
 def get_video(request: Call, id: UUID) -> object:
     return report(request.auth, id)
+
+
+@router.delete("/{uuid:id}", auth=ADMIN, response=answers(204, None))
+def delete_video(request: Call, id: UUID) -> object:
+    """Removes its files, captions and decisions, for all who sent it. The audit log keeps what happened to it."""
+    intake.delete(request.auth, get_object_or_404(Video, uid=id))
+    return Status(204, None)
+
+
+@router.get("/{uuid:id}/uploads", response=answers(200, shapes.Uploads))
+def list_uploads(request: Call, id: UUID, paging: Query[Paging]) -> object:
+    """Each time that these bytes were sent, newest first. The uploader role sees only its own."""
+    uploads = reports.visible_uploads(request.auth).filter(video=get_object_or_404(_one(request.auth, id)))
+    return paging.page(
+        uploads.select_related("batch__sender"),
+        lambda rows: [
+            {"reference": u.reference or None, "name": u.name, "sender": str(u.batch.sender), "created": u.created}
+            for u in rows
+        ],
+    )

@@ -6,6 +6,7 @@ const shown = new Map([...document.querySelectorAll("[data-live]")].map((part) =
 async function refresh() {
   const response = await fetch(document.body.dataset.refresh, { headers: { "X-Refresh": "1" } });
   if (response.redirected) return location.reload();
+  if (response.status === 404) return; // What the page shows was deleted, but the server is there.
   if (!response.ok) throw new Error(response.statusText);
   const fresh = new DOMParser().parseFromString(await response.text(), "text/html");
   for (const [id, before] of shown) {

@@ -5,18 +5,21 @@ from typing import Any, Literal
 from uuid import UUID
 
 from django.contrib import messages
+from django.core.exceptions import BadRequest
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.utils.http import content_disposition_header
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from captions import subtitles as subtitle_files
 from moderation import evidence as arranged
-from moderation import intake, previews, review, scanning
+from moderation import intake, previews, repeats, rereading, review
 from moderation.access import Request
 from moderation.forms import DecisionForm
-from moderation.models import Preview, Scan, Video
+from moderation.models import Preview, Video
+from moderation.paging import whole_number
 
 SUBTITLE_TYPES = {"srt": "application/x-subrip", "vtt": "text/vtt"}
 SHOWN_UPLOADS = 5
@@ -51,7 +54,24 @@ def page(request: Request, uid: UUID) -> HttpResponse:
         "transcript": arranged.transcript(video, context["detections"]),
         "decision_form": DecisionForm(initial=request.session.pop("unsaved", None)),
     }
-    return render(request, "review/clip.html", context)
+    return render(request, "review/clip.html", context | _looks(video))
+
+
+def _looks(video: Video) -> dict[str, Any]:
+    taken = {look.method: look for look in video.looks.all()}
+    return {
+        "looks": [(method, words, taken.get(method)) for method, words in rereading.METHODS.items()],
+        "looked": bool(taken),
+        "finished_looks": sum(not look.pending for look in taken.values()),
+    }
+
+
+def looks(request: Request, uid: UUID) -> HttpResponse:
+    """For an open clip page, which says in `looked` how many looks had finished when it was made."""
+    video = get_object_or_404(Video, uid=uid)
+    context = _looks(video)
+    news = context["finished_looks"] > whole_number(request, "looked")
+    return render(request, "review/looks.html", context | {"video": video, "news": news})
 
 
 def evidence(request: Request, uid: UUID) -> HttpResponse:
@@ -62,7 +82,7 @@ def subtitles(request: Request, uid: UUID, format: Literal["srt", "vtt"]) -> Htt
     if format not in SUBTITLE_TYPES:
         raise Http404
     video = get_object_or_404(Video, uid=uid)
-    text = subtitle_files.render((c.unpack() for c in video.scan.captions.order_by("start", "y", "x")), format)
+    text = subtitle_files.render((c.unpack() for c in repeats.of_video(video, whole=True)), format)
     disposition = content_disposition_header(True, f"{PurePosixPath(video.name).stem}.{format}")
     return HttpResponse(text, f"{SUBTITLE_TYPES[format]}; charset=utf-8", headers={"Content-Disposition": disposition})
 
@@ -70,8 +90,10 @@ def subtitles(request: Request, uid: UUID, format: Literal["srt", "vtt"]) -> Htt
 @require_POST
 def read_again(request: Request, uid: UUID) -> HttpResponse:
     video = get_object_or_404(Video, uid=uid)
-    scanning.requeue(Scan.objects.filter(video=video), thorough=True)
-    return redirect(video)
+    if (method := request.POST.get("method", "")) not in ("", *rereading.METHODS):
+        raise BadRequest("No such method.")
+    rereading.request(request.user, video, method)
+    return redirect(reverse("clip", args=[uid], query=request.GET))
 
 
 @require_POST

@@ -15,7 +15,7 @@ from moderation.access import Request
 from moderation.api import auth, errors
 from moderation.forms import SiteForm
 from moderation.jobs import live_workers, redis
-from moderation.models import Action, AuditEntry, Scan, ScanStatus, Site
+from moderation.models import Action, AuditEntry, Scan, ScanStatus, SecondLook, Site
 from moderation.problems import Problem
 from moderation.status import Status
 
@@ -23,7 +23,8 @@ from moderation.status import Status
 def page(request: Request) -> HttpResponse:
     ages, oldest = charts.backlog()
     days, terms, moderators = charts.days(), charts.top_terms(), charts.moderators()
-    scans = {scan.worker: scan for scan in Scan.objects.filter(status=ScanStatus.SCANNING).select_related("video")}
+    running = (kind.objects.filter(status=ScanStatus.SCANNING).select_related("video") for kind in (Scan, SecondLook))
+    scans = {task.worker: task for tasks in running for task in tasks}
     context = {
         "ages": ages,
         "oldest": oldest,

@@ -6,7 +6,7 @@ from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import render
 from django.utils.translation import gettext as _
 
-from moderation import search, spreadsheet
+from moderation import repeats, search, spreadsheet
 from moderation.access import Request
 from moderation.paging import PAGE_SIZE, whole_number
 from moderation.templatetags.display import clock
@@ -17,7 +17,7 @@ def page(request: Request) -> HttpResponse:
     found = search.find(query, PAGE_SIZE + 1, whole_number(request, "before"))
     context = {
         "query": query,
-        "results": [(caption, search.spans(caption.text, query)) for caption in found[:PAGE_SIZE]],
+        "results": [(c, search.spans(c.text, query)) for c in repeats.among_results(found[:PAGE_SIZE], query)],
         "before": found[PAGE_SIZE - 1].pk if found[PAGE_SIZE:] else None,
     }
     return render(request, "search.html", context)
@@ -25,9 +25,9 @@ def page(request: Request) -> HttpResponse:
 
 def export(request: Request) -> HttpResponseBase:
     def rows() -> Iterator[list[object]]:
-        before = None
-        while found := search.find(request.GET.get("q", ""), 1000, before):
-            for caption in found:
+        query, before = request.GET.get("q", ""), None
+        while found := search.find(query, 1000, before):
+            for caption in repeats.among_results(found, query):
                 video = caption.scan.video
                 link = request.build_absolute_uri(f"{video.get_absolute_url()}#t={caption.start}")
                 yield [caption.text, clock(caption.start), video.name, video.created, link]

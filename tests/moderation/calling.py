@@ -117,5 +117,7 @@ def certificate(folder, name):
     """Makes a self-signed certificate, and returns its path and its key's."""
     paths = folder / "certificate.pem", folder / "key.pem"
     options = f"req -x509 -newkey rsa:2048 -nodes -days 1 -subj /CN={name} -addext subjectAltName=DNS:{name}"
-    subprocess.run(["openssl", *options.split(), "-out", paths[0], "-keyout", paths[1]], check=True, capture_output=True)
+    subprocess.run(
+        ["openssl", *options.split(), "-out", paths[0], "-keyout", paths[1]], check=True, capture_output=True
+    )
     return paths

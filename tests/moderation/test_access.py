@@ -16,7 +16,7 @@ UPLOADERS = {
 MODERATORS = {
     *UPLOADERS,
     *("queue", "export_queue", "next", "decide_many", "undo", "search", "export_search", "overview"),
-    *("clip", "evidence", "subtitles", "read_again", "claim", "decide", "false_match"),
+    *("clip", "evidence", "subtitles", "read_again", "looks", "claim", "decide", "false_match"),
     *("picture", "poster", "play", "original", "preview"),
 }
 PAGES = [pattern for pattern in urls.urlpatterns if hasattr(pattern, "name")]

@@ -48,7 +48,16 @@ def test_schemathesis_finds_no_server_error(role, tmp_path, monkeypatch):
             )
         )
         (tmp_path / "hooks.py").write_text(HOOKS.format(receiver=receiver.url))
-        options = ["--checks", CHECKS, "--seed", "1", "--max-examples", "40", "--header", f"Authorization: Bearer {token}"]
+        options = [
+            "--checks",
+            CHECKS,
+            "--seed",
+            "1",
+            "--max-examples",
+            "40",
+            "--header",
+            f"Authorization: Bearer {token}",
+        ]
         options += ["--phases", "coverage,fuzzing"]
         done = subprocess.run(
             [Path(sys.executable).with_name("schemathesis"), "run", f"{api}/openapi.json", *options],

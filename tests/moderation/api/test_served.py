@@ -90,13 +90,17 @@ def test_webhooks_that_could_not_be_sent_arrive_after_a_restart(tmp_path, monkey
             platform, api = session(command(tmp_path, "token", "platform")), f"{server.address}/api/v1"
             hook = platform.post(f"{api}/webhooks", json={"url": receiver.url}).json()
             platform.post(f"{api}/lists", json={"name": "Scams", "terms": ["加微信"]})
-            uid = platform.post(f"{api}/videos", {"reference": "7"}, files={"file": making.DEMO.read_bytes()}).json()["id"]
+            uid = platform.post(f"{api}/videos", {"reference": "7"}, files={"file": making.DEMO.read_bytes()}).json()[
+                "id"
+            ]
             eventually(lambda: any(m["data"]["scan"] == "complete" for m in receiver.messages(hook["secret"])))
         receiver.requests.clear()
         receiver.status = 200
         with serve(tmp_path) as server:
             api = f"{server.address}/api/v1"
-            eventually(lambda: not platform.get(f"{api}/webhooks/{hook['id']}/deliveries?outcome=pending").json()["items"])
+            eventually(
+                lambda: not platform.get(f"{api}/webhooks/{hook['id']}/deliveries?outcome=pending").json()["items"]
+            )
             final = platform.get(f"{api}/videos/{uid}").json()
     reports = sorted((message["data"] for message in receiver.messages(hook["secret"])), key=lambda r: r["version"])
     assert [(report["scan"], report["flagged"]) for report in reports[-2:]] == [("scanning", None), ("complete", True)]
@@ -149,6 +153,8 @@ def test_the_site_works_behind_an_https_proxy(tmp_path, monkeypatch):
         machine = {"Host": "web-3.internal:8000"}
         eventually(lambda: platform.get(f"{server.address}/healthz", headers=machine).status_code == 200)
         assert "captionwatch_workers" in platform.get(f"{server.address}/metrics", headers=machine).text
-        assert platform.get(f"{server.address}/login/", allow_redirects=False).headers["Location"] == f"{outside}/login/"
+        assert (
+            platform.get(f"{server.address}/login/", allow_redirects=False).headers["Location"] == f"{outside}/login/"
+        )
         with pytest.raises(requests.HTTPError, match="400"):
             platform.get(f"{outside}/login/", headers=machine).raise_for_status()

@@ -16,7 +16,7 @@ from tests.moderation.calling import Caller
 UPLOADERS = {"upload_video", "list_videos", "get_video", "list_uploads"}
 MODERATORS = {
     *UPLOADERS,
-    *("get_captions", "read_again", "list_decisions", "decide", "undo_decision", "reopen_on_appeal"),
+    *("get_captions", "list_readings", "read_again", "list_decisions", "decide", "undo_decision", "reopen_on_appeal"),
 }
 
 

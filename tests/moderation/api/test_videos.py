@@ -73,7 +73,9 @@ def test_two_senders_of_the_same_bytes_share_the_result_and_nothing_else(platfor
     assert ids(second.get("videos?reference=secret-1")) == []
     assert first.get(f"videos/{uid}")["name"] == "holiday.mp4"
     assert platform.get(f"videos/{uid}")["references"] == ["mine", "secret-1"]
-    assert [(v["id"], v["reference"]) for v in platform.get("videos?reference=secret-1")["items"]] == [(uid, "secret-1")]
+    assert [(v["id"], v["reference"]) for v in platform.get("videos?reference=secret-1")["items"]] == [
+        (uid, "secret-1")
+    ]
 
 
 def test_pages_neither_skip_nor_repeat_while_videos_arrive(platform):
@@ -135,7 +137,7 @@ def test_what_is_no_video_is_refused_with_the_reason(platform, data):
 
 
 def test_a_video_past_a_limit_is_refused_by_that_limit(platform, limit):
-    limit(max_seconds=2)
+    limit(seconds=2)
     assert platform.upload(expect=422)["error"] == "too_long"
 
 
