@@ -9,10 +9,10 @@ from django import forms
 from django.contrib.auth.forms import UserCreationForm
 from django.utils.translation import gettext_lazy as _
 
-from captions.matching.lists import MAX_BYTES, ListError, ParsedList, identity, parse_text, read_list
+from captions.matching.lists import MAX_BYTES, ListError, ParsedList, parse_text, read_list
 from captions.matching.lists.terms import collect
 from captions.recipe import RecipeError
-from moderation import outbound, tokens
+from moderation import keywords, outbound, tokens
 from moderation.models import Category, KeywordList, Role, Site, Term, User, Verdict
 
 
@@ -143,7 +143,7 @@ class TermForm(PhraseForm):
 
     def clean_text(self) -> str:
         text = super().clean_text()
-        if self.others.filter(key=identity(text)).exists():
+        if self.others.filter(key=keywords.key_of(text)).exists():
             raise forms.ValidationError(_("The list already has this term."))
         return text
 

@@ -119,20 +119,22 @@ def _apply(decision: Decision, standing: Decision | None) -> None:
     """Spreads the making or undoing of a decision to its detections, their terms and the video."""
     in_force = Decision.objects.filter(evidence=OuterRef("pk"), verdict__in=FINAL)
     in_force = in_force.exclude(followers__verdict=Verdict.UNDONE).order_by("-pk")
-    decision.evidence.update(verdict=Coalesce(Subquery(in_force.values("verdict")[:1]), Value("")))
+    with keywords.counting([decision.video_id]):
+        decision.evidence.update(verdict=Coalesce(Subquery(in_force.values("verdict")[:1]), Value("")))
     video = Video.objects.filter(pk=decision.video_id)
     video.update(decision=standing, version=F("version") + 1)
     release(video)
     states.settle([decision.video_id])
-    keywords.recount(set(decision.evidence.values_list("term", flat=True)))
 
 
 @transaction.atomic
 def mark_false(user: User, detection: Detection, false_match: bool) -> None:
     """The clip stays in the queue until someone decides it, even if all of its detections are false."""
     ids = states.lock(Video.objects.filter(pk=detection.video_id))
-    if Detection.objects.filter(pk=detection.pk).exclude(false_match=false_match).update(false_match=false_match):
+    with keywords.counting(ids):
+        row = Detection.objects.filter(pk=detection.pk)
+        changed = row.exclude(false_match=false_match).update(false_match=false_match)
+    if changed:
         states.settle(ids)
-        keywords.recount([detection.term])
         action = Action.MARKED_FALSE if false_match else Action.UNMARKED_FALSE
         AuditEntry.record(user, action, detection.video, terms=[detection.term])

@@ -22,12 +22,16 @@ class Bearer(HttpBearer):
         self.role, self.max_bytes = role, max_bytes
 
     def __call__(self, request: HttpRequest) -> User:
+        user = self.admit(request)
+        bodies.receive(request, self.max_bytes)
+        return user
+
+    def admit(self, request: HttpRequest) -> User:
         user: User | None = super().__call__(request)
         if not user:
             raise Problem(401, "unauthorized", "Send a token that is in force, as 'Authorization: Bearer TOKEN'.")
         if user.role < self.role:
             raise Problem(403, "forbidden", f"This needs a token with the role {self.role.name.lower()} or above.")
-        bodies.receive(request, self.max_bytes)
         return user
 
     def authenticate(self, request: HttpRequest, token: str) -> User | None:

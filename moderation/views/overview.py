@@ -54,7 +54,7 @@ def health(request: HttpRequest) -> HttpResponse:
 
 def prometheus(request: HttpRequest) -> HttpResponse:
     try:
-        auth.MODERATOR(request)
+        auth.MODERATOR.admit(request)
     except Problem as problem:
         return errors.respond(problem)
     return HttpResponse(generate_latest(metrics.Figures()), CONTENT_TYPE_LATEST)

@@ -3,7 +3,6 @@
 import http.client
 import json
 import re
-import shutil
 import socket
 import subprocess
 from contextlib import contextmanager
@@ -37,7 +36,7 @@ def post(served, content, chunked=False, path="videos", **headers):
     """Like most clients, this writes the whole body before it reads a byte."""
     port, authorization, _ = served
     body, kind = encode_multipart_formdata({"file": ("a.mp4", content)}) if path == "videos" else (content, "text/json")
-    connection = http.client.HTTPConnection("127.0.0.1", port)
+    connection = http.client.HTTPConnection("127.0.0.1", port, timeout=60)
     headers = authorization | {"Content-Type": kind} | headers
     connection.request("POST", f"/api/v1/{path}", iter([body[:99], body[99:]]) if chunked else body, headers)
     with connection.getresponse() as answer:
@@ -122,8 +121,7 @@ def nginx(folder, port, upstream):
                 {location.replace("http://127.0.0.1:8000", upstream)}
             }}
         }}""")
-    program = shutil.which("nginx") or "/usr/sbin/nginx"
-    with subprocess.Popen([program, "-p", folder, "-c", "nginx.conf", "-e", "stderr"]) as process:
+    with subprocess.Popen(["nginx", "-p", folder, "-c", "nginx.conf", "-e", "stderr"]) as process:
         try:
             eventually((folder / "nginx.pid").exists)
             yield public
