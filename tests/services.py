@@ -34,7 +34,7 @@ _running = ExitStack()
 atexit.register(_running.close)
 
 
-def _program(name):
+def program(name):
     found = shutil.which(name, path=PROGRAMS) or shutil.which(name)
     assert found, f"{name} is missing. `./run test --full` installs it."
     return found
@@ -68,7 +68,7 @@ def _start(command, folder, ready, stop=signal.SIGKILL, **options):
 def postgresql():
     """The server's URL. Its locale is C, which knows nothing of Chinese or Korean."""
     folder, (port,), user = _folder(), free_ports(1), {}
-    programs = Path(_program("postgres")).resolve().parent
+    programs = Path(program("postgres")).resolve().parent
     (folder / "password").write_text(PASSWORD)
     if os.geteuid() == 0:
         # PostgreSQL refuses to run as root.
@@ -113,7 +113,7 @@ def s3():
         region_name="us-east-1",
         config=Config(retries={"total_max_attempts": 1}),
     )
-    command = [_program("weed"), "server", "-s3", *(f"-{name}={value}" for name, value in options.items())]
+    command = [program("weed"), "server", "-s3", *(f"-{name}={value}" for name, value in options.items())]
     _start(command, folder, client.list_buckets)
     return client
 
@@ -148,8 +148,8 @@ def redis(key):
     """The settings for an empty Redis, which is the same for the same key."""
     (port,) = free_ports(1)
     url = f"redis://:{PASSWORD}@127.0.0.1:{port}/1"
-    program = shutil.which("redis-server") or _program("valkey-server")
-    command = [program, "--bind", "127.0.0.1", "--port", str(port), "--save", "", "--requirepass", PASSWORD]
+    server = shutil.which("redis-server") or program("valkey-server")
+    command = [server, "--bind", "127.0.0.1", "--port", str(port), "--save", "", "--requirepass", PASSWORD]
     _start(command, _folder(), redis_client.from_url(url).ping)
     return {"REDIS_URL": url}
 

@@ -33,6 +33,8 @@ SQLITE_FILE = DATA_DIR / "captionwatch.sqlite3"
 _database: dict[str, Any]
 if DATABASE_URL:
     _database = {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True} | env.db_url_config(DATABASE_URL)
+    if not _database["NAME"]:
+        raise ImproperlyConfigured("DATABASE_URL must end with the name of a database.")
     _options = {
         "application_name": "captionwatch",
         "connect_timeout": CONNECT_SECONDS,

@@ -5,7 +5,6 @@ Each raises FileNotFoundError for a file that is not there, and another OSError 
 
 from collections.abc import Iterator
 from contextlib import AbstractContextManager
-from datetime import datetime
 from pathlib import Path
 from typing import BinaryIO, cast
 
@@ -43,16 +42,12 @@ def exists(name: str) -> bool:
     return _media.exists(name)
 
 
-def size(name: str) -> int:
-    return _media.size(name)
-
-
 def delete(name: str) -> None:
     _media.delete(name)
 
 
-def files(folder: str) -> Iterator[tuple[str, datetime]]:
-    """The name of each file anywhere below the folder, and when it was stored."""
+def files(folder: str) -> Iterator[str]:
+    """The name of each file anywhere below the folder."""
     return _media.files(folder)
 
 

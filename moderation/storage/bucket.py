@@ -4,7 +4,6 @@ import errno
 import io
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -117,12 +116,12 @@ class Bucket(S3Storage):  # type: ignore[misc]
         with _as_os_error(name):
             self.client.delete_object(Bucket=self.bucket_name, Key=name)
 
-    def files(self, folder: str) -> Iterator[tuple[str, datetime]]:
+    def files(self, folder: str) -> Iterator[str]:
         with _as_os_error(folder):
             pages = self.client.get_paginator("list_objects_v2").paginate(Bucket=self.bucket_name, Prefix=f"{folder}/")
             for page in pages:
-                yield from ((entry["Key"], entry["LastModified"]) for entry in page.get("Contents", ()))
+                yield from (entry["Key"] for entry in page.get("Contents", ()))
 
     def delete_folder(self, folder: str) -> None:
-        for name, _ in self.files(folder):
+        for name in self.files(folder):
             self.delete(name)

@@ -5,7 +5,6 @@ import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from datetime import UTC, datetime
 from pathlib import Path
 
 from django.core.files.storage import FileSystemStorage
@@ -47,11 +46,9 @@ class Disk(FileSystemStorage):
     def local_path(self, name: str) -> Iterator[Path]:
         yield Path(self.path(name)).resolve(strict=True)
 
-    def files(self, folder: str) -> Iterator[tuple[str, datetime]]:
+    def files(self, folder: str) -> Iterator[str]:
         for parent, _, names in os.walk(self.path(folder)):
-            for path in (Path(parent, name) for name in names):
-                with suppress(FileNotFoundError):
-                    yield str(path.relative_to(self.location)), datetime.fromtimestamp(path.stat().st_ctime, UTC)
+            yield from (str(Path(parent, name).relative_to(self.location)) for name in names)
 
     def delete_folder(self, folder: str) -> None:
         while self.exists(folder):

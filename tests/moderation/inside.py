@@ -8,10 +8,12 @@ from secrets import token_bytes
 
 from django.conf import settings
 from django.db import IntegrityError, transaction
+from django.test import Client
+from django.urls import reverse
 
 from moderation import backends, intake, review, search, storage, tokens
 from moderation.backup import restoring, saving, tables
-from moderation.models import AuditEntry, Decision, Role, User, Video
+from moderation.models import AuditEntry, Decision, Detection, Preview, Role, User, Video
 from tests.moderation import making
 from tests.moderation.sites import Site
 
@@ -109,7 +111,7 @@ def restore_until_killed(path):
 
 
 def contents():
-    return [sorted(backends.applied_migrations()), [name for name, _ in storage.files("videos")]]
+    return [sorted(backends.applied_migrations()), list(storage.files("videos"))]
 
 
 def prepare():
@@ -118,3 +120,19 @@ def prepare():
 
 def back_up(path):
     return saving.save(Path(path))
+
+
+def pages_of_previewed_clips():
+    """Once all previews are made: a moderator's cookie, and the addresses of each clip's picture and preview."""
+    if Video.objects.exclude(preview=Preview.READY).exists():
+        return None
+    client = Client()
+    client.force_login(User.objects.create(username="moderator"))
+    pages = [
+        (
+            reverse("picture", args=[hit.video.uid, hit.pk, 0, "crop"]),
+            reverse("play", args=[hit.video.uid]) + "?preview",
+        )
+        for hit in Detection.objects.all()
+    ]
+    return {"Cookie": f"{settings.SESSION_COOKIE_NAME}={client.session.session_key}"}, pages

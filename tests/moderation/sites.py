@@ -3,10 +3,15 @@
 import gzip
 import json
 import os
+import re
 import subprocess
 import sys
 import tarfile
+import time
+from contextlib import contextmanager
 from pathlib import Path
+
+import requests
 
 from tests import services
 
@@ -16,6 +21,8 @@ STORED = Path(__file__).with_name("stored")
 
 class Site:
     """On SQLite and the disk, unless `settings` say otherwise."""
+
+    command, folder = [sys.executable, ROOT / "manage.py"], ROOT
 
     def __init__(self, data, **settings):
         self.data = data
@@ -35,8 +42,24 @@ class Site:
         return cls(data)
 
     def start(self, *arguments, **options):
-        command = [sys.executable, ROOT / "manage.py", *map(str, arguments)]
-        return subprocess.Popen(command, env=self.environment, cwd=ROOT, text=True, **options)
+        command = [*self.command, *map(str, arguments)]
+        return subprocess.Popen(command, env=self.environment, cwd=self.folder, text=True, **options)
+
+    @contextmanager
+    def running(self, *arguments):
+        with self.start(*arguments, stdout=subprocess.PIPE) as process:
+            try:
+                yield process
+            finally:
+                process.terminate()
+
+    @contextmanager
+    def serving(self, workers=1):
+        """Gives the address of a site that has no person yet, and notes its `setup_path`."""
+        with self.running("serve", "--port", 0, "--workers", workers) as process:
+            link = next(found for line in process.stdout if (found := re.search(r"(http://\S+)(/setup/\S+)", line)))
+            self.setup_path = link[2]
+            yield link[1]
 
     def _finish(self, arguments):
         with self.start(*arguments, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
@@ -60,6 +83,34 @@ class Site:
     def call(self, function, *arguments):
         """Runs a function of the tests inside this site, and gives its result."""
         return json.loads(self.run(*calling(function, *arguments)))
+
+
+def get(url, headers=None):
+    answer = requests.get(url, headers=headers, timeout=60)
+    answer.raise_for_status()
+    return answer
+
+
+def send(address, token, path):
+    """Uploads the clip, and returns a function that gives its report."""
+    headers = {"Authorization": f"Bearer {token}"}
+    sent = requests.post(f"{address}/api/v1/videos", files={"file": path.read_bytes()}, headers=headers, timeout=120)
+    sent.raise_for_status()
+    return lambda: get(f"{address}/api/v1/videos/{sent.json()['id']}", headers).json()
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 180
+    while not (result := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.3)
+    return result
+
+
+def scanned(address, token, path):
+    report = send(address, token, path)
+    wait_for(lambda: report()["scan"] not in ("queued", "scanning"))
+    return report()
 
 
 def calling(function, *arguments):

@@ -1,3 +1,5 @@
+import random
+
 import pytest
 from django.urls import reverse
 
@@ -42,3 +44,15 @@ def test_results_come_newest_first_in_pages_and_link_to_the_moment(moderator):
     found = [caption.text for page in (first, second) for caption, spans in page.context["results"]]
     assert found == [f"line {n}" for n in reversed(range(60))]
     assert f"{video.get_absolute_url()}#t=6.000" in second.text
+
+
+def test_search_agrees_with_a_plain_look_at_every_caption(site, monkeypatch):
+    monkeypatch.setattr(search, "BLOCK", 16)
+    chance, letters = random.Random(1), "ab$ 微信카🎰"
+    lines = ["".join(chance.choices(letters, k=chance.randint(1, 12))) for _ in range(200)]
+    stored = list(making.video(*lines).scan.captions.order_by("-pk"))
+    for _ in range(150):
+        query, before = "".join(chance.choices(letters, k=chance.randint(1, 4))), chance.choice(stored).pk
+        folded = search.fold(query)
+        expected = [c for c in stored if folded and c.pk < before and folded in search.fold(c.text)]
+        assert search.find(query, 20, before) == expected[:20]

@@ -1,25 +1,15 @@
-from argparse import ArgumentParser
 from typing import Any
 
 from django.contrib.auth.management.commands import changepassword
-from django.core.management import CommandError
 
-from moderation import backends, lockout
-from moderation.models import Action, AuditEntry, User
+from moderation import backends
 
 
 class Command(changepassword.Command):
-    help = "Sets a person's password, and lifts their lockout."
+    """Django's own, on a database that may not exist yet or be out of date."""
+
     requires_migrations_checks = False
 
-    def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("username")
-
-    def handle(self, *args: Any, **options: Any) -> str:
+    def handle(self, *args: Any, **options: Any) -> str | None:
         backends.prepare()
-        if not (user := User.people.filter(username=options["username"]).first()):
-            raise CommandError(f"Nobody is named {options['username']}.")
-        outcome = super().handle(database="default", **options)
-        AuditEntry.record(None, Action.SET_PASSWORD, user)
-        lockout.lift(user)
-        return outcome
+        return super().handle(*args, **options)

@@ -1,0 +1,119 @@
+"""A site and its workers, each with a data folder of its own, that share only PostgreSQL, Redis and S3."""
+
+import io
+import random
+import threading
+import traceback
+from contextlib import suppress
+
+import av
+import pytest
+from django.db import connection
+from django.db.models import Count
+
+from moderation import backends, detecting, intake, keywords, review
+from moderation.models import Role, Term, User, Video
+from moderation.models import Site as SiteRow
+from tests import clips, services
+from tests.moderation import inside, making
+from tests.moderation.sites import Site, get, send, wait_for
+
+pytestmark = pytest.mark.full
+
+
+def test_workers_elsewhere_read_what_the_site_takes_in(tmp_path):
+    shared = services.database(tmp_path) | services.bucket(tmp_path) | services.redis(tmp_path)
+    web, first, second = (Site(tmp_path / name, **shared) for name in ("web", "first", "second"))
+    (tmp_path / "terms.txt").write_text("加微信")
+    web.run("import-list", tmp_path / "terms.txt")
+    token = web.run("token", "platform").split()[-1]
+    # Browsers play no AVI, so these need previews.
+    videos = [clips.draw_clip(tmp_path / f"{n}.avi", [clips.Text("请加微信领取")], seconds=2 + n) for n in range(3)]
+
+    with web.serving(workers=0) as address:
+        reports = [send(address, token, video) for video in videos]
+        assert [report()["scan"] for report in reports] == ["queued"] * 3
+        with first.running("worker", "--workers", 1) as lost:
+            wait_for(lambda: any(report()["scan"] != "queued" for report in reports))
+            lost.kill()
+        with second.running("worker", "--workers", 1):
+            wait_for(lambda: all(report()["scan"] == "complete" for report in reports))
+            assert get(f"{address}/healthz").ok
+            cookie, pages = wait_for(lambda: web.call(inside.pages_of_previewed_clips))
+        assert [[hit["term"] for hit in report()["detections"]] for report in reports] == [["加微信"]] * 3
+        for picture, preview in pages:
+            assert get(address + picture, cookie).headers["Content-Type"] == "image/jpeg"
+            with av.open(io.BytesIO(get(address + preview, cookie | {"Range": "bytes=0-"}).content)) as copy:
+                assert copy.streams.video[0].codec_context.name == "h264"
+
+    for machine in (web, second):
+        assert [path.name for path in machine.data.rglob("*") if path.is_file() and path.stat().st_size] == [
+            "secret-key"
+        ]
+
+
+@pytest.mark.parametrize(
+    ("lacking", "cause"),
+    [("bucket", "does not share the site's media"), ("database", "holds no site"), ("redis", "REDIS_URL is not set")],
+)
+def test_a_worker_that_lacks_a_shared_part_is_refused(tmp_path, lacking, cause):
+    parts = {name: getattr(services, name)(tmp_path) for name in ("database", "bucket", "redis")}
+    Site(tmp_path / "web", **parts["database"], **parts["bucket"]).call(inside.prepare)
+    settings = {key: value for name, part in parts.items() if name != lacking for key, value in part.items()}
+    assert cause in Site(tmp_path / "worker", **settings).refuse("worker")
+
+
+def work_at_once(rounds):
+    """Scans, decisions, deletions and list changes on the same few terms, from six connections."""
+    backends.prepare()
+    words = ["加微信", "카지노", "casino", "jackpot"]
+    keyword_list, errors = making.keyword_list(*words), []
+    revision, changes = SiteRow.objects.get().revision, []
+
+    def scan(user, chance):
+        video = making.video(*chance.sample(words, 3), sender=user)
+        if chance.random() < 0.3:
+            intake.delete(user, video)
+        else:
+            with suppress(review.Refused):
+                review.decide(user, video.pk, video.version, chance.choice(["cleared", "violation"]))
+
+    def edit(user, chance):
+        word = chance.choice(words)
+        changes.append(keywords.delete_terms(user, keyword_list, keyword_list.terms.filter(text=word)))
+        detecting.rematch()
+        changes.append(keywords.add_terms(user, keyword_list, [word]))
+
+    def repeat(step, number):
+        user, chance = User.objects.create(username=f"user{number}", role=Role.ADMIN), random.Random(number)
+        try:
+            for _ in range(rounds):
+                step(user, chance)
+        except Exception:
+            errors.append(traceback.format_exc())
+        connection.close()
+
+    threads = [threading.Thread(target=repeat, args=(step, n)) for n, step in enumerate([scan] * 4 + [edit] * 2)]
+    for thread in threads:
+        thread.start()
+    for thread in threads:
+        thread.join()
+    detecting.rematch()
+    counts = Term.objects.order_by("pk").values_list("hits", "overturned")
+    kept = list(counts.all())
+    keywords.recount(words)
+    return {
+        "errors": errors,
+        "counts": [kept, list(counts.all())],
+        "revisions": [SiteRow.objects.get().revision - revision, sum(changes)],
+        "hits of a video": list(set(Video.objects.annotate(hits=Count("detections")).values_list("hits", flat=True))),
+    }
+
+
+def test_counts_and_revisions_stay_right_when_many_work_at_once(tmp_path):
+    result = Site(tmp_path, **services.database(tmp_path)).call(work_at_once, 25)
+    assert result["errors"] == []
+    assert len(result["counts"][0]) == 4
+    assert result["counts"][0] == result["counts"][1]
+    assert result["revisions"][0] == result["revisions"][1]
+    assert result["hits of a video"] == [3]
