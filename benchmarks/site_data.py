@@ -15,7 +15,7 @@ from django.db import connection, transaction
 from django.db.models import F, Max
 from django.utils import timezone
 
-from moderation import keywords, search, states
+from moderation import bulk, keywords, search, states
 from moderation.models import Batch, Decision, Detection, Scan, State, StoredCaption, Tally, Upload, User, Video
 
 CAPTIONS_A_VIDEO = 20
@@ -69,6 +69,13 @@ def grow(user: User, videos: int, revision: int) -> None:
     while (missing := videos - Video.objects.count()) > 0:
         with transaction.atomic():
             _add_batch(user, min(missing, VIDEOS_A_BATCH), revision)
+    _analyse()
+
+
+def _analyse() -> None:
+    """On a site that grows at a real pace, PostgreSQL keeps its statistics up by itself."""
+    if connection.vendor == "postgresql":
+        connection.cursor().execute("ANALYZE")
 
 
 def _add_batch(user: User, size: int, revision: int) -> None:
@@ -80,13 +87,10 @@ def _add_batch(user: User, size: int, revision: int) -> None:
     Upload.objects.bulk_create(Upload(batch=batch, name=video.name, video=video) for video in videos)
     Scan.objects.bulk_create(Scan(video=video, status="complete", finished=timezone.now()) for video in videos)
     last = StoredCaption.objects.aggregate(last=Max("pk", default=0))["last"]
-    with connection.cursor() as cursor:  # Millions of model instances would take longer than the whole benchmark.
-        cursor.executemany(
-            'INSERT INTO moderation_storedcaption (scan_id, text, start, "end", characters, x, y, width, height, '
-            "stream, subtitle, confidence, velocity_x, velocity_y) "
-            "VALUES (%s, %s, %s, %s, %s, 100, 640, 500, 38, 0, FALSE, 0.98, 0, 0)",
-            [caption for video in videos for caption in _captions(video.pk)],
-        )
+    same = {"x": 100, "y": 640, "width": 500, "height": 38, "stream": 0, "subtitle": False, "method": ""}
+    same |= {"confidence": 0.98, "velocity_x": 0, "velocity_y": 0}
+    rows = [(*caption, *same.values()) for video in videos for caption in _captions(video.pk)]
+    bulk.insert("moderation_storedcaption", ["scan_id", "text", "start", "end", "characters", *same], rows)
     search.index(StoredCaption.objects.filter(pk__gt=last).values_list("pk", "text", named=True))  # type: ignore[arg-type]
 
 
@@ -109,3 +113,4 @@ def age(moderators: list[User]) -> None:
         Tally.add(Tally.SCANNED, 10, when=moment())
     states.settle(list(Decision.objects.values_list("video", flat=True)))
     keywords.recount(PLANTED)
+    _analyse()

@@ -1,4 +1,4 @@
-"""What the site's benchmark times. Times are CPU times of this process, which a busy machine distorts least."""
+"""What the site's benchmark times. Times are by the clock, so that they include a database server's work."""
 
 import time
 from collections.abc import Iterator
@@ -22,9 +22,9 @@ REPEATS = 15
 
 @contextmanager
 def timed(label: str) -> Iterator[None]:
-    start = time.process_time()
+    start = time.perf_counter()
     yield
-    print(f"{label}: {time.process_time() - start:.2f} s", flush=True)
+    print(f"{label}: {time.perf_counter() - start:.2f} s", flush=True)
 
 
 def time_rematch(change: str) -> None:
@@ -53,9 +53,9 @@ def time_pages(client: Client) -> dict[str, tuple[float, int]]:
     for name, address in addresses.items():
         times = []
         for _ in range(REPEATS):
-            start = time.process_time()
+            start = time.perf_counter()
             assert client.get(address).status_code == 200
-            times.append(time.process_time() - start)
+            times.append(time.perf_counter() - start)
         with CaptureQueriesContext(connection) as queries:
             client.get(address)
         results[name] = 1000 * median(times), len(queries)

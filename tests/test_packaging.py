@@ -10,7 +10,8 @@ import pytest
 
 from tests import services
 from tests.moderation import making
-from tests.moderation.sites import ROOT, Site, get, scanned
+from tests.moderation.serving import Platform
+from tests.moderation.sites import ROOT, Site
 
 
 def run(*command, **options):
@@ -63,14 +64,16 @@ def test_the_installed_package_reads_and_serves(installed, tmp_path):
     assert "加微信领取资料" in [c["text"] for c in json.loads((home / "results/demo.json").read_text())["captions"]]
 
     site.run("import-list", "terms.txt")
-    token = site.run("token", "platform").split()[-1]
     with site.serving() as address:
-        assert {hit["term"] for hit in scanned(address, token, making.DEMO)["detections"]} == {"加微信", "카지노"}
-        page = get(address + site.setup_path, {"Accept-Language": "ko"}).text
+        platform = Platform(home / "data", address)
+        result = platform.result(platform.send(making.DEMO.read_bytes()))
+        assert {hit["term"] for hit in result["detections"]} == {"加微信", "카지노"}
+        platform.headers = {"Accept-Language": "ko"}
+        page = platform.call("GET", site.setup_path).text
         assert "비밀번호" in page
-        assets = re.findall(r'"(/static/[^"]+)"', page + get(f"{address}/api/v1/docs").text)
+        assets = re.findall(r'"(/static/[^"]+)"', page + platform.call("GET", "/api/v1/docs").text)
         assert {Path(asset).name for asset in assets} >= {"site.css", "swagger-ui-bundle.js"}
-        assert all(get(address + asset).content for asset in assets)
+        assert all(platform.call("GET", asset).content for asset in assets)
 
 
 @pytest.mark.full

@@ -128,11 +128,6 @@ def pages_of_previewed_clips():
         return None
     client = Client()
     client.force_login(User.objects.create(username="moderator"))
-    pages = [
-        (
-            reverse("picture", args=[hit.video.uid, hit.pk, 0, "crop"]),
-            reverse("play", args=[hit.video.uid]) + "?preview",
-        )
-        for hit in Detection.objects.all()
-    ]
+    uids = Detection.objects.values_list("video__uid", "pk")
+    pages = [(reverse("picture", args=[uid, pk, 0, "crop"]), reverse("play", args=[uid])) for uid, pk in uids]
     return {"Cookie": f"{settings.SESSION_COOKIE_NAME}={client.session.session_key}"}, pages

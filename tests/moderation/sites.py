@@ -7,11 +7,8 @@ import re
 import subprocess
 import sys
 import tarfile
-import time
 from contextlib import contextmanager
 from pathlib import Path
-
-import requests
 
 from tests import services
 
@@ -83,34 +80,6 @@ class Site:
     def call(self, function, *arguments):
         """Runs a function of the tests inside this site, and gives its result."""
         return json.loads(self.run(*calling(function, *arguments)))
-
-
-def get(url, headers=None):
-    answer = requests.get(url, headers=headers, timeout=60)
-    answer.raise_for_status()
-    return answer
-
-
-def send(address, token, path):
-    """Uploads the clip, and returns a function that gives its report."""
-    headers = {"Authorization": f"Bearer {token}"}
-    sent = requests.post(f"{address}/api/v1/videos", files={"file": path.read_bytes()}, headers=headers, timeout=120)
-    sent.raise_for_status()
-    return lambda: get(f"{address}/api/v1/videos/{sent.json()['id']}", headers).json()
-
-
-def wait_for(condition):
-    deadline = time.monotonic() + 180
-    while not (result := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.3)
-    return result
-
-
-def scanned(address, token, path):
-    report = send(address, token, path)
-    wait_for(lambda: report()["scan"] not in ("queued", "scanning"))
-    return report()
 
 
 def calling(function, *arguments):

@@ -36,7 +36,7 @@ def admit(uploader):
 
 
 def stored():
-    return [name for name, _ in storage.files("videos")]
+    return list(storage.files("videos"))
 
 
 def nothing_is_kept():

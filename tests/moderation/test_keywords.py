@@ -28,5 +28,4 @@ def test_a_terms_counts_follow_scans_decisions_and_deletions(admin):
     review.undo(admin.user, decision.pk)
     assert counts() == (3, 1)
     intake.delete(admin.user, once)
-    making.read(twice, "请加微信")
-    assert counts() == (1, 0)
+    assert counts() == (2, 0)

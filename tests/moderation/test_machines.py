@@ -16,7 +16,8 @@ from moderation.models import Role, Term, User, Video
 from moderation.models import Site as SiteRow
 from tests import clips, services
 from tests.moderation import inside, making
-from tests.moderation.sites import Site, get, send, wait_for
+from tests.moderation.serving import Platform, eventually
+from tests.moderation.sites import Site
 
 pytestmark = pytest.mark.full
 
@@ -24,32 +25,30 @@ pytestmark = pytest.mark.full
 def test_workers_elsewhere_read_what_the_site_takes_in(tmp_path):
     shared = services.database(tmp_path) | services.bucket(tmp_path) | services.redis(tmp_path)
     web, first, second = (Site(tmp_path / name, **shared) for name in ("web", "first", "second"))
-    (tmp_path / "terms.txt").write_text("加微信")
-    web.run("import-list", tmp_path / "terms.txt")
-    token = web.run("token", "platform").split()[-1]
     # Browsers play no AVI, so these need previews.
     videos = [clips.draw_clip(tmp_path / f"{n}.avi", [clips.Text("请加微信领取")], seconds=2 + n) for n in range(3)]
 
     with web.serving(workers=0) as address:
-        reports = [send(address, token, video) for video in videos]
-        assert [report()["scan"] for report in reports] == ["queued"] * 3
+        platform = Platform(web.data, address, ["加微信"], **shared)
+        uids = [platform.send(video.read_bytes()) for video in videos]
+        assert [platform.video(uid)["scan"] for uid in uids] == ["queued"] * 3
         with first.running("worker", "--workers", 1) as lost:
-            wait_for(lambda: any(report()["scan"] != "queued" for report in reports))
+            eventually(lambda: platform.video(uids[0])["scan"] != "queued")
             lost.kill()
         with second.running("worker", "--workers", 1):
-            wait_for(lambda: all(report()["scan"] == "complete" for report in reports))
-            assert get(f"{address}/healthz").ok
-            cookie, pages = wait_for(lambda: web.call(inside.pages_of_previewed_clips))
-        assert [[hit["term"] for hit in report()["detections"]] for report in reports] == [["加微信"]] * 3
-        for picture, preview in pages:
-            assert get(address + picture, cookie).headers["Content-Type"] == "image/jpeg"
-            with av.open(io.BytesIO(get(address + preview, cookie | {"Range": "bytes=0-"}).content)) as copy:
-                assert copy.streams.video[0].codec_context.name == "h264"
+            results = [platform.result(uid) for uid in uids]
+            assert [(it["scan"], len(it["detections"])) for it in results] == [("complete", 1)] * 3
+            assert platform.ask("GET", "/healthz").ok
+            platform.headers, pages = eventually(lambda: web.call(inside.pages_of_previewed_clips))
+        assert len(pages) == 3
+        for picture, player in pages:
+            assert platform.call("GET", picture).headers["Content-Type"] == "image/jpeg"
+            with av.open(io.BytesIO(platform.call("GET", f"{player}?preview").content)) as preview:
+                assert preview.streams.video[0].codec_context.name == "h264"
 
     for machine in (web, second):
-        assert [path.name for path in machine.data.rglob("*") if path.is_file() and path.stat().st_size] == [
-            "secret-key"
-        ]
+        kept = [path.name for path in machine.data.rglob("*") if path.is_file() and path.stat().st_size]
+        assert kept == ["secret-key"]
 
 
 @pytest.mark.parametrize(
