@@ -2,9 +2,7 @@
 
 import json
 import subprocess
-import sys
 import threading
-import time
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -15,7 +13,7 @@ from standardwebhooks import Webhook
 
 from moderation import tokens
 from moderation.models import Role
-from tests.moderation import making, serving
+from tests.moderation import making
 
 
 class Caller:
@@ -52,22 +50,6 @@ def session(token=None):
     if token:
         made.headers["Authorization"] = f"Bearer {token}"
     return made
-
-
-def command(data, *arguments):
-    """Runs a command on the site in the folder `data`, and returns its last line."""
-    words = [sys.executable, "-m", "moderation", *arguments]
-    done = subprocess.run(words, env=serving.environment(data), capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
-    return done.stdout.splitlines()[-1]
-
-
-def eventually(look, seconds=120):
-    deadline = time.monotonic() + seconds
-    while not (found := look()):
-        assert time.monotonic() < deadline
-        time.sleep(0.1)
-    return found
 
 
 class Receiver(ThreadingHTTPServer):

@@ -9,8 +9,9 @@ from django.utils import timezone
 from moderation import delivering, detecting, intake, keywords, outbound, review, states, webhooks
 from moderation.models import Delivery, Endpoint, KeywordList, Outcome, Video
 from tests.moderation import making
-from tests.moderation.calling import Caller, certificate, eventually, receiving
+from tests.moderation.calling import Caller, certificate, receiving
 from tests.moderation.committing import db  # noqa: F401
+from tests.moderation.serving import eventually
 
 
 @pytest.fixture

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from tests.moderation import making
-from tests.moderation.calling import command, eventually, receiving, session
-from tests.moderation.serving import serve
+from tests.moderation.calling import receiving, session
+from tests.moderation.serving import command, eventually, serve
 
 CHECKS = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
 # Whatever is given as a webhook's address becomes the test's own receiver, so that nothing is sent anywhere else.
@@ -31,7 +31,10 @@ def before_call(context, case, kwargs):
 def test_schemathesis_finds_no_server_error(role, tmp_path, monkeypatch):
     monkeypatch.setenv("CAPTIONWATCH_WEBHOOK_PRIVATE", "127.0.0.1")
     data = tmp_path / "data"
-    platform, token = session(command(data, "token", "platform")), command(data, "token", "fuzzer", "--role", role)
+    platform, token = (
+        session(command(data, "token", "platform").strip()),
+        command(data, "token", "fuzzer", "--role", role).strip(),
+    )
     with receiving() as receiver, serve(data) as server:
         api = f"{server.address}/api/v1"
         hook = platform.post(f"{api}/webhooks", json={"url": receiver.url}).json()["id"]

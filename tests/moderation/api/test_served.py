@@ -14,8 +14,8 @@ from urllib3 import encode_multipart_formdata
 
 from tests import services
 from tests.moderation import making
-from tests.moderation.calling import certificate, command, eventually, receiving, session
-from tests.moderation.serving import serve
+from tests.moderation.calling import certificate, receiving, session
+from tests.moderation.serving import command, eventually, serve
 
 LIMIT = 2 * 2**20
 DOCS = Path(__file__).parents[3] / "docs"
@@ -24,12 +24,9 @@ DOCS = Path(__file__).parents[3] / "docs"
 @pytest.fixture(scope="module")
 def served(tmp_path_factory):
     data = tmp_path_factory.mktemp("data")
-    token = command(data, "token", "platform")
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("CAPTIONWATCH_MAX_UPLOAD_BYTES", str(LIMIT))
-        with serve(data) as server:
-            patch.undo()
-            yield int(server.address.rpartition(":")[2]), {"Authorization": f"Bearer {token}"}, data
+    token = command(data, "token", "platform").strip()
+    with serve(data, "--workers", "0", CAPTIONWATCH_MAX_UPLOAD_BYTES=str(LIMIT)) as server:
+        yield int(server.address.rpartition(":")[2]), {"Authorization": f"Bearer {token}"}, data
 
 
 def post(served, content, chunked=False, path="videos", **headers):
@@ -86,7 +83,7 @@ def test_webhooks_that_could_not_be_sent_arrive_after_a_restart(tmp_path, monkey
     with receiving() as receiver:
         receiver.status = 503
         with serve(tmp_path) as server:
-            platform, api = session(command(tmp_path, "token", "platform")), f"{server.address}/api/v1"
+            platform, api = session(command(tmp_path, "token", "platform").strip()), f"{server.address}/api/v1"
             hook = platform.post(f"{api}/webhooks", json={"url": receiver.url}).json()
             platform.post(f"{api}/lists", json={"name": "Scams", "terms": ["加微信"]})
             uid = platform.post(f"{api}/videos", {"reference": "7"}, files={"file": making.DEMO.read_bytes()}).json()[
@@ -131,14 +128,14 @@ def nginx(folder, port, upstream):
 
 @pytest.mark.full
 def test_the_site_works_behind_an_https_proxy(tmp_path, monkeypatch):
-    (port,), data = services.free_ports(1), tmp_path / "data"
-    outside = f"https://localhost:{port}"
+    (port, upstream), data = services.free_ports(2), tmp_path / "data"
+    outside, inside = f"https://localhost:{port}", f"http://127.0.0.1:{upstream}"
     monkeypatch.setenv("CAPTIONWATCH_URL", outside)
-    token = command(data, "token", "platform")
-    with serve(data) as server, nginx(tmp_path, port, server.address) as trusted:
+    token = command(data, "token", "platform").strip()
+    with serve(data, "--port", str(upstream)) as server, nginx(tmp_path, port, inside) as trusted:
         browser, platform = session(), session(token)
         browser.verify = platform.verify = trusted
-        link = outside + server.setup_link[server.setup_link.index("/setup/") :]
+        link = server.setup_link
         form = {"csrfmiddlewaretoken": re.search(r'data-csrf="(\w+)"', browser.get(link).text)[1], "username": "admin"}
         form |= dict.fromkeys(["password1", "password2"], "a long passphrase")
         assert browser.post(link, form, headers={"Origin": "https://elsewhere.example"}).status_code == 403
@@ -149,10 +146,8 @@ def test_the_site_works_behind_an_https_proxy(tmp_path, monkeypatch):
         assert platform.post(f"{outside}/api/v1/videos", files={"file": clip}).status_code == 201
 
         machine = {"Host": "web-3.internal:8000"}
-        eventually(lambda: platform.get(f"{server.address}/healthz", headers=machine).status_code == 200)
-        assert "captionwatch_workers" in platform.get(f"{server.address}/metrics", headers=machine).text
-        assert (
-            platform.get(f"{server.address}/login/", allow_redirects=False).headers["Location"] == f"{outside}/login/"
-        )
+        eventually(lambda: platform.get(f"{inside}/healthz", headers=machine).status_code == 200)
+        assert "captionwatch_workers" in platform.get(f"{inside}/metrics", headers=machine).text
+        assert platform.get(f"{inside}/login/", allow_redirects=False).headers["Location"] == f"{outside}/login/"
         with pytest.raises(requests.HTTPError, match="400"):
             platform.get(f"{outside}/login/", headers=machine).raise_for_status()

@@ -22,7 +22,7 @@ def browser():
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
     """Each test module has a site of its own."""
-    with serve(tmp_path_factory.mktemp("data")) as server:
+    with serve(tmp_path_factory.mktemp("data"), CAPTIONWATCH_WEBHOOK_PRIVATE="127.0.0.1") as server:
         yield server
 
 

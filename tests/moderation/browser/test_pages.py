@@ -6,9 +6,11 @@ from playwright.sync_api import expect
 
 from tests.clips import Text, draw_clip
 from tests.moderation.browser import steps
+from tests.moderation.calling import receiving
 
 NAME = "<img src=x onerror=alert(1)>.mp4"
 FIXED_PAGES = ["/queue/", "/uploads/", "/search/", "/overview/", "/lists/", "/lists/allowed/", "/audit/", "/people/"]
+FIXED_PAGES += ["/tokens/", "/webhooks/"]
 
 
 def faults(page, addresses):
@@ -30,7 +32,13 @@ def test_empty_pages_are_accessible(new_page, server, request):
 
 
 @pytest.fixture(scope="module")
-def full_pages(page, tmp_path_factory):
+def receiver():
+    with receiving() as receiver:
+        yield receiver
+
+
+@pytest.fixture(scope="module")
+def full_pages(page, receiver, tmp_path_factory):
     """Fills the site, with HTML wherever a user can put text, and returns the addresses of its pages."""
     page.goto("/")
     page.get_by_role("button", name="Try the demo").click()
@@ -38,6 +46,11 @@ def full_pages(page, tmp_path_factory):
     page.get_by_role("link", name="demo.mp4").click()
     page.wait_for_url("**/videos/*/")
     demo = page.url
+    page.get_by_text("Second look", exact=True).click()
+    page.get_by_role("button", name="Read with Song").click()
+    page.get_by_role("link", name="Show the result").click()
+    expect(page.locator(".looks .badge")).to_have_text("Read")
+    expect(page.locator("#transcript mark", has_text="加微信")).to_have_count(1)
 
     steps.add_list(page, "<i>list</i>", "<b>bold</b>")
     keyword_list = page.url
@@ -52,9 +65,23 @@ def full_pages(page, tmp_path_factory):
     page.goto("/people/")
     person = page.get_by_role("link", name="admin").get_attribute("href")
 
+    page.goto("/tokens/")
+    page.get_by_label("Name").fill("<b>bold</b>")
+    page.get_by_role("button", name="Create a token").click()
+    expect(page.locator(".secret")).to_contain_text("cw_")
+    page.goto("/webhooks/")
+    page.get_by_label("Address").fill(f"{receiver.url}?<b>bold</b>")
+    page.get_by_role("button", name="Add a webhook").click()
+    page.get_by_role("button", name="Send a test").click()
+    expect(page.locator(".badge", has_text="Delivered")).to_be_visible()
+    endpoint = page.url
+
     with_html = [batch, clip, f"{clip}evidence/", keyword_list, term, "/queue/?state=all", "/search/?q=<b>"]
-    others = [demo, person, f"{keyword_list}settings/", "/lists/new/", "/settings/", "/password/"]
-    return {"with html": [*with_html, "/overview/", "/audit/"], "all": [*with_html, *others, *FIXED_PAGES]}
+    others = [demo, endpoint, person, f"{keyword_list}settings/", "/lists/new/", "/settings/", "/password/"]
+    return {
+        "with html": [*with_html, "/overview/", "/audit/", "/tokens/", "/webhooks/"],
+        "all": [*with_html, *others, *FIXED_PAGES],
+    }
 
 
 def test_captions_terms_and_names_made_of_html_show_as_text(page, full_pages):
@@ -75,3 +102,22 @@ def test_full_pages_are_accessible(page, new_page, full_pages, width, scheme, lo
     viewer = new_page(viewport=size, color_scheme=scheme, locale=locale, storage_state=page.context.storage_state())
     assert faults(viewer, full_pages["all"]) == []
     expect(viewer.locator("header nav")).to_contain_text(queue)
+
+
+def test_the_api_reference_works_under_the_policy_with_nothing_from_elsewhere(page, new_page, server):
+    page.goto("/tokens/")
+    page.get_by_label("Name").fill("reader")
+    page.get_by_role("button", name="Create a token").click()
+    token = page.locator(".secret").inner_text()
+
+    reader, asked = new_page(), []
+    reader.on("request", lambda request: asked.append(request.url))
+    reader.goto("/api/v1/docs#/Videos/list_videos")
+    reader.get_by_role("button", name="Authorize", exact=True).click()
+    reader.locator(".auth-container input").fill(token)
+    reader.get_by_role("button", name="Apply credentials").click()
+    reader.locator(".btn-done").click()
+    reader.get_by_role("button", name="Try it out").click()
+    reader.get_by_role("button", name="Execute").click()
+    expect(reader.locator(".live-responses-table")).to_contain_text('"items": []')
+    assert all(url.startswith((server.address, "data:")) for url in asked)
