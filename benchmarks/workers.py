@@ -3,6 +3,7 @@
 import os
 import sqlite3
 import statistics
+import subprocess
 import time
 from argparse import ArgumentParser
 from collections import defaultdict
@@ -15,8 +16,7 @@ from tempfile import TemporaryDirectory
 import psutil
 import psycopg
 
-from benchmarks.reading import extract, seconds
-from benchmarks.running_site import cpu_seconds, site
+from benchmarks.running_site import COMMAND, cpu_seconds, site
 from captions.survey import survey
 
 # What a process is, by the first of these words in its command or its parent's.
@@ -39,8 +39,10 @@ def copies(clips: list[Path], times: int, folder: Path) -> list[Path]:
     return list(made)
 
 
-def batch(clips: list[Path], _: Path) -> None:
-    alone = seconds(lambda: extract(clips))
+def batch(clips: list[Path], folder: Path) -> None:
+    began = time.perf_counter()
+    subprocess.check_call([*COMMAND, "extract", *clips, "--out", folder])
+    alone = time.perf_counter() - began
     with site() as server:
         server.settle()
         served = server.read(clips)
