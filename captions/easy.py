@@ -11,6 +11,7 @@ from typing import Any
 import cv2
 import numpy as np
 
+from captions.isolation import pulse
 from captions.picture import Image, resized, with_contrast
 from captions.recipe import RecipeError
 from captions.recogniser import SURE, WIDEST, Glyph, Reader, Text, recognise, spell
@@ -42,6 +43,7 @@ def _load(language: str) -> Any:
             f'EasyOCR lacks its weights for {language!r} ({error}). Download them with: {sys.executable} -c "{fetch}"'
         ) from error
     engine.recognizer.eval()
+    pulse()
     return engine
 
 
@@ -105,7 +107,7 @@ def reader(languages: tuple[str, ...]) -> Reader:
                 # Any model makes some letters of a script that it does not know. Those still go to a person.
                 text = replace(text, foreign=0 if native and text.confidence > SURE else default.foreign)
             text = replace(text, nothing=default.nothing)
-            chosen = default.legible and seen <= alphabets[language] or (native and default.foreign > 0.5)
+            chosen = (default.legible and seen <= alphabets[language]) or (native and default.foreign > 0.5)
             if text.legible and (text.merit > best.merit or (chosen and best is default)):
                 best = text
         return best

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from captions.picture import Picture, Strip
+from captions.recogniser import Reader
 
 if TYPE_CHECKING:
     from captions.track import Track
@@ -18,6 +19,13 @@ class Found(NamedTuple):
     strip: Strip
     vouched: bool = False
     outline: Strip | None = None
+
+
+class Readers(NamedTuple):
+    """`check` tells whether a line has changed. It sees the line as it is, since binarising is swayed by footage."""
+
+    read: Reader
+    check: Reader
 
 
 class Progress(Protocol):

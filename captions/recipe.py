@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 # The site's pages use this module, and should not wait for OpenCV and the models to load.
 if TYPE_CHECKING:
     from captions.caption import Box
-    from captions.finding import Finder, Progress
-    from captions.recogniser import Reader
+    from captions.finding import Finder, Progress, Readers
 
 METHODS = ("song", "huang", "jung")
 ENGINES = ("easyocr",)
@@ -44,8 +43,9 @@ class Recipe(NamedTuple):
         if self.languages and not self.engine:
             raise RecipeError("The default engine needs no languages. They are for EasyOCR.")
 
-    def reader(self) -> "Reader":
-        from captions.recogniser import recognise
+    def readers(self) -> "Readers":
+        from captions.finding import Readers
+        from captions.recogniser import Reader, recognise
 
         self._check_names()
         read: Reader = recognise
@@ -56,8 +56,8 @@ class Recipe(NamedTuple):
         if self.method:
             from captions.papers.finder import reader
 
-            read = reader(self.method, read)
-        return read
+            return Readers(reader(self.method, read), read)
+        return Readers(read, read)
 
     def finder(self, scan: "Progress", frame: "Box") -> "Finder":
         if self.method:

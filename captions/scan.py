@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 
 from captions.finding import Finder, Found
+from captions.isolation import pulse
 from captions.picture import Picture, Strip
 from captions.recipe import Recipe
 from captions.track import Track
@@ -23,7 +24,7 @@ class Scan:
     def __init__(self, recipe: Recipe) -> None:
         self.interval = 0 if recipe.thorough else INTERVAL
         self.overrun: float | None = None
-        self._recipe, self._read = recipe, recipe.reader()
+        self._recipe, self._readers = recipe, recipe.readers()
         self._recent: deque[Picture] = deque()
         self.following: list[Track] = []
         self._ended: list[Track] = []
@@ -107,6 +108,7 @@ class Scan:
         for line in lines:
             if not self.known(line.strip, picture) and self.afford(line.strip.length / line.strip.height, picture):
                 new.append(self._begin(picture, line))
+                pulse()  # A page of text is a long while on one frame.
         return [track for track in self.following if track in new]
 
     def afford(self, work: float, picture: Picture) -> bool:
@@ -133,7 +135,7 @@ class Scan:
             return strip.gap(track.place(picture.time)) < -0.5 * min(strip.height, track.strip.length)
 
         before = max(filter(overlaps, self._ended), key=lambda track: track.end, default=None)
-        track = Track(picture, line, before.step if before and before.is_text else (0.0, 0.0), self._read)
+        track = Track(picture, line, before.step if before and before.is_text else (0.0, 0.0), self._readers)
         if track.is_text:
             rivals = [old for old in self.following if old.time == picture.time and old.is_text and overlaps(old)]
             if rivals and sum(old.text.merit for old in rivals) > track.text.merit:

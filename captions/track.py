@@ -2,15 +2,16 @@
 
 import math
 from collections.abc import Iterable
+from functools import cache
 from itertools import pairwise
 
 import numpy as np
 
 from captions.caption import Box
 from captions.edges import BEYOND, Edges, Likeness
-from captions.finding import Found
+from captions.finding import Found, Readers
 from captions.picture import Image, Picture, Strip, resized
-from captions.recogniser import Reader, Text
+from captions.recogniser import Text
 
 HELD = 0.6  # Share of its edges that a line must keep.
 CALM = 0.18  # Share of one character's edges that may change unchecked. Turning a 6 into an 8 changes more.
@@ -34,8 +35,8 @@ def boundary(before: Picture, after: Picture) -> float:
 class Track:
     """The line was at `first` when first seen, at `origin` at the `time` of reading, and at `strip` when last seen."""
 
-    def __init__(self, picture: Picture, line: Found, velocity: tuple[float, float], read: Reader) -> None:
-        self.frame, self._vouched, self._read = picture.box, line.vouched, read
+    def __init__(self, picture: Picture, line: Found, velocity: tuple[float, float], readers: Readers) -> None:
+        self.frame, self._vouched, (self._read, self._check) = picture.box, line.vouched, readers
         self.outlines = [line.outline] if line.outline else []  # Where the finder saw the letters, at each look.
         self.start = self.end = self.first_seen = self.last_seen = picture.time
         self.step = velocity  # The latest velocity, which foretells the next place.
@@ -43,11 +44,12 @@ class Track:
         self.likeness = Likeness(1, np.zeros(1))
         self._moves = self._rereads = 0
         crop = line.strip.crop(picture)
-        self._settle(picture, line.strip, crop, read(crop))
+        self._settle(picture, line.strip, crop, self._read(crop))
 
     def _settle(self, picture: Picture, strip: Strip, crop: Image, text: Text) -> None:
         self.origin = self.first = self.strip = strip
         self.time, self.text, self._edges = picture.time, text, Edges(picture, strip)
+        self._plain = cache(lambda: self._check(crop))
         self._crops: list[Image] = [crop] if text.doubtful and not text.hopeless else []
 
     def seen_again(self, picture: Picture, line: Found) -> None:
@@ -152,7 +154,8 @@ class Track:
             near = (g for g in text.glyphs if first - reach < start + g.place * (end - start) < last + reach)
             return "".join(glyph.text for glyph in near if glyph.text.isalnum()).casefold()
 
-        old, new = (self.text, -strip.length / 2, strip.length / 2), (self._read(part.crop(picture)), start, end)
+        before = self.text if self._read is self._check else self._plain()
+        old, new = (before, -strip.length / 2, strip.length / 2), (self._check(part.crop(picture)), start, end)
         core, rim = 0.45 * strip.height, 0.8 * strip.height  # A character's place is known only roughly.
         return letters(*old, core) in letters(*new, rim) and letters(*new, core) in letters(*old, rim)
 

@@ -17,16 +17,21 @@ HEIGHT = 64  # Pixels to which a crop is brought first. At its own size, small p
 Binariser = Callable[[Image, Box], tuple[list[Image], list[Image]]]
 
 
-def guesses(crop: Image, binarise: Binariser) -> Iterator[Image]:
-    """The likeliest ink without the footage; the same with it, if letters may have gone too; then the next guess."""
+def enlarged(crop: Image) -> tuple[Image, Box]:
+    """The line, and where in it the letters are."""
     line = resized(crop, min(4096, max(8, round(crop.shape[1] * HEIGHT / len(crop)))), HEIGHT)
     height = HEIGHT / (1 + 2 * ACROSS)
-    core = Box.of(line).grown(-min(ALONG * height, line.shape[1] / 4), -ACROSS * height)
+    return line, Box.of(line).grown(-min(ALONG * height, line.shape[1] / 4), -ACROSS * height)
+
+
+def guesses(crop: Image, binarise: Binariser) -> Iterator[Image]:
+    """The likeliest ink without the footage; the same with it, if letters may have gone too; then two more guesses."""
+    line, core = enlarged(crop)
     (whole, letters), *others = ink.ranked(*binarise(line, core), core)
     yield letters
     if ink.spread(whole & ~letters, core) > 0.05:
         yield whole
-    yield from (letters for _, letters in others[:1])
+    yield from (letters for _, letters in others[:2])
 
 
 def page(mask: Image) -> Image:

@@ -14,8 +14,12 @@ GAMMA = 1
 
 
 class Svm(NamedTuple):
-    """Features are brought to the range 0 to 1 by `low` and `span`, as γ = 1 presumes."""
+    """Features are brought to the range 0 to 1 by `low` and `span`, as γ = 1 presumes.
 
+    A window whose mean is above `plain` is too homogeneous to be text, and is not put to the machine.
+    """
+
+    plain: Image
     low: Image
     span: Image
     vectors: Image

@@ -17,7 +17,7 @@ class Components(NamedTuple):
     x: Image
     bits: Image
     label: Image
-    count: int
+    total: int
     shape: tuple[int, int]
 
     def image(self, values: Image) -> Image:
@@ -33,7 +33,7 @@ class Components(NamedTuple):
 
     def tally(self, bits: Image) -> Image:
         """For each component and direction, the number of pixels that have it."""
-        counts = [np.bincount(self.label[bits & (1 << d) > 0], minlength=self.count) for d in range(8)]
+        counts = [np.bincount(self.label[bits & (1 << d) > 0], minlength=self.total) for d in range(8)]
         return np.stack(counts, axis=1)
 
 
@@ -49,7 +49,7 @@ def paired(parts: Components) -> Image:
     """The edges that face one of the opposite direction in their component, as the two sides of a stroke do."""
     bits = np.zeros_like(parts.bits)
     # A component spans fewer lines than it has pixels, so a line's number modulo that size names it.
-    sizes = np.bincount(parts.label, minlength=parts.count).astype(np.int32)
+    sizes = np.bincount(parts.label, minlength=parts.total).astype(np.int32)
     start, size = (np.cumsum(sizes) - sizes)[parts.label], sizes[parts.label]
     for direction, (dy, dx) in enumerate(STEPS[:4]):
         line = start + (parts.x * dy - parts.y * dx) % size
@@ -63,7 +63,7 @@ def paired(parts: Components) -> Image:
 
 def closed(parts: Components) -> Components:
     """Those with edges in all eight directions, as the contour of a letter has."""
-    return parts.only(parts.tally(parts.bits).all(1))
+    return parts.only(parts.tally(parts.bits).min(1) > 0)
 
 
 def candidates(bits: Image) -> Components:
@@ -92,12 +92,12 @@ def features(parts: Components, grey: Image) -> Image:
     brightness midway between its left and right edges, and between its top and bottom edges.
     """
     refined = directions.refined(parts.image(parts.bits))[parts.y, parts.x]
-    columns = [parts.tally(refined) / np.bincount(parts.label, minlength=parts.count)[:, None]]
+    columns = [parts.tally(refined) / np.bincount(parts.label, minlength=parts.total)[:, None]]
     level, upright = _middles(parts, False), _middles(parts, True)
     _, i, j = np.intersect1d(level[1], upright[1], assume_unique=True, return_indices=True)
     wider = level[2][i] > upright[2][j]  # A pixel in the middle of both counts for the narrower stroke.
     for (label, middle, _), dropped in ((level, i[wider]), (upright, j[~wider])):
         label, brightness = np.delete(label, dropped), grey.take(np.delete(middle, dropped)).astype(np.float64)
-        count, total, squares = (np.bincount(label, brightness**power, parts.count) for power in range(3))
+        count, total, squares = (np.bincount(label, brightness**power, parts.total) for power in range(3))
         columns.append(np.sqrt(np.maximum(squares * count - total**2, 0)) / np.maximum(count, 1))
     return np.column_stack(columns).astype(np.float32)

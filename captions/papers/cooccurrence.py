@@ -27,14 +27,15 @@ def matrices(blocks: Image, dy: int, dx: int) -> Image:
     count, height, width = blocks.shape
     first = blocks[:, : height - dy, max(0, -dx) : width - max(0, dx)]
     second = blocks[:, dy:, max(0, dx) : width - max(0, -dx)]
-    cells = (first * LEVELS + second).reshape(count, -1) + np.arange(count)[:, None] * LEVELS**2
+    pairs = first.shape[1] * first.shape[2]
+    cells = (first * LEVELS + second).reshape(count, pairs) + np.arange(count)[:, None] * LEVELS**2
     counts = np.bincount(cells.ravel(), minlength=count * LEVELS**2).reshape(count, LEVELS, LEVELS)
-    return counts.astype(np.float32) / np.float32(cells.shape[1])
+    return counts.astype(np.float32) / np.float32(pairs)
 
 
 def statistics(shares: Image) -> Image:
     """Energy ΣP², entropy −ΣP ln P, contrast Σ(g1−g2)²P and evenness ΣP / (1 + (g1−g2)²) of each matrix."""
-    p = shares.reshape(len(shares), -1)
+    p = shares.reshape(-1, LEVELS**2)
     entropy = -np.einsum("ij,ij->i", p, np.log(p + np.float32(1e-12)))
     return np.stack((np.einsum("ij,ij->i", p, p), entropy, p @ _APART, p @ (1 / (1 + _APART))), axis=1)
 

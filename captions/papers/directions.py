@@ -47,7 +47,7 @@ def edges(grey: Image, local: bool = True) -> Image:
     threshold = local_threshold(smooth) if local else np.full_like(smooth, STRONG)
     bits = np.zeros_like(smooth)
     for direction, step in enumerate(steps(smooth)):
-        bits |= cv2.compare(step, threshold, cv2.CMP_GT) & np.uint8(1 << direction)
+        bits |= (step > threshold).view(np.uint8) * np.uint8(1 << direction)
     return bits
 
 

@@ -15,6 +15,7 @@ from captions.picture import Image, Picture, Strip, resized
 from captions.recogniser import Reader
 
 LARGEST_PIXELS = 1280 * 720  # A larger frame is shrunk to this.
+LONG = 5  # Line heights from which a line is taken for text even if its script is unknown.
 
 
 def _module(method: str) -> ModuleType:
@@ -38,7 +39,7 @@ def luma(picture: Picture) -> Image:
 def found(box: Box, scale: float = 1) -> Found:
     x, y, width, height = (value * scale for value in box)
     letters = Strip(x + width / 2, y + height / 2, width, height)
-    return Found(letters.grown(ALONG * height, ACROSS * height), outline=letters)
+    return Found(letters.grown(ALONG * height, ACROSS * height), width > LONG * height, letters)
 
 
 def _is_same(a: Box, b: Box) -> bool:

@@ -36,7 +36,8 @@ def entropy_threshold(histogram: Image) -> int:
 def s_function(grey: Image, x: float, y: float, z: float) -> Image:
     """0 up to x, (g−x)² / ((y−x)(z−x)) up to y, 1 − (g−z)² / ((z−y)(z−x)) up to z, and 1 from there."""
     g = np.clip(grey, x, z)
-    return np.where(g <= y, (g - x) ** 2 / ((y - x) * (z - x)), 1 - (g - z) ** 2 / ((z - y) * (z - x)))
+    membership: Image = np.where(g <= y, (g - x) ** 2 / ((y - x) * (z - x)), 1 - (g - z) ** 2 / ((z - y) * (z - x)))
+    return membership
 
 
 def fuzzified(grey: Image) -> Image:

@@ -10,13 +10,12 @@ import cv2
 import numpy as np
 
 from captions.papers import classifiers, cooccurrence, projection
-from captions.papers.cooccurrence import LEVELS, WINDOW
+from captions.papers.cooccurrence import WINDOW
 from captions.papers.homogeneity import homogeneity
 from captions.picture import Image, resized
 
 BASE_PIXELS = 640 * 360  # The size at which a window is about as tall as a caption,
 SCALES = (1, 0.45)  # and a smaller one for headlines.
-PLAIN = LEVELS - 1.6  # Mean level above which a window is too homogeneous to trouble the SVM with.
 TEMPLATE = (3, 3)  # Windows across and down,
 SEED = 2 / 9  # and the share of them that must be text for the middle one to seed a region.
 FULL_ROW = 0.3  # Share of a region's row that must be text for all of the row to be.
@@ -30,16 +29,16 @@ def scaled(grey: Image, scale: float = 1) -> Image:
     return resized(grey, *(max(1, round(side * scale / WINDOW)) * WINDOW for side in grey.shape[::-1]))
 
 
-def described(mapped: Image) -> tuple[Image, Image]:
+def described(mapped: Image, plain: float) -> tuple[Image, Image]:
     """Which windows of a map are not plain, and the features of those."""
-    blocks = cooccurrence.windows(cooccurrence.quantised(mapped))
-    busy = blocks.mean((2, 3)) < PLAIN
-    return busy, cooccurrence.features(blocks[busy]) if busy.any() else np.zeros((0, 48), np.float32)
+    blocks = cooccurrence.windows(mapped)
+    busy = blocks.mean((2, 3)) < plain
+    return busy, cooccurrence.features(cooccurrence.quantised(blocks[busy]))
 
 
 def attributes(mapped: Image, svm: classifiers.Svm) -> Image:
     """For each window, whether it is text."""
-    text, features = described(mapped)
+    text, features = described(mapped, float(svm.plain))
     text[text] = svm.scores(features) > 0
     return text
 

@@ -31,7 +31,7 @@ def enclosed(mask: Image, core: Box, sharp: Image | None = None) -> Image:
         outer[core.slices] = False
         for part in (rim, outer):
             own &= np.bincount(labels[part], SHARP - sharp[part], len(own)) <= 0.5
-    return own.take(labels)
+    return np.take(own, labels)
 
 
 def spread(mask: Image, core: Box) -> float:

@@ -26,8 +26,8 @@ def captions(parts: Components, grey: Image) -> Components:
     return parts.only(classifiers.network().scores(components.features(parts, grey)) > DOUBT)
 
 
-def marks(grey: Image, local: bool = True) -> Image:
-    grey = scaled(grey)
+def marks(grey: Image, local: bool = True, doubled: bool = True) -> Image:
+    grey = scaled(grey) if doubled else grey
     kept = captions(components.candidates(directions.edges(grey, local)), grey)
     # An edge here is only the lighter half of a step, and the projections look at both.
     return cv2.dilate(kept.image(kept.bits), np.ones((5, 5), np.uint8)) > 0

@@ -5,6 +5,7 @@ Detection, Localization, and Extraction" (2005), and give only its outline. The 
 """
 
 from collections.abc import Iterator
+from functools import reduce
 
 import cv2
 import numpy as np
@@ -37,7 +38,7 @@ def cut(edges: Image, box: Box, depth: int = MOST_CUTS) -> Iterator[Box]:
     part = edges[box.slices]
     for top, bottom in bands(part.sum(1)):
         if bottom - top >= LOWEST:
-            for left, right in runs(part[top:bottom].any(0), WORD_GAP * (bottom - top)):
+            for left, right in runs(part[top:bottom].max(0), WORD_GAP * (bottom - top)):
                 piece = Box(box.x + left, box.y + top, right - left, bottom - top)
                 if piece.area >= SMALLEST:
                     yield from [piece] if piece == box or not depth else cut(edges, piece, depth - 1)
@@ -55,7 +56,7 @@ def stretched(marks: Image, shape: tuple[int, ...]) -> Image:
 
 def fused(maps: list[Image]) -> Image:
     """The union of maps of one frame, at the size of the finest."""
-    return np.any([stretched(marks, max(other.shape for other in maps)) for marks in maps], axis=0)
+    return reduce(np.logical_or, (stretched(marks, max(other.shape for other in maps)) for marks in maps))
 
 
 def _pieces(edges: Image) -> list[Box]:

@@ -19,6 +19,7 @@ STRONG = 70  # Grey levels of the step that makes an edge point.
 FAINT = 30  # The same within a line. Only its strongest strokes would pass the first, and cluster apart.
 WINDOW = 4
 ALIKE = 0.35  # Share of the farthest cluster's distance in colour within which two clusters are one ink.
+BOLD = 0.5  # The same for a second guess, which keeps strokes too thin to reach their full brightness.
 VIVID = 0.12  # Distance from the cube's grey axis from which a cluster has a colour of its own.
 TEXT_HEIGHT = 18  # Pixels of the paper's captions, for which its 5×5 square is meant.
 
@@ -63,10 +64,12 @@ def binarised(line: Image, core: Box) -> tuple[list[Image], list[Image]]:
     labels, centres = segmented(line, core)
     colours = centres[:, :3]
 
-    def like(cluster: np.intp) -> Image:
+    def like(cluster: np.intp, share: float = ALIKE) -> Image:
         distances = np.linalg.norm(colours - colours[cluster], axis=1)
-        return (distances <= ALIKE * distances.max()).take(labels)
+        return np.take(distances <= share * distances.max(), labels)
 
     vivid = np.linalg.norm(colours[:, 1:] - 0.5, axis=1)
     light = {colours[:, 0].argmax(), vivid.argmax()} if vivid.max() > VIVID else {colours[:, 0].argmax()}
-    return [like(cluster) for cluster in sorted(light)], [like(colours[:, 0].argmin())]
+    return [like(cluster) for cluster in sorted(light)] + [like(colours[:, 0].argmax(), BOLD)], [
+        like(colours[:, 0].argmin())
+    ]

@@ -21,7 +21,9 @@ if __name__ == "__main__":
     # One thread keeps the order of sums, and so the result, the same on every run.
     cv2.setNumThreads(1)
     threadpool_limits(1)
-    if torch := getattr(trainer, "torch", None):
+    if arguments.model != "papers":
+        import torch
+
         torch.set_num_threads(1)
         torch.set_flush_denormal(True)
         torch.manual_seed(arguments.seed)

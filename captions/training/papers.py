@@ -10,7 +10,7 @@ from sklearn.neural_network import MLPClassifier
 from sklearn.svm import SVC
 
 from captions.caption import Box
-from captions.papers import components, directions, huang, jung
+from captions.papers import components, cooccurrence, directions, huang, jung
 from captions.papers.classifiers import GAMMA, NETWORK_FILE, SVM_FILE, Network, Svm
 from captions.papers.cooccurrence import WINDOW
 from captions.papers.homogeneity import homogeneity
@@ -21,6 +21,8 @@ logger = logging.getLogger(__name__)
 
 SCENES = 1500
 TEXT_BLOCKS, OTHER_BLOCKS = 5000, 10_000  # As in the paper.
+TEXT_COVER = 0.5  # Share of a window that must lie in a line for it to be text. The paper does not say.
+PLAINEST = 0.1  # Share of those windows, mostly gaps and faint text, that is given up to skip all that are as plain.
 PENALTY = 50  # C
 COMPONENTS = 30_000  # Of each class.
 HIDDEN = 32
@@ -49,15 +51,17 @@ def _sampled(rng: Random, text: list[Image], other: list[Image], *counts: int) -
 def fit_svm(rng: Random, frames: Iterable[Scene], mapping: huang.Mapping = homogeneity) -> Svm:
     text, other = [], []
     for grey, boxes in frames:
-        busy, features = huang.described(mapping(huang.scaled(grey)))
-        cover = block_cover(grey, boxes)[busy]
-        text.append(features[cover >= 0.5])
-        other.append(features[cover == 0])
-    features, is_text = _sampled(rng, text, other, TEXT_BLOCKS, OTHER_BLOCKS)
+        blocks, cover = cooccurrence.windows(mapping(huang.scaled(grey))).astype(np.float16), block_cover(grey, boxes)
+        text.append(blocks[cover >= TEXT_COVER])
+        other.append(blocks[cover == 0])
+    plain = np.quantile(np.vstack(text).mean((1, 2), dtype=np.float32), 1 - PLAINEST)
+    text, other = ([b[b.mean((1, 2), dtype=np.float32) < plain] for b in kind] for kind in (text, other))
+    blocks, is_text = _sampled(rng, text, other, TEXT_BLOCKS, OTHER_BLOCKS)
+    features = cooccurrence.features(cooccurrence.quantised(blocks))
     low, span = features.min(0), np.ptp(features, axis=0).clip(1e-6)
     svc = SVC(C=PENALTY, gamma=GAMMA, cache_size=1000).fit((features - low) / span, is_text)
     logger.info("%d blocks gave %d support vectors", len(features), len(svc.support_))
-    arrays = (low, span, svc.support_vectors_, svc.dual_coef_[0], svc.intercept_)
+    arrays = (plain, low, span, svc.support_vectors_, svc.dual_coef_[0], svc.intercept_)
     return Svm(*(array.astype(np.float32) for array in arrays))
 
 
@@ -68,7 +72,7 @@ def fit_network(rng: Random, frames: Iterable[Scene]) -> Network:
         parts = components.candidates(directions.edges(grey))
         lines = _covered(frame, (box.grown(0.15 * box.height, 0.15 * box.height) for box in boxes))
         inside = cv2.resize(lines, grey.shape[::-1], interpolation=cv2.INTER_NEAREST)[parts.y, parts.x]
-        share = np.bincount(parts.label, inside, parts.count) / np.bincount(parts.label, minlength=parts.count)
+        share = np.bincount(parts.label, inside, parts.total) / np.bincount(parts.label, minlength=parts.total)
         features = components.features(parts, grey)
         text.append(features[share > 0.7])
         other.append(features[share == 0])

@@ -16,9 +16,7 @@ BATCH_FILES = 1000  # The pages that show a batch count its files.
 
 
 class Command(BaseCommand):
-    help = (
-        "Queues every video in a folder and below it. The files stay as they are. A rerun adds only new ones."
-    )
+    help = "Queues every video in a folder and below it. The files stay as they are. A rerun adds only new ones."
     requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
