@@ -10,7 +10,7 @@ from datetime import datetime, timedelta
 from functools import partial
 from http import HTTPStatus
 
-from django.db import DatabaseError, connection, transaction
+from django.db import Error, connection, transaction
 from django.db.models import Exists, F, OuterRef, QuerySet
 from django.utils import timezone
 from standardwebhooks import Webhook
@@ -58,7 +58,7 @@ def _serve(pk: int, lease: datetime) -> None:
             if not (endpoint.active and _send_round(endpoint, lease)):
                 break
         row.filter(leased_until=lease).update(leased_until=timezone.now())
-    except DatabaseError as error:
+    except Error as error:
         logger.warning("Sending webhooks failed, and will be tried again: %s", type(error).__name__)
     finally:
         connection.close()

@@ -50,8 +50,8 @@ class Figures(Collector):
         yield GaugeMetricFamily("captionwatch_rematches_pending", "Videos yet to meet changed lists.", rematches)
         yield _gauge("workers", "Live workers.", "queue", {job.name: workers[job.name] for job in Job})
         yield _gauge("webhooks_pending", "Messages to send.", "endpoint", {k: v.count() for k, v in backlogs.items()})
-        ages = {uid: _age(rows.aggregate(since=Min("created"))["since"]) for uid, rows in backlogs.items()}
-        yield _gauge("webhook_age_seconds", "The age of the oldest message to send.", "endpoint", ages)
+        delays = {uid: _age(rows.aggregate(since=Min("created"))["since"]) for uid, rows in backlogs.items()}
+        yield _gauge("webhook_age_seconds", "The age of the oldest message to send.", "endpoint", delays)
 
         totals = Counter(dict(Tally.objects.values_list("event").annotate(total=Sum("count"))))
         yield _counter("scans", "Scans that ended.", "status", {status: totals[status] for status in ENDINGS})

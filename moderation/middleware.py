@@ -25,6 +25,16 @@ def any_host_inside(respond: Handler) -> Handler:
     return handle
 
 
+def plain_cookies(respond: Handler) -> Handler:
+    """Drops a cookie with a NUL. PostgreSQL would refuse to look for such a session."""
+
+    def handle(request: HttpRequest) -> HttpResponse:
+        request.COOKIES = {name: value for name, value in request.COOKIES.items() if "\0" not in value}
+        return respond(request)
+
+    return handle
+
+
 def page_policy(respond: Handler) -> Handler:
     def handle(request: HttpRequest) -> HttpResponse:
         response = respond(request)

@@ -4,7 +4,7 @@ import errno
 import logging
 import sqlite3
 
-from django.db import InterfaceError, OperationalError
+from django.db import IntegrityError, InterfaceError, OperationalError
 from django.utils.translation import gettext as _
 
 logger = logging.getLogger(__name__)
@@ -27,6 +27,9 @@ def explain(error: Exception) -> Problem | None:
     if _disk_full(error):
         logger.error("The disk is full: %s", error)
         return Problem(507, "no_space", _("The server's disk is full. Nothing was saved."))
+    if isinstance(error, IntegrityError):  # Two people took one name at once, or used a row while it was deleted.
+        logger.warning("A request lost a race: %s", str(error).partition("\n")[0])  # The rest may quote a secret.
+        return Problem(409, "conflict", _("Someone changed the same thing just then. Nothing was saved. Try again."))
     if isinstance(error, OperationalError | InterfaceError) or getattr(error, "errno", None) == errno.EIO:
         logger.error("A request met an error: %s", error)
         return Problem(503, "unavailable", _("The database or the storage does not answer. Try again later."))

@@ -44,12 +44,13 @@ def sweep() -> None:
 def _delete_deliveries() -> int:
     old = Delivery.objects.filter(created__lt=timezone.now() - DELIVERY_TIME, due__lt=timezone.now() - DELIVERY_TIME)
     orphans = Delivery.objects.filter(endpoint__in=list(Endpoint.objects.filter(deleted=True)))
-    with transaction.atomic():
-        return sum(
-            Delivery.objects.filter(pk__in=list(free[:ROWS_A_STEP])).delete()[0]
-            for rows in (old, orphans)
-            for free in [rows.select_for_update(skip_locked=True).values_list("pk", flat=True)]
-        )
+    deleted = 0
+    for rows in (old, orphans):
+        if ids := list(rows.values_list("pk", flat=True)[:ROWS_A_STEP]):
+            with transaction.atomic():
+                free = list(rows.filter(pk__in=ids).select_for_update(skip_locked=True).values_list("pk", flat=True))
+                deleted += Delivery.objects.filter(pk__in=free).delete()[0]
+    return deleted
 
 
 def _delete_videos(deadline: float) -> int:

@@ -37,7 +37,7 @@ def settle(video_ids: Collection[int]) -> None:
     for video in videos:
         state, priority = _standing(video, priorities.get(video.pk, 0))
         if (state, priority) != (video.state, video.priority):
-            moves[state, priority, state == State.REVIEW and not video.undecided].append(video.pk)
+            moves[state, priority, state in (State.REVIEW, State.ESCALATED) and not video.undecided].append(video.pk)
             video.state = state
     for (state, priority, enters_queue), ids in moves.items():
         queued = timezone.now() if enters_queue else F("queued")

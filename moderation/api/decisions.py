@@ -24,8 +24,10 @@ CHANGED = answers(200, shapes.Video, 409)
 
 
 class Appeal(Input):
-    note: str = Field("", max_length=2000)
-    version: int | None = Field(None, description="If given, the answer is 409 unless the video is still at it.")
+    note: str = Field(default="", max_length=2000)
+    version: int | None = Field(
+        default=None, description="If given, the answer is 409 unless the video is still at it."
+    )
 
 
 class NewDecision(Appeal):

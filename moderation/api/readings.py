@@ -30,7 +30,7 @@ class Captions(BaseModel):
 
 
 class NewReading(Input):
-    method: Method | None = Field(None, description="Without one, the scan is done again, thoroughly.")
+    method: Method | None = Field(default=None, description="Without one, the scan is done again, thoroughly.")
 
 
 class Reading(BaseModel):

@@ -99,3 +99,19 @@ def test_the_setup_link_needs_its_token_and_works_once(site):
     Client().post(reverse("setup", args=[setup_token()]), form)
     Client().post(reverse("setup", args=[setup_token()]), form | {"username": "second"})
     assert [(user.username, user.role) for user in User.objects.all()] == [("first", Role.ADMIN)]
+
+
+@pytest.mark.parametrize("value", ["a\0b", "9" * 30, "-1", "²", "長" * 3000], ids=range(5))
+def test_no_value_of_any_parameter_is_a_server_error(admin, value):
+    names = "q page before looked state term list batch since user action subject outcome sentence name text note"
+    names += " video verdict row url username method languages retention_days next language"
+    fields = dict.fromkeys(names.split(), value)
+    for name, address in list(addresses(admin.user)):
+        admin.force_login(admin.user)
+        for answer in (admin.get(address, fields), admin.post(address, fields)):
+            assert answer.status_code < 500 or name == "health", name
+            answer.getvalue()
+
+
+def test_a_cookie_with_a_nul_is_no_session(site):
+    assert Client().get("/queue/", headers={"Cookie": r'captionwatch_session="12345678\000"'}).status_code == 302

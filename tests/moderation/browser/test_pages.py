@@ -121,3 +121,15 @@ def test_the_api_reference_works_under_the_policy_with_nothing_from_elsewhere(pa
     reader.get_by_role("button", name="Execute").click()
     expect(reader.locator(".live-responses-table")).to_contain_text('"items": []')
     assert all(url.startswith((server.address, "data:")) for url in asked)
+
+
+def test_the_upload_page_gives_the_servers_reason_for_a_file_that_it_could_not_take(page, errors):
+    page.goto("/uploads/")
+    page.route(
+        "**/files/", lambda route: route.fulfill(status=507, content_type="text/plain", body="Disk full."), times=1
+    )
+    page.get_by_label("Choose files").set_input_files({"name": "a.mp4", "mimeType": "video/mp4", "buffer": b"no"})
+    expect(page.locator("#file-rows")).to_contain_text("Disk full.")
+    page.get_by_role("button", name="Retry").click()
+    page.wait_for_url("**/batches/*/")
+    errors[:] = [error for error in errors if "507" not in error[1]]
