@@ -48,7 +48,8 @@ class Figures(Collector):
         yield _gauge("review_age_seconds", "The longest wait for a decision.", "state", ages)
         rematches = detecting.outdated().count()
         yield GaugeMetricFamily("captionwatch_rematches_pending", "Videos yet to meet changed lists.", rematches)
-        yield _gauge("workers", "Live workers.", "queue", {job.name: workers[job.name] for job in Job})
+        kinds = (job.name for job in Job if job != Job.pictures)  # The workers for matching cut those too.
+        yield _gauge("workers", "Live workers.", "queue", {kind: workers[kind] for kind in kinds})
         yield _gauge("webhooks_pending", "Messages to send.", "endpoint", {k: v.count() for k, v in backlogs.items()})
         delays = {uid: _age(rows.aggregate(since=Min("created"))["since"]) for uid, rows in backlogs.items()}
         yield _gauge("webhook_age_seconds", "The age of the oldest message to send.", "endpoint", delays)

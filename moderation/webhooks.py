@@ -27,13 +27,14 @@ def announce(videos: Collection[Video]) -> None:
     found, changed = reports.findings(videos), []
     for video in videos:
         # With the video's own counter and decision, so that a caller who names a version has seen all there is.
-        digest = hashlib.blake2b(repr((found[video.pk], video.version, video.decision_id)).encode(), digest_size=16)
+        result = json.dumps([found[video.pk], video.version, video.decision_id])
+        digest = hashlib.blake2b(result.encode(), digest_size=16).hexdigest()
         if hasattr(video, "edition"):
-            same = video.edition.digest == digest.hexdigest()
+            same = video.edition.digest == digest
         else:
             same = video.scan.status == ScanStatus.QUEUED and not video.version
         if not same:
-            video.edition = Edition(version=reports.version(video) + 1, digest=digest.hexdigest())
+            video.edition = Edition(version=reports.version(video) + 1, digest=digest)
             changed.append(video)
     if not changed:
         return

@@ -60,6 +60,7 @@ def test_nothing_is_sent_without_a_change_that_was_committed(platform, endpoint)
     detecting.rematch()
     with transaction.atomic():
         states.settle([video.pk])
+    with transaction.atomic():
         review.decide(platform.user, video.pk, video.version, "violation")
         transaction.set_rollback(True)
     assert not Delivery.objects.exists()

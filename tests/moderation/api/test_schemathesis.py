@@ -42,33 +42,30 @@ def test_schemathesis_finds_no_server_error(role, tmp_path, monkeypatch):
         video = session(token).post(f"{api}/videos", files={"file": making.DEMO.read_bytes()}).json()["id"]
         eventually(lambda: platform.get(f"{api}/videos/{video}").json()["flagged"])
 
-        # A made-up id would get no further than "not found". Deletions keep those, which spares the real rows.
+        def first(path):
+            return platform.get(f"{api}/{path}").json()["items"][0]["id"]
+
+        ids = {
+            "videos": {"id": video},
+            "lists": {"id": keyword_list, "term_id": first(f"lists/{keyword_list}/terms")},
+            "webhooks": {"id": hook, "delivery_id": first(f"webhooks/{hook}/deliveries")},
+        }
+        # A made-up id would get no further than "not found".
         (tmp_path / "schemathesis.toml").write_text(
             "".join(
-                f'[[operations]]\ninclude-path-regex = "^/api/v1/{part}/"\nexclude-method = "DELETE"\n'
-                f'parameters = {{ id = "{uid}" }}\n'
-                for part, uid in {"videos": video, "lists": keyword_list, "webhooks": hook}.items()
+                f'[[operations]]\ninclude-path-regex = "^/api/v1/{part}/"\n'
+                + "".join(f"parameters.{name} = {value!r}\n" for name, value in values.items())
+                for part, values in ids.items()
             )
         )
         (tmp_path / "hooks.py").write_text(HOOKS.format(receiver=receiver.url))
-        options = [
-            "--checks",
-            CHECKS,
-            "--seed",
-            "1",
-            "--max-examples",
-            "40",
-            "--header",
-            f"Authorization: Bearer {token}",
-        ]
-        options += ["--phases", "coverage,fuzzing"]
-        done = subprocess.run(
-            [Path(sys.executable).with_name("schemathesis"), "run", f"{api}/openapi.json", *options],
-            cwd=tmp_path,
-            env=os.environ | {"SCHEMATHESIS_HOOKS": "hooks", "PYTHONPATH": str(tmp_path), "NO_PROXY": "*"},
-            capture_output=True,
-            text=True,
-        )
-        print(done.stdout, done.stderr)
-        assert done.returncode == 0
-        assert {hook["url"] for hook in platform.get(f"{api}/webhooks?limit=500").json()["items"]} == {receiver.url}
+        for deletions in ("--exclude-method", "--include-method"):  # Those come last, as they take the rows away.
+            options = ["--checks", CHECKS, "--seed", "1", "--max-examples", "40", "--phases", "coverage,fuzzing"]
+            options += [deletions, "DELETE", "--header", f"Authorization: Bearer {token}"]
+            subprocess.run(
+                [Path(sys.executable).with_name("schemathesis"), "run", f"{api}/openapi.json", *options],
+                cwd=tmp_path,
+                env=os.environ | {"SCHEMATHESIS_HOOKS": "hooks", "PYTHONPATH": str(tmp_path), "NO_PROXY": "*"},
+                check=True,
+            )
+            assert {hook["url"] for hook in platform.get(f"{api}/webhooks?limit=500").json()["items"]} <= {receiver.url}
