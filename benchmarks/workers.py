@@ -140,6 +140,24 @@ def costs(clips: list[Path], folder: Path) -> None:
     _costs(clips, folder, services.database("costs") | services.bucket("costs"))
 
 
+def write_lock(clips: list[Path], folder: Path) -> None:
+    """SQLite has one writer at a time, so the time for which a video holds its lock bounds the site's rate."""
+    with site() as server, ThreadPoolExecutor(1) as platform:
+        server.read(clips[:4])
+        held: list[bool] = []
+        reading = platform.submit(server.read, copies(clips, 1, folder))
+        with closing(sqlite3.connect(server.data / "captionwatch.sqlite3", timeout=0)) as database:
+            while not reading.done():
+                try:
+                    database.executescript("BEGIN IMMEDIATE; ROLLBACK")
+                    held.append(False)
+                except sqlite3.OperationalError:
+                    held.append(True)
+                time.sleep(0.002)
+    each = statistics.fmean(held) * reading.result() / len(clips)
+    print(f"SQLite's write lock is held {1000 * each:.0f} ms a video, which allows {DAY / each:,.0f} a day")
+
+
 def uploads(clips: list[Path], folder: Path) -> None:
     with site(readers=0) as server:
         server.send(clips)
@@ -150,7 +168,7 @@ def uploads(clips: list[Path], folder: Path) -> None:
 
 
 def main() -> None:
-    measures = {measure.__name__: measure for measure in (batch, scaling, pages, uploads, costs)}
+    measures = {measure.__name__: measure for measure in (batch, scaling, pages, uploads, write_lock, costs)}
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--only", nargs="+", choices=measures, default=list(measures))

@@ -94,12 +94,12 @@ def _decoder_options() -> dict[str, str]:
 def packets(container: InputContainer, streams: Iterable[Stream]) -> Iterator["av.Packet[Any]"]:
     """Those of these streams. Passing over the others counts as progress too, as there may be hours of sound."""
     wanted = {stream.index for stream in streams}
-    furthest = -1
+    furthest: dict[int, int] = {}
     # At the very end, PyAV can trip over a stream that began after the file was opened. The survey reports those.
     with suppress(IndexError):
         for packet in container.demux():
-            if (packet.pos or 0) > furthest:
-                furthest = packet.pos or 0
+            if (packet.pos or 0) > furthest.get(packet.stream_index, 0):
+                furthest[packet.stream_index] = packet.pos or 0
                 pulse()
             if packet.stream.index in wanted:
                 yield packet
