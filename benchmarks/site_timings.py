@@ -11,7 +11,7 @@ from django.db import connection
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
-from benchmarks import site_data
+from benchmarks import api_timings, site_data
 from moderation import detecting, keywords
 from moderation.models import Batch, KeywordList, Role, Site, State, User, Video
 
@@ -95,3 +95,4 @@ def run(videos: int) -> None:
     for name, (small, few) in pages[0].items():
         large, many = pages[1][name]
         print(f"| {name} | {small:.0f} ms | {large:.0f} ms | {large / small:.1f} | {few}, {many} |")
+    api_timings.run(admin)

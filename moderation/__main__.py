@@ -36,6 +36,9 @@ def main() -> int:
     if not arguments or arguments[0].startswith("-"):
         arguments.insert(0, "serve")
     command, *options = arguments
+    if command == "test":
+        print("The tests run in a checkout, with ./run test.", file=sys.stderr)
+        return 1
     if command in LIBRARY_COMMANDS:
         return int(import_module(LIBRARY_COMMANDS[command]).main(options))
 

@@ -1,5 +1,6 @@
 """Writes a backup while the site goes on. Nothing waits for it, and it changes nothing, not even the schema."""
 
+import fcntl
 import json
 import sqlite3
 import tarfile
@@ -29,15 +30,21 @@ def save(path: Path) -> Summary:
     backends.check_videos_are_stored()
     backends.allow_long_transactions()
     part = path.with_name(f"{path.name}.part")
-    file = part.open("xb")
-    try:
-        with file, tarfile.TarFile(mode="w", fileobj=file, copybufsize=2**20) as tar:
-            summary = _write(tar)
-        sync(part)
-        part.replace(path)
-        sync(path.parent)
-    finally:
-        part.unlink(missing_ok=True)
+    with part.open("ab") as file:  # One that a kill has left is taken over.
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise CommandError(f"Another backup is being written to {path}.") from None
+        try:
+            file.truncate(file.seek(0))
+            with tarfile.TarFile(mode="w", fileobj=file, copybufsize=2**20) as tar:
+                summary = _write(tar)
+            file.flush()
+            sync(part)
+            part.replace(path)
+            sync(path.parent)
+        finally:
+            part.unlink(missing_ok=True)
     return summary
 
 

@@ -56,10 +56,8 @@ try:
     SECRET_KEY = os.environ.get("CAPTIONWATCH_SECRET_KEY") or _secret_key(SECRET_KEY_FILE)
 except OSError as error:
     raise ImproperlyConfigured(f"The data folder (CAPTIONWATCH_DATA) cannot be used: {error}") from None
-if len(SECRET_KEY) < SHORTEST_SECRET_KEY:
-    raise ImproperlyConfigured(
-        f"The secret key (CAPTIONWATCH_SECRET_KEY, or else {SECRET_KEY_FILE}) needs {SHORTEST_SECRET_KEY} characters."
-    )
+if os.environ.get("CAPTIONWATCH_SECRET_KEY") and len(SECRET_KEY) < SHORTEST_SECRET_KEY:
+    raise ImproperlyConfigured(f"CAPTIONWATCH_SECRET_KEY needs at least {SHORTEST_SECRET_KEY} characters.")
 DEBUG = False
 
 LOGGING = {

@@ -59,6 +59,7 @@ def test_a_backup_in_the_first_format_is_restored(tmp_path, first_rows, kind):
     assert_whole(site.call(inside.opened), as_restored(first_rows, kind))
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_site_moves_there_and_back(tmp_path, kind):
     old, new, back = Site.of_first_release(tmp_path / "old"), Site.on(kind, tmp_path / "new"), Site(tmp_path / "back")
@@ -66,6 +67,7 @@ def test_a_site_moves_there_and_back(tmp_path, kind):
     before = old.call(inside.opened, token)
     before["rows"] = as_restored(old.call(inside.rows), kind)
     for source, target, file in ((old, new, tmp_path / "1.tar"), (new, back, tmp_path / "2.tar")):
+        file.with_suffix(".tar.part").write_text("What a backup that was killed has left")
         source.run("backup", file)
         assert file.stat().st_mode & 0o077 == 0
         target.run("restore", file)
@@ -120,6 +122,7 @@ def test_a_database_in_use_on_another_machine_or_by_another_program_is_left_alon
     assert "another program" in site.refuse("restore", backup)
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_restore_that_fails_or_is_killed_leaves_no_half_site(tmp_path, kind):
     site, backup, bad = Site.on(kind, tmp_path / "site"), first_backup(tmp_path), tmp_path / "bad.tar"
