@@ -1,15 +1,25 @@
+from argparse import ArgumentParser
 from typing import Any
 
 from django.contrib.auth.management.commands import changepassword
+from django.core.management import CommandError
 
-from moderation import backends
+from moderation import backends, lockout
+from moderation.models import Action, AuditEntry, User
 
 
 class Command(changepassword.Command):
-    """Django's own, on a database that may not exist yet or be out of date."""
-
+    help = "Sets a person's password, and lifts their lockout."
     requires_migrations_checks = False
 
-    def handle(self, *args: Any, **options: Any) -> str | None:
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("username")
+
+    def handle(self, *args: Any, **options: Any) -> str:
         backends.prepare()
-        return super().handle(*args, **options)
+        if not (user := User.people.filter(username=options["username"]).first()):
+            raise CommandError(f"Nobody is named {options['username']}.")
+        outcome = super().handle(database="default", **options)
+        AuditEntry.record(None, Action.SET_PASSWORD, user)
+        lockout.lift(user)
+        return outcome
