@@ -47,6 +47,10 @@ class Box(NamedTuple):
         dx, dy = round(dx), round(dy)
         return Box(self.x - dx, self.y - dy, self.width + 2 * dx, self.height + 2 * dy)
 
+    def match(self, other: "Box") -> float:
+        """The area that the two share, over that of the box around both."""
+        return self.within(other).area / max(1, Box.around((self, other)).area)
+
     def holds(self, other: "Box") -> bool:
         return other.within(self) == other
 

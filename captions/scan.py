@@ -136,6 +136,8 @@ class Scan:
 
         before = max(filter(overlaps, self._ended), key=lambda track: track.end, default=None)
         track = Track(picture, line, before.step if before and before.is_text else (0.0, 0.0), self._readers)
+        if before:
+            track.succeed(before)
         if track.is_text:
             rivals = [old for old in self.following if old.time == picture.time and old.is_text and overlaps(old)]
             if rivals and sum(old.text.merit for old in rivals) > track.text.merit:

@@ -7,7 +7,6 @@ from itertools import pairwise
 
 import numpy as np
 
-from captions.caption import Box
 from captions.edges import BEYOND, Edges, Likeness
 from captions.finding import Found, Readers
 from captions.picture import Image, Picture, Strip, resized
@@ -57,13 +56,20 @@ class Track:
         if line.outline and len(self.outlines) < MOST_OUTLINES:
             self.outlines.append(line.outline)
         old, new = self.strip.box, line.strip.box
-        differs = old.within(new).area < SAME_OUTLINE * Box.around((old, new)).area
-        if differs and self._rereads < MOST_REREADS:
+        if old.match(new) < SAME_OUTLINE and self._rereads < MOST_REREADS:
             self._rereads += 1
             crop = line.strip.crop(picture)
             text = self._read(crop)
             if text.legible and (text.merit > self.text.merit or (text.text == self.text.text and new.area < old.area)):
                 self._settle(picture, line.strip, crop, text)
+
+    def succeed(self, earlier: "Track") -> None:
+        """The same line can binarise differently on other footage. It then takes the better reading both times."""
+        binarised = self._read is not self._check
+        alike = binarised and earlier.is_text and self.strip.box.match(earlier.strip.box) > SAME_OUTLINE
+        if alike and self._plain().text == earlier._plain().text:
+            self.text = earlier.text = max(self.text, earlier.text, key=lambda text: text.merit)
+            self._crops = []
 
     @property
     def foreign(self) -> bool:

@@ -65,10 +65,10 @@ def blocks(is_text: Image, called_text: Image) -> tuple[float, float, float]:
 
 
 def icdar(samples: list[Sample]) -> tuple[float, float, float]:
-    """ICDAR 2003's p′, r′ and Huang's (11). Two boxes match by their shared area over that of the box around both."""
+    """ICDAR 2003's p′, r′ and Huang's (11). Each box counts by how well it matches the best on the other side."""
 
     def best(line: Line, others: list[Line]) -> float:
-        return max((line.box.within(o.box).area / Box.around((line.box, o.box)).area for o in others), default=0)
+        return max((line.box.match(o.box) for o in others), default=0)
 
     precisions = [best(line, truth) for truth, found in samples for line in found]
     recalls = [best(line, found) for truth, found in samples for line in truth]

@@ -19,7 +19,7 @@ STRONG = 70  # Grey levels of the step that makes an edge point.
 FAINT = 30  # The same within a line. Only its strongest strokes would pass the first, and cluster apart.
 WINDOW = 4
 ALIKE = 0.35  # Share of the farthest cluster's distance in colour within which two clusters are one ink.
-BOLD = 0.5  # The same for a second guess, which keeps strokes too thin to reach their full brightness.
+NEARER = 0.55  # Share of the way from the darkest cluster's colour to the brightest's from which a pixel is ink.
 VIVID = 0.12  # Distance from the cube's grey axis from which a cluster has a colour of its own.
 TEXT_HEIGHT = 18  # Pixels of the paper's captions, for which its 5×5 square is meant.
 
@@ -64,12 +64,14 @@ def binarised(line: Image, core: Box) -> tuple[list[Image], list[Image]]:
     labels, centres = segmented(line, core)
     colours = centres[:, :3]
 
-    def like(cluster: np.intp, share: float = ALIKE) -> Image:
+    def like(cluster: np.intp) -> Image:
         distances = np.linalg.norm(colours - colours[cluster], axis=1)
-        return np.take(distances <= share * distances.max(), labels)
+        return np.take(distances <= ALIKE * distances.max(), labels)
 
+    brightest, darkest = colours[:, 0].argmax(), colours[:, 0].argmin()
     vivid = np.linalg.norm(colours[:, 1:] - 0.5, axis=1)
-    light = {colours[:, 0].argmax(), vivid.argmax()} if vivid.max() > VIVID else {colours[:, 0].argmax()}
-    return [like(cluster) for cluster in sorted(light)] + [like(colours[:, 0].argmax(), BOLD)], [
-        like(colours[:, 0].argmin())
-    ]
+    light = [like(cluster) for cluster in {brightest, vivid.argmax() if vivid.max() > VIVID else brightest}]
+    # Edge density can part a thin stroke from the thick ones. By colour alone, it is nearer to them than to the dark.
+    axis = colours[brightest] - colours[darkest]
+    by_colour = (clustering.colour_cube(line) - colours[darkest]) @ axis > NEARER * axis @ axis
+    return [by_colour, *light], [like(darkest)]
