@@ -12,6 +12,7 @@ from typing import NamedTuple
 import psutil
 import requests
 
+from captions.tether import Tethered
 from tests import services
 
 MANAGE = Path(__file__).parents[2] / "manage.py"
@@ -38,13 +39,13 @@ def command(data, *arguments, **variables):
 @contextmanager
 def started(data, *arguments, **variables):
     options = {"env": environment(data) | variables, "stdout": subprocess.PIPE, "text": True, "start_new_session": True}
-    with subprocess.Popen([sys.executable, MANAGE, *arguments], **options) as process:
+    with Tethered([sys.executable, MANAGE, *arguments], **options) as process:
         try:
             yield process
             process.terminate()
             process.wait(60)
         finally:
-            process.kill()
+            process.end()
 
 
 @contextmanager
