@@ -31,6 +31,7 @@ __all__ = [
 # What Windows and Excel write in Chinese, Korean and English. A short list is too little to tell more apart.
 _UNICODE = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
 _ENCODINGS = [*_UNICODE, "gb18030", "big5", "cp949", "cp1252"]
+_DOUBTFUL = 0.1  # chardet's confidence, under which its guess must be twice the next, on more than two syllables.
 _FOREIGN_WORD = re.compile(rb'(?<![A-Za-z])[A-Za-z]*+[\x80-\xff][^\s,;"]*')
 # Lists copied from a chat or a web page come with the marks of a code block.
 _FENCE = re.compile(r"\A```\w*\r?\n|\n```\s*\Z")
@@ -61,9 +62,18 @@ def _decode(data: bytes) -> str:
     # UTF-16 has zero bytes in its English, and is told from them.
     words = islice(_FOREIGN_WORD.finditer(data), 10_000)
     sample = data if b"\0" in data or data.isascii() else b"\n".join(word[0] for word in words)
-    guess = chardet.detect(sample, include_encodings=_ENCODINGS, compat_names=False, no_match_encoding=None)
+    guess, *rivals = chardet.detect_all(
+        sample, ignore_threshold=True, include_encodings=_ENCODINGS, compat_names=False, no_match_encoding=None
+    )
     if guess["encoding"] is None:
         raise ListError("The file is not text in a known encoding, nor an Excel workbook. Save it as UTF-8 text.")
+    if (
+        rivals
+        and guess["confidence"] < _DOUBTFUL
+        and (len(sample) <= 4 or guess["confidence"] < 2 * rivals[0]["confidence"])
+    ):
+        both = f"{guess['encoding']} or {rivals[0]['encoding']}"
+        raise ListError(f"The file is too short to tell whether it is {both}. Save it as UTF-8, or paste its terms.")
     try:
         return data.decode(guess["encoding"])
     except UnicodeDecodeError as error:

@@ -51,6 +51,12 @@ def test_the_encoding_makes_no_difference(terms, encoding):
     assert read_list("\r\n".join(terms).encode(encoding), "list.txt").terms == terms
 
 
+@pytest.mark.parametrize("term", ["먹튀", "토토"])
+def test_a_list_too_short_to_show_its_encoding_is_refused(term):
+    with pytest.raises(ListError, match="too short to tell"):
+        read_list(term.encode("cp949"), "list.txt")
+
+
 def test_a_few_korean_terms_among_many_english_ones_keep_their_encoding():
     text = "".join(f"site{n}.example.com\n" for n in range(20_000)) + "\n".join(KOREAN)
     assert read_list(text.encode("cp949"), "list.txt").terms[-5:] == KOREAN
