@@ -14,10 +14,10 @@ Report = dict[str, Any]
 LISTED_UPLOADS = 100
 SUSPECT = (State.REVIEW, State.ESCALATED, State.VIOLATION, State.CANCELLED)
 PASSED = (State.CLEAN, State.CLEARED)
-# What `flagged` says, for the database.
+# What `flagged` says, for the database. Most videos have passed: named directly, SQLite would sort them all.
 FLAGGED = {
     True: Q(state__in=SUSPECT),
-    False: Q(state__in=PASSED) & ~Q(scan__status__in=[ScanStatus.QUEUED, ScanStatus.SCANNING]),
+    False: ~Q(state__in=set(State) - set(PASSED)) & ~Q(scan__status__in=[ScanStatus.QUEUED, ScanStatus.SCANNING]),
 }
 
 

@@ -24,7 +24,9 @@ def expired() -> QuerySet[Video]:
         return Video.objects.none()
     since = timezone.now() - timedelta(days=days)
     return (
-        Video.objects.filter(created__lt=since, state__in=[State.CLEAN, State.CLEARED, State.VIOLATION])
+        Video.objects.filter(created__lt=since)
+        # In this form, SQLite goes by the age and not through every clean video.
+        .exclude(state__in=set(State) - {State.CLEAN, State.CLEARED, State.VIOLATION})
         .exclude(scan__status__in=[ScanStatus.QUEUED, ScanStatus.SCANNING])
         .exclude(scan__finished__gte=since)
         .exclude(Exists(detecting.outdated().filter(pk=OuterRef("pk"))))

@@ -50,8 +50,12 @@ class Listing(Paging):
             videos = videos.filter(pk__in=uploads.filter(_given(reference=self.reference)).values("video"))
         if self.flagged is not None:
             videos = videos.filter(reports.FLAGGED[self.flagged])
+        if self.scan == ScanStatus.COMPLETE:  # Most are. Named directly, SQLite would sort them all.
+            videos = videos.exclude(scan__status__in=set(ScanStatus) - {self.scan})
+        elif self.scan:
+            videos = videos.filter(scan__status=self.scan)
         by_state = _given(state=self.state) & _given(state=self.decision)
-        return videos.filter(by_state, _given(sha256=self.sha256, scan__status=self.scan))
+        return videos.filter(by_state, _given(sha256=self.sha256))
 
 
 def _given(**lookups: object) -> Q:

@@ -18,7 +18,7 @@ class Command(changepassword.Command):
     def handle(self, *args: Any, **options: Any) -> str:
         backends.prepare()
         if not (user := User.people.filter(username=options["username"]).first()):
-            raise CommandError(f"Nobody is named {options['username']}.")
+            raise CommandError(f"The user {options['username']} does not exist.")
         outcome = super().handle(database="default", **options)
         AuditEntry.record(None, Action.SET_PASSWORD, user)
         lockout.lift(user)

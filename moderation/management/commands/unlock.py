@@ -17,7 +17,7 @@ class Command(BaseCommand):
     def handle(self, *args: Any, username: str, **options: Any) -> None:
         backends.prepare()
         if not (user := User.people.filter(username=username).first()):
-            raise CommandError(f"Nobody is named {username}.")
+            raise CommandError(f"The user {username} does not exist.")
         lockout.lift(user)
         AuditEntry.record(None, Action.UNLOCKED, user)
         self.stdout.write(f"{user} can sign in again.")

@@ -95,6 +95,7 @@ def test_filters_narrow_the_listing(platform, moderator):
     making.decide(moderator, decided, "violation")
     for query, expected in {
         "scan=queued": [waiting],
+        "scan=complete": [decided],
         "state=violation": [decided],
         "decision=violation": [decided],
         "decision=cleared": [],
