@@ -15,7 +15,7 @@ class Command(changepassword.Command):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("username")
 
-    def handle(self, *args: Any, **options: Any) -> str:
+    def handle(self, *args: Any, **options: Any) -> str | None:
         backends.prepare()
         if not (user := User.people.filter(username=options["username"]).first()):
             raise CommandError(f"The user {options['username']} does not exist.")
