@@ -17,8 +17,7 @@ from av.container import InputContainer
 from av.stream import Stream
 from av.video.reformatter import ColorRange, VideoReformatter
 
-from captions.errors import FrameTooLarge, TooLong
-from captions.errors import VideoError as VideoError
+from captions.errors import FrameTooLarge, TooLong, VideoError
 from captions.isolation import pulse
 from captions.limits import limits
 from captions.picture import Display, Image, Picture
