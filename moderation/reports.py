@@ -14,7 +14,7 @@ Report = dict[str, Any]
 LISTED_UPLOADS = 100
 SUSPECT = (State.REVIEW, State.ESCALATED, State.VIOLATION, State.CANCELLED)
 PASSED = (State.CLEAN, State.CLEARED)
-# What `flagged` says, for the database. Most videos have passed: named directly, SQLite would sort them all.
+# The listing's filter, under which an unread video is neither. Most have passed: named so, SQLite would sort them all.
 FLAGGED = {
     True: Q(state__in=SUSPECT),
     False: ~Q(state__in=set(State) - set(PASSED)) & ~Q(scan__status__in=[ScanStatus.QUEUED, ScanStatus.SCANNING]),
@@ -33,13 +33,6 @@ def version(video: Video) -> int:
     return video.edition.version if hasattr(video, "edition") else Edition.FIRST
 
 
-def flagged(video: Video) -> bool | None:
-    """False only for a video that was read to its end and holds nothing, or that was cleared."""
-    if video.state in SUSPECT:
-        return True
-    return False if video.state in PASSED and not video.scan.pending else None
-
-
 def findings(videos: Collection[Video]) -> dict[int, Report]:
     """The part of each report that its version stands for."""
     detections = defaultdict(list)
@@ -49,7 +42,7 @@ def findings(videos: Collection[Video]) -> dict[int, Report]:
     return {
         video.pk: {
             "scan": video.scan.status,
-            "flagged": flagged(video),
+            "flagged": video.state in SUSPECT,
             # Taken from the state, because a cleared video that has gained a hit is no longer cleared.
             "decision": video.state if video.state in (State.VIOLATION, State.CLEARED, State.ESCALATED) else None,
             "state": video.state,

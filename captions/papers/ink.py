@@ -31,7 +31,8 @@ def enclosed(mask: Image, core: Box, sharp: Image | None = None) -> Image:
         outer[core.slices] = False
         for part in (rim, outer):
             own &= np.bincount(labels[part], SHARP - sharp[part], len(own)) <= 0.5
-    return np.take(own, labels)
+    kept: Image = own.take(labels)
+    return kept
 
 
 def spread(mask: Image, core: Box) -> float:

@@ -33,10 +33,7 @@ class Video(BaseModel):
     id: UUID = Field(description="The same bytes have the same id, whoever sends them.")
     version: int = Field(description="Rises with each change of the result. Keep the report with the highest.")
     scan: ScanStatus
-    flagged: bool | None = Field(
-        description="False only if the video was read to its end and holds nothing, or was cleared. "
-        "Null while it is being read and nothing is known against it."
-    )
+    flagged: bool = Field(description="False is no verdict while `scan` is queued or scanning.")
     decision: Literal["violation", "cleared", "escalated"] | None = Field(
         description="The decision in force. It is null again after an undo, an appeal, or a new hit in a cleared video."
     )

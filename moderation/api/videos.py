@@ -32,7 +32,7 @@ class Listing(Paging):
     reference: str | None = Field(None, min_length=1, max_length=255)
     sha256: str | None = Field(None, pattern="^[0-9a-f]{64}$")
     scan: ScanStatus | None = None
-    flagged: bool | None = None
+    flagged: bool | None = Field(None, description="False leaves out the videos that are still being read.")
     decision: Literal["violation", "cleared", "escalated"] | None = None
     state: State | None = None
     since: Moment | None = Field(None, description="First sent at this time or later.")

@@ -99,7 +99,7 @@ def test_webhooks_that_could_not_be_sent_arrive_after_a_restart(tmp_path, monkey
             )
             final = platform.get(f"{api}/videos/{uid}").json()
     reports = sorted((message["data"] for message in receiver.messages(hook["secret"])), key=lambda r: r["version"])
-    assert [(report["scan"], report["flagged"]) for report in reports[-2:]] == [("scanning", None), ("complete", True)]
+    assert [(report["scan"], report["flagged"]) for report in reports[-2:]] == [("scanning", False), ("complete", True)]
     assert (reports[-1], final["reference"]) == (final, "7")
 
 

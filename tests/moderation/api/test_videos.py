@@ -17,7 +17,7 @@ def ids(page):
 def test_an_upload_is_answered_with_the_report_that_is_then_kept_up(platform):
     making.keyword_list("加微信")
     sent = platform.upload(reference="post/7")
-    assert (sent["scan"], sent["flagged"], sent["decision"], sent["detections"]) == ("queued", None, None, [])
+    assert (sent["scan"], sent["flagged"], sent["decision"], sent["detections"]) == ("queued", False, None, [])
     assert sent == platform.get(f"videos/{sent['id']}")
 
     report = platform.report(making.read(Video.objects.get(), "加微信领取资料"))
@@ -27,7 +27,7 @@ def test_an_upload_is_answered_with_the_report_that_is_then_kept_up(platform):
     assert (found["term"], found["start"], found["end"], found["text"]) == ("加微信", 1.0, 2.5, "加微信领取资料")
 
 
-def test_only_a_video_that_was_read_to_its_end_is_not_flagged(platform):
+def test_only_a_video_that_was_read_to_its_end_passes(platform):
     making.keyword_list("casino")
     cancelled = making.unread_video()
     scanning.cancel(platform.user, Batch.objects.get())
@@ -38,9 +38,9 @@ def test_only_a_video_that_was_read_to_its_end_is_not_flagged(platform):
         making.video("casino"): True,
         making.video("hello", reason="Cut short."): True,
         cancelled: True,
-        making.unread_video(): None,
-        reread: None,
     }
+    for waiting in (making.unread_video(), reread):
+        assert [platform.report(waiting)[key] for key in ("scan", "flagged")] == ["queued", False]
     assert {video: platform.report(video)["flagged"] for video in cases} == cases
     for flagged in (True, False):
         expected = {str(video.uid) for video, value in cases.items() if value is flagged}
