@@ -115,3 +115,14 @@ def test_a_look_that_ends_during_a_rematch_is_matched_too(monkeypatch):
     monkeypatch.setattr(detecting.Rules, "detect_stored", match_then_look)
     detecting.rematch()
     assert found(video) == [("bitcoin", 1)]
+
+
+def test_a_worker_reads_the_video_again_by_the_method(work):
+    video = making.unread_video()
+    work()
+    first = set(video.detections.all())
+    scanning.look_again(video, "song")
+    work()
+    assert video.looks.get().status == ScanStatus.COMPLETE
+    assert set(video.scan.captions.values_list("method", flat=True)) == {"", "song"}
+    assert set(video.detections.all()) == first != set()
