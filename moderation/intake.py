@@ -5,12 +5,13 @@ import hashlib
 import re
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from django.conf import settings
-from django.db import transaction
+from django.db import IntegrityError, transaction
 
 from captions import VideoError
 from captions.isolation import isolated
@@ -21,6 +22,7 @@ from moderation.jobs import Job
 from moderation.models import Action, AuditEntry, Batch, Scan, ScanStatus, StoredCaption, Upload, User, Video
 
 NAME_LENGTH = 255
+TWIN_RETRIES = 5  # Each needs the same file to be sent and deleted again, within milliseconds.
 # What uploads leave free, so that the results of those already accepted can be written: this much, or of a small
 # disk this share.
 RESERVE_BYTES, RESERVE_SHARE = 2**28, 0.05
@@ -85,8 +87,7 @@ def admit(batch: Batch, name: str, path: Path, **fields: Any) -> Upload:
     try:
         storage.put(file, path)
         with transaction.atomic():
-            locking = Video.objects.select_for_update(no_key=True)
-            video, new = locking.get_or_create(sha256=sha256, defaults=facts | {"file": file})
+            video, new = _twin_or_new(sha256, facts | {"file": file})
             if new:
                 if not leftovers.keep(leftover):
                     raise OSError(errno.EIO, "Storing the file took too long")
@@ -98,6 +99,15 @@ def admit(batch: Batch, name: str, path: Path, **fields: Any) -> Upload:
         if not kept:
             leftovers.clear_now(leftover)
     return upload
+
+
+def _twin_or_new(sha256: str, facts: dict[str, Any]) -> tuple[Video, bool]:
+    """A twin can arrive in time to refuse our row, and be deleted before we have fetched it. Then we try again."""
+    attempt = partial(Video.objects.select_for_update(no_key=True).get_or_create, sha256=sha256, defaults=facts)
+    for _ in range(TWIN_RETRIES):
+        with suppress(IntegrityError):
+            return attempt()
+    return attempt()
 
 
 def _attach(upload: Upload, video_id: int) -> Upload:

@@ -1,5 +1,6 @@
 """Draws the clips that the tests read."""
 
+import os
 import subprocess
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -95,6 +96,9 @@ def encode(container, stream, frames, times, rate=25):
         frame.pts, frame.time_base = round(time * rate), Fraction(1, rate)
         container.mux(stream.encode(frame))
     container.mux(stream.encode())
+    # Under root, the AV1 encoder gives its caller real-time priority, with which one busy child starves all others.
+    if hasattr(os, "sched_setscheduler") and os.sched_getscheduler(0) == os.SCHED_FIFO:
+        os.sched_setscheduler(0, os.SCHED_OTHER, os.sched_param(0))
 
 
 def draw_clip(path, texts=(), seconds=3, size=(640, 360), background=None, rate=25, codec=None, **stream_options):

@@ -2,7 +2,6 @@ import os
 import tempfile
 
 import django
-import pytest
 
 from tests import services
 from tests.limiting import limit  # noqa: F401
@@ -19,10 +18,3 @@ os.environ["DJANGO_SETTINGS_MODULE"] = "moderation.settings"
 # Playwright keeps an event loop in the main thread, which Django would take for asynchronous code.
 os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "true"
 django.setup()
-
-
-@pytest.fixture(autouse=True)
-def _ordinary_priority():
-    """Under root, the AV1 encoder gives its caller real-time priority, with which one busy child starves all others."""
-    if hasattr(os, "sched_setscheduler") and os.sched_getscheduler(0) == os.SCHED_FIFO:
-        os.sched_setscheduler(0, os.SCHED_OTHER, os.sched_param(0))
