@@ -20,7 +20,8 @@ def main() -> None:
         django.setup()
 
         from benchmarks import site_timings
-        from moderation import backends, supervisor
+        from moderation import backends
+        from moderation.work import supervisor
 
         if backends.applied_migrations():
             parser.error("that database is in use")

@@ -14,8 +14,8 @@ from django.db.migrations.recorder import MigrationRecorder
 from redis import RedisError
 
 from moderation import storage
-from moderation.jobs import redis
 from moderation.models import Video
+from moderation.work.jobs import redis
 
 logger = logging.getLogger(__name__)
 

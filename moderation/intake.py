@@ -16,10 +16,11 @@ from django.db import IntegrityError, transaction
 from captions import VideoError
 from captions.isolation import isolated
 from captions.limits import limits
-from moderation import keywords, leftovers, scanning, search, states, storage, webhooks
-from moderation.inspection import Facts, inspect
-from moderation.jobs import Job
+from moderation import keywords, scanning, search, states, storage, webhooks
+from moderation.media import leftovers
+from moderation.media.inspection import Facts, inspect
 from moderation.models import Action, AuditEntry, Batch, Scan, ScanStatus, StoredCaption, Upload, User, Video
+from moderation.work.jobs import Job
 
 NAME_LENGTH = 255
 TWIN_RETRIES = 5  # Each needs the same file to be sent and deleted again, within milliseconds.

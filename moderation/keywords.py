@@ -17,8 +17,8 @@ from django.utils import timezone
 
 from captions.matching.lists import identity
 from moderation import bulk
-from moderation.jobs import Job
 from moderation.models import Action, AllowedPhrase, AuditEntry, Detection, KeywordList, Site, Term, User, Verdict
+from moderation.work.jobs import Job
 
 # The log spells out this many terms of one change: all of any edit by hand, but not a whole import.
 LOGGED_TERMS = 200

@@ -10,9 +10,10 @@ from django.utils import timezone
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
-from moderation import delivering, detecting, webhooks
-from moderation.jobs import Job, live_workers
+from moderation import detecting, webhooks
 from moderation.models import Outcome, Scan, ScanStatus, State, Tally, Video
+from moderation.webhooks import delivering
+from moderation.work.jobs import Job, live_workers
 
 ENDINGS = (ScanStatus.COMPLETE, ScanStatus.INCOMPLETE, ScanStatus.FAILED)
 # Events of the Tally, beside the endings. The times are in milliseconds.

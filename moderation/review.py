@@ -8,10 +8,11 @@ from django.db.models.functions import Coalesce
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from moderation import keywords, previews, states
-from moderation.jobs import Job
+from moderation import keywords, states
+from moderation.media import previews
 from moderation.models import Action, AuditEntry, Decision, Detection, State, Tally, User, Verdict, Video
 from moderation.models.videos import CLAIM_TIME
+from moderation.work.jobs import Job
 
 FINAL = (Verdict.VIOLATION, Verdict.CLEARED)
 CLIPS_PREPARED = 2  # After the one that is opened, at a few seconds a clip.

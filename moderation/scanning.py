@@ -15,9 +15,7 @@ from captions import Reading, RecipeError, VideoError
 from captions.isolated_reading import read_isolated
 from captions.isolation import Progress
 from captions.recipe import METHODS
-from moderation import claims, detecting, metrics, review, search, states, storage
-from moderation.claims import Claim, Tasks
-from moderation.jobs import HEARTBEAT_SECONDS, Job, reconnect
+from moderation import detecting, metrics, review, search, states, storage
 from moderation.models import (
     Action,
     AuditEntry,
@@ -31,6 +29,9 @@ from moderation.models import (
     User,
     Video,
 )
+from moderation.work import claims
+from moderation.work.claims import Claim, Tasks
+from moderation.work.jobs import HEARTBEAT_SECONDS, Job, reconnect
 
 logger = logging.getLogger(__name__)
 T = TypeVar("T")

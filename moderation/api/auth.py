@@ -3,9 +3,9 @@
 from django.http import HttpRequest
 from ninja.security import HttpBearer
 
-from moderation import bodies, tokens
+from moderation.guards import bodies, tokens
+from moderation.guards.problems import Problem
 from moderation.models import Role, User
-from moderation.problems import Problem
 
 
 class Call(HttpRequest):

@@ -16,8 +16,8 @@ from moderation.api import video_shapes as shapes
 from moderation.api.auth import MODERATOR, Call
 from moderation.api.shapes import Input, Page, Paging, answers
 from moderation.api.videos import report
+from moderation.guards.problems import Problem
 from moderation.models import Category, Verdict, Video
-from moderation.problems import Problem
 
 router = Router(tags=["Decisions"], auth=MODERATOR)
 CHANGED = answers(200, shapes.Video, 409)

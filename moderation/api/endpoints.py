@@ -9,10 +9,11 @@ from django.shortcuts import get_object_or_404
 from ninja import Query, Router, Status
 from pydantic import AfterValidator, BaseModel, Field
 
-from moderation import outbound, webhooks
+from moderation import webhooks
 from moderation.api.auth import Call
 from moderation.api.shapes import Input, Page, Paging, answers
 from moderation.models import Delivery, Endpoint, Outcome
+from moderation.webhooks import outbound
 
 router = Router(tags=["Webhooks"])
 

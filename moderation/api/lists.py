@@ -16,9 +16,9 @@ from moderation import keywords
 from moderation.api.auth import Bearer, Call
 from moderation.api.shapes import Input, Page, Paging, answers
 from moderation.api.video_shapes import SeverityName
-from moderation.forms import ListForm, TermForm
+from moderation.guards.problems import Problem
 from moderation.models import AllowedPhrase, Category, KeywordList, Role, Severity, Term
-from moderation.problems import Problem
+from moderation.pages.forms import ListForm, TermForm
 
 router = Router(tags=["Keyword lists"])
 WITH_TERMS = Bearer(Role.ADMIN, MAX_BYTES)

@@ -10,7 +10,7 @@ from ninja import Schema
 from ninja.parser import Parser
 from pydantic import BaseModel, ConfigDict, Field
 
-from moderation import bodies
+from moderation.guards import bodies
 
 Row = TypeVar("Row", bound=Model)
 

@@ -17,8 +17,8 @@ from moderation import detecting, intake, reports
 from moderation.api import video_shapes as shapes
 from moderation.api.auth import ADMIN, UPLOADER, Bearer, Call
 from moderation.api.shapes import Paging, answers
+from moderation.guards.problems import Problem
 from moderation.models import Batch, Role, ScanStatus, State, User, Video
-from moderation.problems import Problem
 
 router = Router(tags=["Videos"], auth=UPLOADER)
 BATCH_FILES = 1000  # The pages that show a batch count its files.

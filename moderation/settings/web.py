@@ -13,19 +13,19 @@ INSTALLED_APPS = [
     "ninja",
 ]
 MIDDLEWARE = [
-    "moderation.middleware.any_host_inside",
+    "moderation.guards.middleware.any_host_inside",
     "django.middleware.security.SecurityMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
-    "moderation.middleware.page_policy",
-    "moderation.middleware.plain_cookies",
+    "moderation.guards.middleware.page_policy",
+    "moderation.guards.middleware.plain_cookies",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
-    "moderation.middleware.viewer_time_zone",
+    "moderation.guards.middleware.viewer_time_zone",
     "moderation.api.errors.as_json",
     "django.middleware.common.CommonMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
-    "moderation.access.AccessMiddleware",  # Before the CSRF check, which reads the whole body.
+    "moderation.guards.access.AccessMiddleware",  # Before the CSRF check, which reads the whole body.
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "axes.middleware.AxesMiddleware",
@@ -41,7 +41,7 @@ TEMPLATES = [
                 "django.template.context_processors.i18n",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
-                "moderation.status.context",
+                "moderation.pages.status.context",
             ],
             "builtins": ["django.templatetags.i18n", "django.templatetags.static", "moderation.templatetags.display"],
         },

@@ -11,7 +11,7 @@ from django.utils.translation import gettext_lazy as _
 
 from captions.matching import Reason
 from moderation.models import Action, AuditEntry, Category, Role, ScanStatus, Severity, State, Verdict, Video
-from moderation.status import Status
+from moderation.pages.status import Status
 
 register = template.Library()
 

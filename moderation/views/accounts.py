@@ -12,9 +12,9 @@ from django.shortcuts import redirect, render
 from django.utils.crypto import constant_time_compare, salted_hmac
 from django.utils.translation import gettext as _
 
-from moderation.access import Request
-from moderation.forms import FirstAdminForm
+from moderation.guards.access import Request
 from moderation.models import Action, AuditEntry, Role, Site, User
+from moderation.pages.forms import FirstAdminForm
 
 
 def setup_token() -> str:

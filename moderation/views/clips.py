@@ -14,12 +14,13 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from captions import subtitles as subtitle_files
-from moderation import evidence as arranged
-from moderation import intake, previews, repeats, rereading, review
-from moderation.access import Request
-from moderation.forms import DecisionForm
+from moderation import intake, repeats, rereading, review
+from moderation.guards.access import Request
+from moderation.media import previews
 from moderation.models import Preview, Video
-from moderation.paging import whole_number
+from moderation.pages import evidence as arranged
+from moderation.pages.forms import DecisionForm
+from moderation.pages.paging import whole_number
 
 SUBTITLE_TYPES = {"srt": "application/x-subrip", "vtt": "text/vtt"}
 SHOWN_UPLOADS = 5

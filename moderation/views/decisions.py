@@ -10,11 +10,12 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from moderation import keywords, review, trials
-from moderation.access import Request
-from moderation.filters import VideoFilter
-from moderation.forms import DecisionForm, PhraseForm
+from moderation import keywords, review
+from moderation.guards.access import Request
 from moderation.models import Decision, Detection, State, Video
+from moderation.pages import trials
+from moderation.pages.filters import VideoFilter
+from moderation.pages.forms import DecisionForm, PhraseForm
 
 UNDO_STEPS = 20
 REMEMBERED_SKIPS = 200

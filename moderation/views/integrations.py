@@ -10,12 +10,13 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from moderation import tokens, webhooks
-from moderation.access import Request
-from moderation.forms import EndpointForm, TokenForm
-from moderation.middleware import POLICY
+from moderation import webhooks
+from moderation.guards import tokens
+from moderation.guards.access import Request
+from moderation.guards.middleware import POLICY
 from moderation.models import Outcome, Token
-from moderation.paging import paginate
+from moderation.pages.forms import EndpointForm, TokenForm
+from moderation.pages.paging import paginate
 from moderation.views.terms import ticked
 
 

@@ -10,11 +10,12 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from moderation import keywords, trials
-from moderation.access import Request
-from moderation.forms import ListForm, PhraseForm, TermsForm
+from moderation import keywords
+from moderation.guards.access import Request
 from moderation.models import AllowedPhrase, KeywordList, Term
-from moderation.paging import paginate
+from moderation.pages import trials
+from moderation.pages.forms import ListForm, PhraseForm, TermsForm
+from moderation.pages.paging import paginate
 from moderation.views.terms import add, ticked
 
 SENTENCE_LENGTH = 2000

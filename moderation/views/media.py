@@ -8,9 +8,11 @@ from django.shortcuts import get_object_or_404, redirect
 from django.templatetags.static import static
 
 from captions.errors import VideoError
-from moderation import pictures, previews, ranges, stills, storage
-from moderation.access import Request
+from moderation import storage
+from moderation.guards.access import Request
+from moderation.media import pictures, previews, stills
 from moderation.models import Detection, Part, Preview, Video
+from moderation.pages import ranges
 
 
 def play(request: Request, uid: UUID) -> HttpResponseBase:

@@ -10,14 +10,15 @@ from django.utils.translation import gettext as _
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from redis import RedisError
 
-from moderation import charts, metrics
-from moderation.access import Request
+from moderation import metrics
 from moderation.api import auth, errors
-from moderation.forms import SiteForm
-from moderation.jobs import live_workers, redis
+from moderation.guards.access import Request
+from moderation.guards.problems import Problem
 from moderation.models import Action, AuditEntry, Scan, ScanStatus, SecondLook, Site
-from moderation.problems import Problem
-from moderation.status import Status
+from moderation.pages import charts
+from moderation.pages.forms import SiteForm
+from moderation.pages.status import Status
+from moderation.work.jobs import live_workers, redis
 
 
 def page(request: Request) -> HttpResponse:

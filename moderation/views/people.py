@@ -11,12 +11,13 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from moderation import lockout, spreadsheet
-from moderation.access import Request
-from moderation.filters import AuditFilter
-from moderation.forms import NewUserForm, UserForm
+from moderation.guards import lockout
+from moderation.guards.access import Request
 from moderation.models import Action, AuditEntry, User
-from moderation.paging import paginate
+from moderation.pages import spreadsheet
+from moderation.pages.filters import AuditFilter
+from moderation.pages.forms import NewUserForm, UserForm
+from moderation.pages.paging import paginate
 from moderation.templatetags.display import actor, details
 
 

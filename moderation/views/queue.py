@@ -4,13 +4,13 @@ from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import render
 from django.utils.translation import gettext as _
 
-from moderation import evidence, spreadsheet
-from moderation.access import Request
-from moderation.filters import VideoFilter
-from moderation.forms import DecisionForm
+from moderation.guards.access import Request
 from moderation.models import Video
-from moderation.paging import paginate
-from moderation.status import Status
+from moderation.pages import evidence, spreadsheet
+from moderation.pages.filters import VideoFilter
+from moderation.pages.forms import DecisionForm
+from moderation.pages.paging import paginate
+from moderation.pages.status import Status
 from moderation.templatetags.display import clock, standing
 
 EXPORTED_HITS = 100  # A cell of Excel holds 32,767 characters.

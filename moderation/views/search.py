@@ -6,9 +6,10 @@ from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import render
 from django.utils.translation import gettext as _
 
-from moderation import repeats, search, spreadsheet
-from moderation.access import Request
-from moderation.paging import PAGE_SIZE, whole_number
+from moderation import repeats, search
+from moderation.guards.access import Request
+from moderation.pages import spreadsheet
+from moderation.pages.paging import PAGE_SIZE, whole_number
 from moderation.templatetags.display import clock
 
 

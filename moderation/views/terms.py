@@ -13,11 +13,12 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from captions.matching.lists import identity
-from moderation import keywords, spreadsheet, trials
-from moderation.access import Request
-from moderation.forms import TermForm, TermsForm
+from moderation import keywords
+from moderation.guards.access import Request
 from moderation.models import KeywordList, Term
-from moderation.paging import paginate
+from moderation.pages import spreadsheet, trials
+from moderation.pages.forms import TermForm, TermsForm
+from moderation.pages.paging import paginate
 
 PREVIEWED_TERMS = 100
 

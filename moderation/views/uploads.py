@@ -15,11 +15,12 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from moderation import demo as demonstration
-from moderation import evidence, intake, scanning, spreadsheet
-from moderation.access import Request
+from moderation import intake, scanning
+from moderation.guards.access import Request
 from moderation.models import Batch, ScanStatus, State, Upload
-from moderation.paging import paginate
-from moderation.status import Status
+from moderation.pages import evidence, spreadsheet
+from moderation.pages.paging import paginate
+from moderation.pages.status import Status
 from moderation.templatetags.display import standing
 
 _PENDING = Q(video__scan__status__in=[ScanStatus.QUEUED, ScanStatus.SCANNING])

@@ -11,7 +11,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 from standardwebhooks import Webhook
 
-from moderation import tokens
+from moderation.guards import tokens
 from moderation.models import Role
 from tests.moderation import making
 

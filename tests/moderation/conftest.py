@@ -1,10 +1,11 @@
 import pytest
 from django.test import Client
 
-from moderation import backends, detecting, supervisor
-from moderation.jobs import Job, redis
+from moderation import backends, detecting
 from moderation.models import Role, User
-from moderation.worker import Worker, reconcile
+from moderation.work import supervisor
+from moderation.work.jobs import Job, redis
+from moderation.work.worker import Worker, reconcile
 
 
 @pytest.fixture(scope="session")

@@ -11,8 +11,9 @@ from django.db import IntegrityError, transaction
 from django.test import Client
 from django.urls import reverse
 
-from moderation import backends, intake, review, search, storage, tokens
+from moderation import backends, intake, review, search, storage
 from moderation.backup import restoring, saving, tables
+from moderation.guards import tokens
 from moderation.models import AuditEntry, Decision, Detection, Preview, Role, User, Video
 from tests.moderation import making
 from tests.moderation.sites import Site

@@ -2,7 +2,8 @@ import pytest
 from django.test import Client
 from django.urls import reverse
 
-from moderation import tokens, urls, webhooks
+from moderation import urls, webhooks
+from moderation.guards import tokens
 from moderation.models import Batch, Role, Token, User
 from moderation.views.accounts import setup_token
 from tests.moderation import making

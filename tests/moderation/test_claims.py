@@ -11,9 +11,10 @@ from django.utils import timezone
 from captions import Reading
 from captions.errors import Crashed
 from captions.isolation import Progress
-from moderation import claims, intake, scanning, storage, worker
-from moderation.jobs import Job, redis
+from moderation import intake, scanning, storage
 from moderation.models import Detection, Scan, ScanStatus, Site, State
+from moderation.work import claims, worker
+from moderation.work.jobs import Job, redis
 from tests.moderation import making
 
 CASINO = Reading([making.caption("casino")])

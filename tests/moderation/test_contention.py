@@ -10,8 +10,9 @@ import pytest
 from django.db import connection, transaction
 
 from captions import Reading
-from moderation import backends, claims, detecting, intake, keywords, review, scanning, states
+from moderation import backends, detecting, intake, keywords, review, scanning, states
 from moderation.models import Batch, Detection, Role, Scan, SecondLook, Term, User, Video
+from moderation.work import claims
 from tests.moderation import making
 from tests.moderation.sites import Site
 

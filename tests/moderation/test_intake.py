@@ -12,7 +12,8 @@ from django.db import OperationalError
 from django.db.models.functions import Now
 
 from captions.errors import FrameTooLarge, TooLarge, TooLong, VideoError
-from moderation import intake, leftovers, storage
+from moderation import intake, storage
+from moderation.media import leftovers
 from moderation.models import AuditEntry, Batch, Leftover, Scan, Upload, Video
 from tests.captions.test_limits import HOUR, claim, slides
 from tests.clips import draw_clip

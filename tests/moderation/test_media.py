@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 from django.urls import reverse
 
-from moderation import pictures, previews, stills, storage, transcoding
+from moderation import storage
+from moderation.media import pictures, previews, stills, transcoding
 from moderation.models import Preview, Video
 from tests.captions import misbehaving
 from tests.moderation import making

@@ -6,9 +6,10 @@ from django.utils import timezone
 from prometheus_client.parser import text_string_to_metric_families
 
 from captions import Reading
-from moderation import claims, intake, scanning, webhooks
-from moderation.jobs import WorkerReport
+from moderation import intake, scanning, webhooks
 from moderation.models import Role, Scan
+from moderation.work import claims
+from moderation.work.jobs import WorkerReport
 from tests.moderation import making
 from tests.moderation.calling import Caller
 

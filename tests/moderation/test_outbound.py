@@ -2,7 +2,7 @@
 
 import pytest
 
-from moderation import outbound
+from moderation.webhooks import outbound
 
 PRIVATE = """
     127.0.0.1 127.9.9.9 0.0.0.0 0.1.2.3 10.0.0.1 172.16.0.1 192.168.1.1 169.254.0.1 100.64.0.1 192.0.0.100 198.18.0.1

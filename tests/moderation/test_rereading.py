@@ -4,9 +4,10 @@ import pytest
 from django.urls import reverse
 
 from captions.recipe import METHODS
-from moderation import claims, rereading
+from moderation import rereading
 from moderation.api.readings import Method
 from moderation.models import Site
+from moderation.work import claims
 from tests.moderation import making
 from tests.moderation.calling import Caller
 from tests.moderation.making import caption

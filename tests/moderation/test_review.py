@@ -4,8 +4,9 @@ import pytest
 from django.urls import reverse
 from django.utils import timezone
 
-from moderation import charts, keywords
+from moderation import keywords
 from moderation.models import AllowedPhrase, Decision, Severity, State, Term, Video
+from moderation.pages import charts
 from tests.moderation import making
 
 

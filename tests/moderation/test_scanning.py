@@ -4,8 +4,8 @@ from django.urls import reverse
 
 from captions.caption import Box, Unread
 from moderation import search, storage
-from moderation.jobs import Job
 from moderation.models import AuditEntry, Batch, Scan, ScanStatus, State, StoredCaption, Video
+from moderation.work.jobs import Job
 from tests.moderation import making
 
 

@@ -5,8 +5,9 @@ from dataclasses import replace
 import pytest
 
 from captions import Box, RecipeError, Unread
-from moderation import claims, detecting, scanning, search
+from moderation import detecting, scanning, search
 from moderation.models import ScanStatus, State
+from moderation.work import claims
 from tests.moderation import making
 from tests.moderation.making import caption, look
 

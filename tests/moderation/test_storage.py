@@ -8,7 +8,9 @@ import pytest
 from django.conf import settings
 from django.test import RequestFactory
 
-from moderation import ranges, stills, storage
+from moderation import storage
+from moderation.media import stills
+from moderation.pages import ranges
 from moderation.storage import drafts
 from moderation.storage.bucket import Bucket
 from tests import services

@@ -6,8 +6,9 @@ from django.db import transaction
 from django.urls import reverse
 from django.utils import timezone
 
-from moderation import delivering, detecting, intake, keywords, outbound, review, states, webhooks
+from moderation import detecting, intake, keywords, review, states, webhooks
 from moderation.models import Delivery, Endpoint, KeywordList, Outcome, Video
+from moderation.webhooks import delivering, outbound
 from tests.moderation import making
 from tests.moderation.calling import Caller, certificate, receiving
 from tests.moderation.committing import db  # noqa: F401

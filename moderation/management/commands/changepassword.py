@@ -4,7 +4,8 @@ from typing import Any
 from django.contrib.auth.management.commands import changepassword
 from django.core.management import CommandError
 
-from moderation import backends, lockout
+from moderation import backends
+from moderation.guards import lockout
 from moderation.models import Action, AuditEntry, User
 
 

@@ -8,11 +8,12 @@ from django.conf import settings
 from django.core.management import BaseCommand, CommandError
 from django.urls import reverse
 
-from moderation import backends, supervisor
-from moderation.jobs import redis
+from moderation import backends
 from moderation.management.commands.worker import add_count
 from moderation.models import User
 from moderation.views.accounts import setup_token
+from moderation.work import supervisor
+from moderation.work.jobs import redis
 
 LOOPBACK = "127.0.0.1"
 

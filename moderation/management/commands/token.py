@@ -4,9 +4,10 @@ from typing import Any
 from django.core.management import BaseCommand, CommandError
 from django.db.models import Q
 
-from moderation import backends, tokens
-from moderation.forms import TokenForm
+from moderation import backends
+from moderation.guards import tokens
 from moderation.models import Role, Token
+from moderation.pages.forms import TokenForm
 
 
 class Command(BaseCommand):

@@ -3,7 +3,8 @@ from typing import Any
 
 from django.core.management import BaseCommand, CommandError
 
-from moderation import backends, lockout
+from moderation import backends
+from moderation.guards import lockout
 from moderation.models import Action, AuditEntry, User
 
 

@@ -4,9 +4,10 @@ from typing import Any
 from django.conf import settings
 from django.core.management import BaseCommand
 
-from moderation import backends, supervisor
-from moderation.jobs import SILENCE_SECONDS, Job, redis
-from moderation.worker import Worker
+from moderation import backends
+from moderation.work import supervisor
+from moderation.work.jobs import SILENCE_SECONDS, Job, redis
+from moderation.work.worker import Worker
 
 
 def add_count(parser: ArgumentParser) -> None:

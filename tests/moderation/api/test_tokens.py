@@ -8,7 +8,7 @@ from django.core.serializers import serialize
 from django.test import Client
 from django.urls import reverse
 
-from moderation import tokens
+from moderation.guards import tokens
 from moderation.models import AuditEntry, Role, Token, User
 from moderation.views.accounts import setup_token
 from tests.moderation.calling import Caller

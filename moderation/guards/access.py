@@ -9,9 +9,9 @@ from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.utils.deprecation import MiddlewareMixin
 
-from moderation import bodies
+from moderation.guards import bodies
+from moderation.guards.problems import Problem, explain
 from moderation.models import Role, User
-from moderation.problems import Problem, explain
 
 View = Callable[..., HttpResponseBase]
 

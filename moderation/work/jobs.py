@@ -46,8 +46,8 @@ class Job(Enum):
     scans = "moderation.scanning.scan"
     films = "moderation.scanning.scan_film"
     matching = "moderation.detecting.rematch"
-    pictures = "moderation.pictures.cut_ahead"
-    previews = "moderation.previews.make"
+    pictures = "moderation.media.pictures.cut_ahead"
+    previews = "moderation.media.previews.make"
 
     @classmethod
     def reading(cls, long: bool) -> "Job":

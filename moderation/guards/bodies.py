@@ -9,8 +9,8 @@ from django.http.multipartparser import MultiPartParserError
 from django.utils.translation import gettext as _
 
 from moderation import intake
-from moderation.metering import Body, body_limit, too_large
-from moderation.problems import Problem, explain
+from moderation.guards.metering import Body, body_limit, too_large
+from moderation.guards.problems import Problem, explain
 
 
 class _NoFile(FileUploadHandler):

@@ -9,9 +9,10 @@ from redis import RedisError
 from captions.caption import Box
 from captions.errors import Crashed, VideoError
 from captions.isolation import isolated
-from moderation import stills, storage
-from moderation.jobs import redis
+from moderation import storage
+from moderation.media import stills
 from moderation.models import Detection, Part, Video
+from moderation.work.jobs import redis
 
 # The pictures that a moderator sees without scrolling are cut ahead; the rest, when a page asks for them.
 TERMS_CUT_AHEAD = 4

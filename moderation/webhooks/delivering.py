@@ -15,8 +15,9 @@ from django.db.models import Exists, F, OuterRef, QuerySet
 from django.utils import timezone
 from standardwebhooks import Webhook
 
-from moderation import outbound, webhooks
+from moderation import webhooks
 from moderation.models import Delivery, Endpoint, Outcome, Tally
+from moderation.webhooks import outbound
 
 logger = logging.getLogger(__name__)
 

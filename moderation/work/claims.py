@@ -13,8 +13,8 @@ from django.db.models import F, Q, QuerySet
 from django.db.models.functions import Now
 
 from moderation import metrics, states
-from moderation.jobs import SILENCE_SECONDS, Job
 from moderation.models import Scan, ScanStatus, SecondLook, Video
+from moderation.work.jobs import SILENCE_SECONDS, Job
 
 Tasks = QuerySet[Any]  # Of scans, or of second looks.
 KINDS: tuple[type[Scan | SecondLook], ...] = (SecondLook, Scan)  # A person is waiting for a second look.

@@ -10,9 +10,10 @@ from redis import RedisError
 
 from captions.errors import VideoError
 from captions.isolation import isolated
-from moderation import storage, transcoding
-from moderation.jobs import HEARTBEAT_SECONDS, SILENCE_SECONDS, Job, redis
+from moderation import storage
+from moderation.media import transcoding
 from moderation.models import Preview, Video
+from moderation.work.jobs import HEARTBEAT_SECONDS, SILENCE_SECONDS, Job, redis
 
 logger = logging.getLogger(__name__)
 

@@ -5,8 +5,8 @@ from functools import cached_property
 from django.http import HttpRequest
 
 from moderation import detecting
-from moderation.jobs import Job, live_workers
 from moderation.models import KeywordList, Site, State, Term, Video
+from moderation.work.jobs import Job, live_workers
 
 
 class Status:

@@ -21,8 +21,8 @@ from django.core.management import CommandError
 from django.db import DatabaseError, connection
 
 from captions.tether import Tethered
-from moderation import claims
-from moderation.jobs import Job, forget_workers
+from moderation.work import claims
+from moderation.work.jobs import Job, forget_workers
 
 logger = logging.getLogger(__name__)
 
@@ -41,7 +41,7 @@ class Child:
 
     def start(self) -> Self:
         # From the folder that holds our packages, so that `-m` finds them and not a namesake in the caller's folder.
-        home = Path(__file__).parent.parent
+        home = Path(__file__).parents[2]
         environment = os.environ | {"CAPTIONWATCH_DATA": str(settings.DATA_DIR)}  # It may have been a relative path.
         self.process = Tethered(self.command, self.descriptors, self.family, cwd=home, env=environment)
         return self

@@ -11,7 +11,7 @@ from django.template.defaultfilters import filesizeformat
 from django.utils.translation import gettext as _
 from gunicorn.http.errors import ParseException
 
-from moderation.problems import Problem
+from moderation.guards.problems import Problem
 
 FORM_BYTES = 2**20  # Ample for any form without a file.
 ENVELOPE_BYTES = 2**16  # For the headers and short fields around a file.

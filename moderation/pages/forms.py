@@ -12,8 +12,10 @@ from django.utils.translation import gettext_lazy as _
 from captions.matching.lists import MAX_BYTES, ListError, ParsedList, parse_text, read_list
 from captions.matching.lists.terms import collect
 from captions.recipe import RecipeError
-from moderation import keywords, outbound, tokens
+from moderation import keywords
+from moderation.guards import tokens
 from moderation.models import Category, KeywordList, Role, Site, Term, User, Verdict
+from moderation.webhooks import outbound
 
 
 class FirstAdminForm(UserCreationForm):  # type: ignore[type-arg]

@@ -12,9 +12,12 @@ from redis import RedisError
 from rq import Queue, SimpleWorker
 from rq.job import Job as RQJob
 
-from moderation import claims, delivering, detecting, leftovers, previews, retention, storage
-from moderation.jobs import HEARTBEAT_SECONDS, SILENCE_SECONDS, Job, WorkerReport, reconnect, redis
+from moderation import detecting, retention, storage
+from moderation.media import leftovers, previews
 from moderation.models import Preview, ScanStatus, Video
+from moderation.webhooks import delivering
+from moderation.work import claims
+from moderation.work.jobs import HEARTBEAT_SECONDS, SILENCE_SECONDS, Job, WorkerReport, reconnect, redis
 
 logger = logging.getLogger(__name__)
 

@@ -1,0 +1,1 @@
+"""What stands between a request and a view: who may call it, and how much they may send."""

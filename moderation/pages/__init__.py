@@ -1,0 +1,1 @@
+"""What the views build their pages and downloads from."""
