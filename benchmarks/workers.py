@@ -50,11 +50,12 @@ def batch(clips: list[Path], folder: Path) -> None:
 
 
 def scaling(clips: list[Path], folder: Path) -> None:
-    clips, times = copies(clips, 2, folder), []
+    warming, clips, times = clips[:4], copies(clips, 2, folder), []
     for count in (1, 2):
         with site(readers=0) as server:
             for core in sorted(os.sched_getaffinity(0))[:count]:
                 server.start("worker", "--workers", "1", core=core)
+            server.read(warming)  # A rate is that of a site that has been running.
             server.settle()
             times.append(server.read(clips))
     one, two = times

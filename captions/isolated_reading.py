@@ -13,5 +13,17 @@ def read_isolated(path: Path, recipe: Recipe, watch: Callable[[Progress], None] 
     return isolated(_read, path.absolute(), recipe, watch=watch)
 
 
+def warm_up() -> None:
+    """Has a child load the models, so that the first video need not wait for that."""
+    isolated(_load)
+
+
+def _load() -> None:
+    from captions import finder, models, reading  # noqa: F401
+
+    for parts in ((models.SCOUT,), (models.DETECTOR,), (models.RECOGNISER, models.TAPS), (models.HANGUL,)):
+        models.session(*parts)
+
+
 def _read(path: Path, recipe: Recipe) -> Reading:
     return captions.read(path, **recipe._asdict(), progress=pulse)

@@ -14,6 +14,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection, Pipe
 from pathlib import Path
+from queue import Empty, LifoQueue
 from threading import BoundedSemaphore, Lock
 from typing import Any, NamedTuple, TypeVar
 
@@ -33,6 +34,7 @@ TICK = 0.1
 TRIES = 3
 # A kill from outside says little about the file, but the kernel's answer to a lack of memory looks the same.
 TRIES_IF_KILLED = 10
+START_SECONDS = 0.5  # About what a new child costs, before it has loaded any model.
 
 
 class Progress(NamedTuple):
@@ -42,17 +44,19 @@ class Progress(NamedTuple):
     seconds: float
 
 
-def isolated(function: Callable[..., T], *args: Any, watch: Callable[[Progress], None] | None = None) -> T:
+def isolated(
+    function: Callable[..., T], *args: Any, watch: Callable[[Progress], None] | None = None, brief: bool = False
+) -> T:
     """Calls the function in a child. It must be importable by its name, and its arguments and result picklable.
 
     The function shows that it is getting on by calling `pulse`, as decoding does. VideoError, RecipeError and OSError
     pass through; whatever else goes wrong is tried again where that can help, and ends in `Crashed`. `watch` is called
-    every tick, and may raise to kill the child.
+    every tick, and may raise to kill the child. A `brief` call waits a moment for a busy child to come free.
     """
     failures: Counter[int] = Counter()
     while True:
         try:
-            with _borrowed() as child:
+            with _borrowed(brief) as child:
                 result, error = child.call(function, args, watch)
         except _Lost as loss:
             failures[loss.tries] += 1
@@ -73,9 +77,9 @@ def pulse(share: float | None = None) -> None:
 @atexit.register
 def dismiss() -> None:
     """Ends the idle children. The next ones start with the environment as it is then."""
-    with suppress(IndexError):
+    with suppress(Empty):
         while True:
-            _idle.pop().end()
+            _idle.get_nowait().end()
 
 
 class _Lost(Exception):
@@ -93,6 +97,7 @@ class _Child:
             self._process = Tethered([sys.executable, "-c", program, *sys.path], keep=[theirs.fileno()])
         self._stats = psutil.Process(self._process.pid)
         self._limits = limits()
+        _children.add(self)
 
     def call(
         self, function: Callable[..., Any], args: tuple[Any, ...], watch: Callable[[Progress], None] | None
@@ -146,21 +151,23 @@ class _Child:
         return self._process.poll() is None and self._stats.memory_info().rss < self._limits.memory_bytes / 2
 
     def end(self) -> int:
+        _children.discard(self)
         self._connection.close()
         return self._process.end()
 
 
-_idle: list[_Child] = []
+_idle: LifoQueue[_Child] = LifoQueue()
+_children: set[_Child] = set()
 # A web server's threads share a few children. There are more than cores, so that a stuck one holds up no other call.
 _places = BoundedSemaphore(usable_cores() + 2)
 
 
 @contextmanager
-def _borrowed() -> Iterator[_Child]:
+def _borrowed(brief: bool) -> Iterator[_Child]:
     with _places:
         try:
-            child = _idle.pop()
-        except IndexError:
+            child = _idle.get(timeout=START_SECONDS if brief and _children else 0)
+        except Empty:
             child = _Child()
         fit = False
         try:
@@ -168,7 +175,7 @@ def _borrowed() -> Iterator[_Child]:
             fit = child.fit()
         finally:
             if fit:
-                _idle.append(child)
+                _idle.put(child)
             else:
                 child.end()
 

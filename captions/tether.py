@@ -6,7 +6,6 @@ import signal
 import subprocess
 import sys
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import Any
 
 
@@ -20,16 +19,17 @@ class Tethered(subprocess.Popen[bytes]):
     def __init__(self, command: Sequence[str], keep: Sequence[int] = (), family: bool = False, **options: Any) -> None:
         theirs, ours = os.pipe()
         self._tether = os.fdopen(ours, "wb", buffering=0)
-        with os.fdopen(theirs, "rb", buffering=0):
-            group = 0 if family else None
-            super().__init__(
-                command, stdin=subprocess.DEVNULL, pass_fds=[theirs, *keep], process_group=group, **options
-            )
-            with suppress(ProcessLookupError):  # It has died already.
-                fcntl.fcntl(theirs, fcntl.F_SETOWN, -self.pid if family else self.pid)
+
+        def arm() -> None:
+            """In the child, while it still has a copy of our end, so that there is no moment in which to miss it."""
+            fcntl.fcntl(theirs, fcntl.F_SETOWN, -os.getpid() if family else os.getpid())
             if sys.platform == "linux":  # Elsewhere the signal is SIGIO, which a program must ask for.
                 fcntl.fcntl(theirs, fcntl.F_SETSIG, signal.SIGKILL)
             fcntl.fcntl(theirs, fcntl.F_SETFL, os.O_ASYNC)
+
+        with os.fdopen(theirs, "rb", buffering=0):
+            options |= {"process_group": 0 if family else None, "preexec_fn": arm}
+            super().__init__(command, stdin=subprocess.DEVNULL, pass_fds=[theirs, *keep], **options)
 
     def end(self) -> int:
         """Kills whatever is left, and returns the child's exit status."""

@@ -81,7 +81,7 @@ def admit(batch: Batch, name: str, path: Path, **fields: Any) -> Upload:
                 return _attach(upload, ids[0])
 
     check_room()
-    video = Video(name=name, size=size, **isolated(inspect, path.absolute())._asdict())
+    video = Video(name=name, size=size, **isolated(inspect, path.absolute(), brief=True)._asdict())
     facts = {field: getattr(video, field) for field in ("uid", "name", "size", *Facts._fields)}
     # The file first, outside any transaction, as that can take minutes. Until it has a video, it is a leftover.
     leftover, file, kept = leftovers.expect(video), f"{video.folder}/original", False

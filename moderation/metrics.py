@@ -49,7 +49,7 @@ class Figures(Collector):
         yield _gauge("review_age_seconds", "The longest wait for a decision.", "state", ages)
         rematches = detecting.outdated().count()
         yield GaugeMetricFamily("captionwatch_rematches_pending", "Videos yet to meet changed lists.", rematches)
-        kinds = (job.name for job in Job if job != Job.pictures)  # The workers for matching cut those too.
+        kinds = (job.name for job in Job if job not in (Job.pictures, Job.leisure))  # Those share a worker.
         yield _gauge("workers", "Live workers.", "queue", {kind: workers[kind] for kind in kinds})
         yield _gauge("webhooks_pending", "Messages to send.", "endpoint", {k: v.count() for k, v in backlogs.items()})
         delays = {uid: _age(rows.aggregate(since=Min("created"))["since"]) for uid, rows in backlogs.items()}

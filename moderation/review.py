@@ -55,10 +55,10 @@ def claim_next(user: User, queue: QuerySet[Video]) -> Video | None:
     return None
 
 
-def prepare(video_ids: Collection[int]) -> None:
+def prepare(video_ids: Collection[int], job: Job = Job.pictures) -> None:
     """Has the videos' pictures and previews made before anyone waits for them."""
     for video_id in video_ids:
-        Job.pictures.enqueue(video_id)
+        job.enqueue(video_id)
     previews.request(Video.objects.filter(pk__in=video_ids, media_type=""))
 
 

@@ -150,7 +150,7 @@ def store(mine: Tasks, reading: Reading, seconds: float = 0.0) -> None:
             metrics.count_scan(status, reading.duration, seconds)
             Tally.add(Tally.SCANNED, 0 if task.finished else 1)
         if found or reading.reason:
-            review.prepare([task.video_id])
+            review.prepare([task.video_id], Job.leisure)
 
 
 def _replace_captions(scan: Scan, reading: Reading) -> None:

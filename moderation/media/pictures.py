@@ -39,7 +39,7 @@ def _cut(video: Video, part: Part, resting: str) -> dict[str, bytes]:
             raise Crashed("This frame took the decoder down a moment ago.")
     box = Box(*part["box"]) if part["box"] else None
     try:
-        return isolated(stills.cut, str(video.file), part["time"], part["stream"], box)
+        return isolated(stills.cut, str(video.file), part["time"], part["stream"], box, brief=True)
     except Crashed:
         with suppress(RedisError):
             redis().set(resting, 1, ex=REST_SECONDS)
@@ -54,3 +54,8 @@ def cut_ahead(video_id: int) -> None:
     for detection in list(firsts.values())[:TERMS_CUT_AHEAD]:
         with suppress(VideoError, OSError):  # The page will say that there is no picture.
             picture(detection.video, detection.parts[0], "frame")
+
+
+def cut_at_leisure(video_id: int) -> None:
+    """The same, on the queue that gets only the time that reading leaves."""
+    cut_ahead(video_id)

@@ -16,4 +16,4 @@ try:
 except ValueError as _fault:
     raise ImproperlyConfigured(str(_fault)) from None
 
-QUEUES = ("scans", "films", "matching", "pictures", "previews")
+QUEUES = ("scans", "films", "matching", "pictures", "previews", "leisure")

@@ -1,4 +1,4 @@
-"""Hands work to the workers through Redis, which carries only ids: what is due always stands in the database."""
+"""Hands work to the workers through Redis, which may lose it: what is due always stands in the database."""
 
 import json
 import logging
@@ -48,6 +48,7 @@ class Job(Enum):
     matching = "moderation.detecting.rematch"
     pictures = "moderation.media.pictures.cut_ahead"
     previews = "moderation.media.previews.make"
+    leisure = "moderation.media.pictures.cut_at_leisure"
 
     @classmethod
     def reading(cls, long: bool) -> "Job":

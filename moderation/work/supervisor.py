@@ -131,7 +131,7 @@ def workers(readers: int) -> Iterator[list[Child]]:
     # Pages come first. Under a stream of clips a film gets a quarter of the time, and a preview only what is left.
     lanes = [worker(niceness, job) for niceness, job in ((3, Job.scans), (8, Job.films)) for _ in range(readers)]
     try:
-        with running(*lanes, worker(3, Job.matching, Job.pictures), worker(19, Job.previews)) as children:
+        with running(*lanes, worker(3, Job.matching, Job.pictures), worker(19, Job.previews, Job.leisure)) as children:
             yield children
     finally:
         forget_workers(names)

@@ -12,6 +12,8 @@ from redis import RedisError
 from rq import Queue, SimpleWorker
 from rq.job import Job as RQJob
 
+from captions.errors import VideoError
+from captions.isolated_reading import warm_up
 from moderation import detecting, retention, storage
 from moderation.media import leftovers, previews
 from moderation.models import Preview, ScanStatus, Video
@@ -44,6 +46,9 @@ class Worker(SimpleWorker):
         # A thread each, so that a slow storage or a locked database makes no worker look dead.
         for chore, seconds in chores.items():
             threading.Thread(target=_repeat, args=[chore, seconds], daemon=True).start()
+        if Job.scans.name in self.queue_names():
+            with suppress(VideoError):  # Each video will meet the cause again, and fail with it.
+                warm_up()
         while True:  # RQ gives up if Redis goes at the wrong moment, and a new process would load the models again.
             with suppress(RedisError):
                 self.connection.delete(self.key)
