@@ -74,7 +74,12 @@ class Track:
     @property
     def foreign(self) -> bool:
         large = self.origin.height >= FOREIGN_HEIGHT and self.origin.length >= FOREIGN_LENGTH * self.origin.height
-        return self._vouched and large and self.text.foreign > FOREIGN
+        return self._vouched and large and self.text.foreign > FOREIGN and self._as_seen.foreign > FOREIGN
+
+    @property
+    def _as_seen(self) -> Text:
+        """What the line says if it is not binarised, which can make writing of twigs."""
+        return self.text if self._read is self._check else self._plain()
 
     @property
     def is_text(self) -> bool:
@@ -160,8 +165,7 @@ class Track:
             near = (g for g in text.glyphs if first - reach < start + g.place * (end - start) < last + reach)
             return "".join(glyph.text for glyph in near if glyph.text.isalnum()).casefold()
 
-        before = self.text if self._read is self._check else self._plain()
-        old, new = (before, -strip.length / 2, strip.length / 2), (self._check(part.crop(picture)), start, end)
+        old, new = (self._as_seen, -strip.length / 2, strip.length / 2), (self._check(part.crop(picture)), start, end)
         core, rim = 0.45 * strip.height, 0.8 * strip.height  # A character's place is known only roughly.
         return letters(*old, core) in letters(*new, rim) and letters(*new, core) in letters(*old, rim)
 
