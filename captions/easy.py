@@ -1,6 +1,7 @@
 """EasyOCR as a second recogniser, for languages that the default lacks. Run as a module, it only tries the set-up."""
 
 import re
+import string
 import sys
 import unicodedata
 import warnings
@@ -74,6 +75,10 @@ def in_reading_order(glyphs: list[Glyph]) -> tuple[list[Glyph], bool]:
     return [glyph._replace(place=at.place) for glyph, at in zip(ordered, reversed(glyphs), strict=True)], True
 
 
+def _is_stray(glyph: Glyph) -> bool:
+    return glyph.text == " " or (glyph.text in string.punctuation and glyph.confidence < SURE)
+
+
 def _read(crop: Image, language: str) -> Text:
     import torch
 
@@ -83,7 +88,11 @@ def _read(crop: Image, language: str) -> Text:
     with torch.inference_mode():
         line = torch.from_numpy(grey * np.float32(2 / 255) - 1)[None, None].to(engine.device)
         probabilities = engine.recognizer(line, None)[0].softmax(1).cpu().numpy() * allowed
-    glyphs, backwards = in_reading_order(spell(probabilities, alphabet))
+    glyphs = spell(probabilities, alphabet)
+    for end in (0, -1):  # It takes the footage beside a line for a tilde or a quotation mark.
+        while glyphs and _is_stray(glyphs[end]):
+            del glyphs[end]
+    glyphs, backwards = in_reading_order(glyphs)
     return Text(glyphs, backwards=backwards)
 
 

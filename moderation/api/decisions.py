@@ -8,7 +8,8 @@ from uuid import UUID
 
 from django.db import transaction
 from django.shortcuts import get_object_or_404
-from ninja import Query, Router
+from ninja.params import Query
+from ninja.router import Router
 from pydantic import BaseModel, Field
 
 from moderation import detecting, reports, review, states

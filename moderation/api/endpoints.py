@@ -6,7 +6,9 @@ from typing import Annotated, Any, Literal
 from uuid import UUID
 
 from django.shortcuts import get_object_or_404
-from ninja import Query, Router, Status
+from ninja.params import Query
+from ninja.responses import Status
+from ninja.router import Router
 from pydantic import AfterValidator, BaseModel, Field
 
 from moderation import webhooks

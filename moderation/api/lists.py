@@ -7,7 +7,9 @@ from django.db import transaction
 from django.forms import BaseForm
 from django.forms.models import model_to_dict
 from django.shortcuts import get_object_or_404
-from ninja import Query, Router, Status
+from ninja.params import Query
+from ninja.responses import Status
+from ninja.router import Router
 from pydantic import BaseModel, Field
 
 from captions.matching.lists import MAX_BYTES, ListError, identity

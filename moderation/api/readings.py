@@ -4,7 +4,8 @@ from typing import Literal
 from uuid import UUID
 
 from django.shortcuts import get_object_or_404
-from ninja import Router, Status
+from ninja.responses import Status
+from ninja.router import Router
 from pydantic import BaseModel, Field
 
 from moderation import repeats, rereading

@@ -1,8 +1,8 @@
 """Joins the parts of the API, and describes it."""
 
 from django.http import Http404
-from ninja import NinjaAPI
 from ninja.errors import HttpError, ValidationError
+from ninja.main import NinjaAPI
 from ninja.operation import Operation
 
 from moderation.api import decisions, endpoints, errors, lists, readings, videos

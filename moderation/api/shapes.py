@@ -6,8 +6,8 @@ from typing import Any, TypeVar
 
 from django.db.models import Model, QuerySet
 from django.http import HttpRequest
-from ninja import Schema
 from ninja.parser import Parser
+from ninja.schema import Schema
 from pydantic import BaseModel, ConfigDict, Field
 
 from moderation.guards import bodies

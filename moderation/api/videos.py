@@ -9,7 +9,10 @@ from django.conf import settings
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
-from ninja import File, Form, Query, Router, Status, UploadedFile
+from ninja.files import UploadedFile
+from ninja.params import File, Form, Query
+from ninja.responses import Status
+from ninja.router import Router
 from pydantic import AfterValidator, AwareDatetime, Field
 
 from captions.errors import FrameTooLarge, TooLarge, TooLong, VideoError
