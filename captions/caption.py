@@ -119,16 +119,6 @@ class Caption:
         fields = {name: getattr(self, name) for name in self.__slots__}
         return fields | {"characters": [character._asdict() for character in self.characters]}
 
-    @classmethod
-    def from_json(cls, data: dict[str, Any]) -> Self:
-        characters = tuple(Character(**c | {"box": Box(*c["box"])}) for c in data["characters"])
-        typed: dict[str, Any] = {
-            "box": Box(*data["box"]),
-            "characters": characters,
-            "velocity": tuple(data["velocity"]),
-        }
-        return cls(**data | typed)
-
 
 class Unread(NamedTuple):
     """A line in a script that the recogniser does not know. The frame at `time` shows it in `box`."""
