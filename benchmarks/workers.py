@@ -50,7 +50,8 @@ def batch(clips: list[Path], folder: Path) -> None:
 
 
 def scaling(clips: list[Path], folder: Path) -> None:
-    warming, clips, times = clips[:4], copies(clips, 2, folder), []
+    # Enough that the last clip, which one worker reads while the other has none, hardly counts.
+    warming, clips, times = clips[:4], copies(clips, 4, folder), []
     for count in (1, 2):
         with site(readers=0) as server:
             for core in sorted(os.sched_getaffinity(0))[:count]:
