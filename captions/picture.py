@@ -58,7 +58,7 @@ class Picture:
     def parts(self, box: Box) -> list[Image]:
         """Each plane's part in this box, which must lie inside the picture."""
         half = np.s_[box.y // 2 : (box.bottom + 1) // 2, box.x // 2 : (box.right + 1) // 2]
-        return [self.planes[0][box.y : box.bottom, box.x : box.right], self.planes[1][half], self.planes[2][half]]
+        return [self.planes[0][box.slices], self.planes[1][half], self.planes[2][half]]
 
     def bgr(self, box: Box) -> Image:
         luma, *chroma = self.parts(box)

@@ -42,8 +42,8 @@ def _cells(planes: list[Image]) -> Image:
     return cells[:, : shape[0], : shape[1]]
 
 
-def _slices(box: Box, scale: int = 1) -> tuple[slice, slice]:
-    return np.s_[box.y * scale : box.bottom * scale, box.x * scale : box.right * scale]
+def _pixels(cells: Box) -> tuple[slice, slice]:
+    return Box(*(side * CELL for side in cells)).slices
 
 
 def _closer(picture: Picture, region: Region) -> float:
@@ -88,13 +88,13 @@ class View:
         else:
             self._seen = [plane.copy() for plane in planes]
         self._time, seen = time, part.grown(CONTEXT, CONTEXT).within(frame)
-        inside = _slices(part.moved(-seen.x, -seen.y))
-        odds, sizes = (cells[inside] for cells in _cells([plane[_slices(seen, CELL)] for plane in planes]))
-        self.heights[_slices(part)] = heights = np.exp2(sizes) * self.cell
-        self.odds[_slices(part)] = np.where(heights > self.lowest, odds + BENEFIT * (self.lowest > 0), -np.inf)
+        inside = part.moved(-seen.x, -seen.y).slices
+        odds, sizes = (cells[inside] for cells in _cells([plane[_pixels(seen)] for plane in planes]))
+        self.heights[part.slices] = heights = np.exp2(sizes) * self.cell
+        self.odds[part.slices] = np.where(heights > self.lowest, odds + BENEFIT * (self.lowest > 0), -np.inf)
         # Elsewhere the older pixels stay, so that a slow fade adds up to a change.
         for old, plane in zip(self._seen, planes, strict=True):
-            old[_slices(part, CELL)] = plane[_slices(part, CELL)]
+            old[_pixels(part)] = plane[_pixels(part)]
         return True
 
     def mask(self, strips: Iterable[Strip]) -> Image:

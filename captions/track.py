@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, partial
 from itertools import pairwise
 
 import numpy as np
@@ -48,7 +48,7 @@ class Track:
     def _settle(self, picture: Picture, strip: Strip, crop: Image, text: Text) -> None:
         self.origin = self.first = self.strip = strip
         self.time, self.text, self._edges = picture.time, text, Edges(picture, strip)
-        self._plain = cache(lambda: self._check(crop))
+        self._plain = cache(partial(self._check, crop))
         self._crops: list[Image] = [crop] if text.doubtful and not text.hopeless else []
 
     def seen_again(self, picture: Picture, line: Found) -> None:

@@ -92,7 +92,7 @@ def admit(batch: Batch, name: str, path: Path, **fields: Any) -> Upload:
             if new:
                 if not leftovers.keep(leftover):
                     raise OSError(errno.EIO, "Storing the file took too long")
-                scan = Scan.objects.create(video=video, long=(video.duration or 0) > scanning.FILM_SECONDS)
+                scan = Scan.objects.create(video=video, long=scanning.is_film(video))
                 Job.reading(scan.long).enqueue()
             _attach(upload, video.pk)
         kept = new

@@ -12,6 +12,7 @@ from prometheus_client.registry import Collector
 
 from moderation import detecting, webhooks
 from moderation.models import Outcome, Scan, ScanStatus, State, Tally, Video
+from moderation.models.videos import UNDER_WAY
 from moderation.webhooks import delivering
 from moderation.work.jobs import Job, live_workers
 
@@ -36,7 +37,7 @@ class Figures(Collector):
     """Counts only what waits, each through an index, and takes totals from the hourly tallies."""
 
     def collect(self) -> Iterator[Metric]:
-        scans = {status: Scan.objects.filter(status=status) for status in (ScanStatus.QUEUED, ScanStatus.SCANNING)}
+        scans = {status: Scan.objects.filter(status=status) for status in UNDER_WAY}
         reviews = {state: Video.objects.filter(state=state) for state in (State.REVIEW, State.ESCALATED)}
         backlogs = {str(e.uid): e.deliveries.filter(outcome=Outcome.PENDING) for e in webhooks.listeners()}
         workers = Counter(worker.job for worker in live_workers())

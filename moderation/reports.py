@@ -7,7 +7,8 @@ from typing import Any
 from django.db.models import F, Q, QuerySet, Window
 from django.db.models.functions import RowNumber
 
-from moderation.models import Detection, Edition, ScanStatus, Severity, State, Upload, User, Video
+from moderation.models import Detection, Edition, Severity, State, Upload, User, Video
+from moderation.models.videos import UNDER_WAY
 
 Report = dict[str, Any]
 # The same bytes can be sent a million times. A report names the latest, and the API pages through the rest.
@@ -17,7 +18,7 @@ PASSED = (State.CLEAN, State.CLEARED)
 # The listing's filter, under which an unread video is neither. Most have passed: named so, SQLite would sort them all.
 FLAGGED = {
     True: Q(state__in=SUSPECT),
-    False: ~Q(state__in=set(State) - set(PASSED)) & ~Q(scan__status__in=[ScanStatus.QUEUED, ScanStatus.SCANNING]),
+    False: ~Q(state__in=set(State) - set(PASSED)) & ~Q(scan__status__in=UNDER_WAY),
 }
 
 

@@ -9,7 +9,8 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
 from moderation import detecting, intake, states
-from moderation.models import Decision, Delivery, Endpoint, ScanStatus, Site, State, Upload, Video
+from moderation.models import Decision, Delivery, Endpoint, Site, State, Upload, Video
+from moderation.models.videos import UNDER_WAY
 
 # Longer than all of a delivery's attempts take, and long enough to notice a failure and resend.
 DELIVERY_TIME = timedelta(days=7)
@@ -27,7 +28,7 @@ def expired() -> QuerySet[Video]:
         Video.objects.filter(created__lt=since)
         # In this form, SQLite goes by the age and not through every clean video.
         .exclude(state__in=set(State) - {State.CLEAN, State.CLEARED, State.VIOLATION})
-        .exclude(scan__status__in=[ScanStatus.QUEUED, ScanStatus.SCANNING])
+        .exclude(scan__status__in=UNDER_WAY)
         .exclude(scan__finished__gte=since)
         .exclude(Exists(detecting.outdated().filter(pk=OuterRef("pk"))))
         .exclude(Exists(Upload.objects.filter(video=OuterRef("pk"), created__gte=since)))

@@ -29,6 +29,7 @@ from moderation.models import (
     User,
     Video,
 )
+from moderation.models.videos import UNDER_WAY
 from moderation.work import claims
 from moderation.work.claims import Claim, Tasks
 from moderation.work.jobs import HEARTBEAT_SECONDS, Job, reconnect
@@ -52,6 +53,10 @@ class Abandoned(Exception):
 
 class Costly(Exception):
     """The video is a film, whatever its length."""
+
+
+def is_film(video: Video) -> bool:
+    return (video.duration or 0) > FILM_SECONDS
 
 
 def scan(long: bool = False) -> None:
@@ -170,7 +175,7 @@ def _add_captions(look: SecondLook, reading: Reading) -> None:
 
 def requeue(tasks: Tasks, thorough: bool = False) -> int:
     """Has the videos read once more, and returns how many."""
-    ended = tasks.exclude(status__in=[ScanStatus.QUEUED, ScanStatus.SCANNING])
+    ended = tasks.exclude(status__in=UNDER_WAY)
     return claims.put_back(ended, attempts=0, queued=Now(), **({"thorough": True} if thorough else {}))
 
 
@@ -180,7 +185,7 @@ def look_again(video: Video, method: str) -> None:
     if method not in METHODS:
         raise RecipeError(f"There is no method named {method!r}.")
     if states.lock(Video.objects.filter(pk=video.pk)):
-        look, new = video.looks.get_or_create(method=method, defaults={"long": (video.duration or 0) > FILM_SECONDS})
+        look, new = video.looks.get_or_create(method=method, defaults={"long": is_film(video)})
         if new:
             Job.reading(look.long).enqueue()
         else:

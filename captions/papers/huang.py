@@ -29,17 +29,11 @@ def scaled(grey: Image, scale: float = 1) -> Image:
     return resized(grey, *(max(1, round(side * scale / WINDOW)) * WINDOW for side in grey.shape[::-1]))
 
 
-def described(mapped: Image, plain: float) -> tuple[Image, Image]:
-    """Which windows of a map are not plain, and the features of those."""
-    blocks = cooccurrence.windows(mapped)
-    busy = blocks.mean((2, 3)) < plain
-    return busy, cooccurrence.features(cooccurrence.quantised(blocks[busy]))
-
-
 def attributes(mapped: Image, svm: classifiers.Svm) -> Image:
-    """For each window, whether it is text."""
-    text, features = described(mapped, float(svm.plain))
-    text[text] = svm.scores(features) > 0
+    """For each window, whether it is text. Plain ones are not put to the SVM."""
+    blocks = cooccurrence.windows(mapped)
+    text: Image = blocks.mean((2, 3)) < float(svm.plain)
+    text[text] = svm.scores(cooccurrence.features(cooccurrence.quantised(blocks[text]))) > 0
     return text
 
 

@@ -24,7 +24,6 @@ from moderation.guards.problems import Problem
 from moderation.models import Batch, Role, ScanStatus, State, User, Video
 
 router = Router(tags=["Videos"], auth=UPLOADER)
-BATCH_FILES = 1000  # The pages that show a batch count its files.
 REFUSALS = {TooLarge: (413, "too_large"), TooLong: (422, "too_long"), FrameTooLarge: (422, "frame_too_large")}
 # A zone's offset must not overflow the calendar.
 EARLIEST, LATEST = datetime(1970, 1, 1, tzinfo=UTC), datetime(9000, 1, 1, tzinfo=UTC)
@@ -81,7 +80,7 @@ def _batch(sender: User) -> Batch:
     """A program sends no batches, so its uploads are gathered by the day."""
     name = f"API {timezone.now():%Y-%m-%d}"
     latest = sender.batches.first()
-    if latest and latest.name == name and latest.uploads.count() < BATCH_FILES:
+    if latest and latest.name == name and not latest.full:
         return latest
     return sender.batches.create(name=name)
 

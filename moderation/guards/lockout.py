@@ -8,7 +8,7 @@ from django.db.models import Sum
 from django.http import HttpRequest
 from django.utils import timezone
 
-from moderation.models import User
+from moderation.models import Action, AuditEntry, User
 
 
 def client_address(request: HttpRequest) -> str | None:
@@ -27,6 +27,11 @@ def locked_names() -> set[str]:
     recent = AccessAttempt.objects.filter(attempt_time__gte=timezone.now() - settings.AXES_COOLOFF_TIME)
     sources = recent.values("username", "ip_address").annotate(failures=Sum("failures_since_start"))
     return {source["username"] for source in sources.filter(failures__gte=settings.AXES_FAILURE_LIMIT)}
+
+
+def unlock(by: User | None, user: User) -> None:
+    lift(user)
+    AuditEntry.record(by, Action.UNLOCKED, user)
 
 
 def lift(user: User) -> None:

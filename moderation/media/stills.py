@@ -21,7 +21,7 @@ def cut(name: str, time: float, stream: int, box: Box | None) -> dict[str, bytes
 
 
 def _draw(frame: MatLike, box: Box | None, kind: str) -> MatLike:
-    view = Box(0, 0, frame.shape[1], frame.shape[0])
+    view = Box.of(frame)
     largest_scale = 1.0
     if box and kind == "crop" and box.within(view).area:
         letter = min(box.width, box.height)
@@ -29,7 +29,7 @@ def _draw(frame: MatLike, box: Box | None, kind: str) -> MatLike:
     scale = min(SIDES[kind] / max(view.width, view.height), largest_scale)
     size = max(1, round(view.width * scale)), max(1, round(view.height * scale))
     interpolation = cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC
-    image = cv2.resize(frame[view.y : view.bottom, view.x : view.right], size, interpolation=interpolation)
+    image = cv2.resize(frame[view.slices], size, interpolation=interpolation)
     if box:
         line = max(2, max(size) // 250)
         outline = Box(*(round(value * scale) for value in box.moved(-view.x, -view.y)))

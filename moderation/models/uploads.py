@@ -8,6 +8,8 @@ from moderation.models.base import Addressable
 from moderation.models.people import User
 from moderation.models.videos import Video
 
+BATCH_FILES = 1000  # The pages that show a batch count its files.
+
 
 class Batch(Addressable):
     """The files that someone sent in one go."""
@@ -24,6 +26,11 @@ class Batch(Addressable):
 
     def get_absolute_url(self) -> str:
         return reverse("batch", args=[self.uid])
+
+    @property
+    def full(self) -> bool:
+        """Whether a program, which sends no batches of its own, should begin another."""
+        return self.uploads.count() >= BATCH_FILES
 
 
 class Upload(models.Model):

@@ -108,6 +108,9 @@ class ScanStatus(models.TextChoices):
     CANCELLED = "cancelled"
 
 
+UNDER_WAY = (ScanStatus.QUEUED, ScanStatus.SCANNING)
+
+
 class Task(models.Model):
     """One reading of a video, as the workers see it."""
 
@@ -133,7 +136,7 @@ class Task(models.Model):
 
     @property
     def pending(self) -> bool:
-        return self.status in (ScanStatus.QUEUED, ScanStatus.SCANNING)
+        return self.status in UNDER_WAY
 
 
 class Scan(Task):

@@ -58,8 +58,7 @@ def edit(request: Request, uid: UUID) -> HttpResponse:
 @require_POST
 def unlock(request: Request, uid: UUID) -> HttpResponse:
     person = get_object_or_404(User.people, uid=uid)
-    lockout.lift(person)
-    AuditEntry.record(request.user, Action.UNLOCKED, person)
+    lockout.unlock(request.user, person)
     messages.success(request, _("%(name)s can now sign in.") % {"name": person})
     return redirect("people")
 

@@ -18,12 +18,13 @@ from moderation import demo as demonstration
 from moderation import intake, scanning
 from moderation.guards.access import Request
 from moderation.models import Batch, ScanStatus, State, Upload
+from moderation.models.videos import UNDER_WAY
 from moderation.pages import evidence, spreadsheet
 from moderation.pages.paging import paginate
 from moderation.pages.status import Status
 from moderation.templatetags.display import standing
 
-_PENDING = Q(video__scan__status__in=[ScanStatus.QUEUED, ScanStatus.SCANNING])
+_PENDING = Q(video__scan__status__in=UNDER_WAY)
 TOTALS = {
     "files": Count("pk"),
     "accepted": Count("video"),

@@ -12,8 +12,6 @@ from captions import VideoError
 from moderation import backends, intake
 from moderation.models import Batch, Role, Upload, User
 
-BATCH_FILES = 1000  # The pages that show a batch count its files.
-
 
 class Command(BaseCommand):
     help = "Queues every video in a folder and below it. The files stay as they are. A rerun adds only new ones."
@@ -58,7 +56,7 @@ class Command(BaseCommand):
         if Upload.objects.filter(video__sha256=sha256, name=intake.tidy_name(name), batch__sender=self.sender).exists():
             self.counts["added before"] += 1
             return None
-        if not self.batch or self.batch.uploads.count() >= BATCH_FILES:
+        if not self.batch or self.batch.full:
             self.batch = self.sender.batches.create(name=intake.tidy_name(str(self.folder)))
         with intake.copy_of(path) as copy:
             upload = intake.accept(self.batch, name, copy)

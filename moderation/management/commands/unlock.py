@@ -5,7 +5,7 @@ from django.core.management import BaseCommand, CommandError
 
 from moderation import backends
 from moderation.guards import lockout
-from moderation.models import Action, AuditEntry, User
+from moderation.models import User
 
 
 class Command(BaseCommand):
@@ -19,6 +19,5 @@ class Command(BaseCommand):
         backends.prepare()
         if not (user := User.people.filter(username=username).first()):
             raise CommandError(f"The user {username} does not exist.")
-        lockout.lift(user)
-        AuditEntry.record(None, Action.UNLOCKED, user)
+        lockout.unlock(None, user)
         self.stdout.write(f"{user} can sign in again.")

@@ -4,7 +4,6 @@ import pytest
 from django.core.files.uploadhandler import TemporaryFileUploadHandler
 
 from moderation import scanning
-from moderation.api import videos
 from moderation.models import Action, AuditEntry, Batch, Role, Scan, Upload, Video
 from tests.moderation import making
 from tests.moderation.calling import Caller
@@ -155,7 +154,7 @@ def test_a_full_disk_is_named_and_leaves_no_half_file(platform, uploader, monkey
 
 
 def test_uploads_are_gathered_in_batches_of_bounded_size(platform, monkeypatch):
-    monkeypatch.setattr(videos, "BATCH_FILES", 2)
+    monkeypatch.setattr("moderation.models.uploads.BATCH_FILES", 2)
     for _ in range(3):
         platform.upload()
     assert [batch.uploads.count() for batch in Batch.objects.all()] == [1, 2]
