@@ -8,9 +8,10 @@ from statistics import median
 from django.conf import settings
 from django.test import Client
 
-from moderation import detecting, keywords, retention, webhooks
-from moderation.guards import tokens
+from moderation import webhooks
+from moderation.access import tokens
 from moderation.models import Delivery, KeywordList, Outcome, Role, Site, Upload, User, Video
+from moderation.services import detecting, keywords, retention
 from moderation.webhooks import delivering
 
 REPEATS = 15

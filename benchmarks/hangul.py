@@ -12,10 +12,10 @@ from random import Random
 import cv2
 
 from captions.models import LINE_HEIGHT
-from captions.picture import Image
-from captions.recogniser import recognise
+from captions.recognition.recogniser import recognise
 from captions.training import sources, texts
 from captions.training.lines import crop, sprite
+from captions.video.picture import Image
 
 
 def tesseract(line: Image) -> str:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import wordfreq
 
-from captions.caption import Box
+from captions.geometry import Box
 from captions.matching import Matcher, Term
 from captions.matching.lists import read_list
 

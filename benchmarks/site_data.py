@@ -15,8 +15,8 @@ from django.db import connection, transaction
 from django.db.models import F, Max
 from django.utils import timezone
 
-from moderation import bulk, keywords, search, states
-from moderation.models import Batch, Decision, Detection, Scan, State, StoredCaption, Tally, Upload, User, Video
+from moderation.models import Batch, Decision, Detection, Scan, State, StoredCaption, Tally, Upload, User, Video, bulk
+from moderation.services import keywords, search, states
 
 CAPTIONS_A_VIDEO = 20
 VIDEOS_A_BATCH = 500

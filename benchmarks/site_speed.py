@@ -20,10 +20,9 @@ def main() -> None:
         django.setup()
 
         from benchmarks import site_timings
-        from moderation import backends
-        from moderation.work import supervisor
+        from moderation.operations import startup, supervisor
 
-        if backends.applied_migrations():
+        if startup.applied_migrations():
             parser.error("that database is in use")
         redis = supervisor.start_redis()
         try:

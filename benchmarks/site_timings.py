@@ -12,8 +12,8 @@ from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
 from benchmarks import api_timings, site_data
-from moderation import detecting, keywords
 from moderation.models import Batch, KeywordList, Role, Site, State, User, Video
+from moderation.services import detecting, keywords
 
 TERMS = 100_000
 SMALL = 1000

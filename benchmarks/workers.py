@@ -17,7 +17,7 @@ import psutil
 import psycopg
 
 from benchmarks.running_site import COMMAND, cpu_seconds, site
-from captions.survey import survey
+from captions.video.survey import survey
 
 # What a process is, by the first of these words in its command or its parent's.
 PARTS = {
@@ -101,7 +101,7 @@ def _usage() -> dict[str, tuple[float, float]]:
     usage: dict[str, tuple[float, float]] = defaultdict(lambda: (0, 0))
     for process in psutil.Process().children(recursive=True):
         with suppress(psutil.NoSuchProcess):
-            decodes = "captions.isolation" in " ".join(process.cmdline())
+            decodes = "captions.process.isolation" in " ".join(process.cmdline())
             command = " ".join(((decodes and process.parent()) or process).cmdline())
             part = next((name for word, name in PARTS.items() if word in command), "supervisor")
             part = f"decoding for the {part}" if decodes else part
@@ -138,7 +138,7 @@ def costs(clips: list[Path], folder: Path) -> None:
     print("On SQLite and the disk:")
     _costs(clips, folder, {})
     print("On PostgreSQL and S3:")
-    services = import_module("tests.services")
+    services = import_module("tests.helpers.services")
     _costs(clips, folder, services.database("costs") | services.bucket("costs"))
 
 

@@ -2,12 +2,12 @@
 
 from typing import TYPE_CHECKING, Any
 
-from captions.caption import Box, Caption, Character, Reading, Unread
-from captions.errors import VideoError
-from captions.recipe import RecipeError
+from captions.caption import Caption, Character, Reading, Unread
+from captions.errors import RecipeError, VideoError
+from captions.geometry import Box
 
 if TYPE_CHECKING:
-    from captions.reading import read
+    from captions.pipeline.reading import read
 
 __all__ = ["Box", "Caption", "Character", "Reading", "RecipeError", "Unread", "VideoError", "read"]
 
@@ -15,7 +15,7 @@ __all__ = ["Box", "Caption", "Character", "Reading", "RecipeError", "Unread", "V
 def __getattr__(name: str) -> Any:
     # Matching and the site's pages should not wait for FFmpeg, OpenCV and ONNX Runtime to load.
     if name == "read":
-        from captions import reading
+        from captions.pipeline import reading
 
         return getattr(reading, name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -19,3 +19,7 @@ class FrameTooLarge(VideoError):
 
 class Crashed(VideoError):
     """The reader hung, crashed or ran out of memory on this video, each time that it tried."""
+
+
+class RecipeError(Exception):
+    """Nothing can be read this way on this machine. The message says why, and what to do."""

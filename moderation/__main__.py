@@ -22,9 +22,9 @@ from importlib import import_module
 
 # These need no database, and start sooner without Django.
 LIBRARY_COMMANDS = {
-    "extract": "captions.extract",
-    "match": "captions.matching.command",
-    "stages": "captions.papers.stages",
+    "extract": "captions.cli.extract",
+    "match": "captions.cli.match",
+    "stages": "captions.cli.stages",
 }
 
 

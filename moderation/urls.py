@@ -6,10 +6,10 @@ from django.urls import URLPattern, path
 from django.views.i18n import set_language
 
 from captions.matching.lists import MAX_BYTES as LIST_BYTES
+from moderation.access.roles import View, allow
 from moderation.api.root import api
-from moderation.guards.access import View, allow
 from moderation.models import Role
-from moderation.views import (
+from moderation.web.views import (
     accounts,
     clips,
     decisions,

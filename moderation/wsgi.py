@@ -3,7 +3,7 @@ from importlib import import_module
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 
-from moderation.guards.metering import metered
+from moderation.access.metering import metered
 
 application = metered(get_wsgi_application())
 # Django would leave this to each process's first request. Done before the fork, it is paid for once and shared.

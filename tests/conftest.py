@@ -3,8 +3,8 @@ import tempfile
 
 import django
 
-from tests import services
-from tests.limiting import limit  # noqa: F401
+from tests.helpers import services
+from tests.helpers.limiting import limit  # noqa: F401
 
 # On import, because the conftest files below this one import models. The folder is removed at exit.
 DATA = tempfile.TemporaryDirectory(prefix="captionwatch-")

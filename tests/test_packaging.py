@@ -8,10 +8,9 @@ from pathlib import Path
 
 import pytest
 
-from tests import services
-from tests.moderation import making
-from tests.moderation.serving import Platform
-from tests.moderation.sites import ROOT, Site
+from tests.helpers import making, services
+from tests.helpers.serving import Platform
+from tests.helpers.sites import ROOT, Site
 
 
 def run(*command, **options):

@@ -14,14 +14,14 @@ import numpy as np
 
 from benchmarks.papers import measures, rivals
 from benchmarks.papers.clips import Frame, Locator, frame_by_frame, frames, whole_video
-from captions.caption import Box
+from captions.geometry import Box
 from captions.papers import binary, classifiers, finder, huang, jung, projection, song
 from captions.papers.homogeneity import homogeneity
-from captions.picture import Image
-from captions.recogniser import recognise
+from captions.recognition.recogniser import recognise
 from captions.training import papers as training
 from captions.training import sources
 from captions.training.scenes import scenes
+from captions.video.picture import Image
 
 Row = tuple[str, Sequence[float], Sequence[float]]  # What was run, its figures here, and those published.
 PREFACE = """The data differs from the papers', and so does the recogniser: ours is twenty years younger.

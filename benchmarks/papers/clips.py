@@ -7,12 +7,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.papers.measures import Line, Sample
-from captions.caption import Box, Caption
+from captions.caption import Caption
+from captions.geometry import Box
 from captions.papers import finder
-from captions.picture import Image, Picture
-from captions.reading import read
-from captions.recogniser import Reader
-from captions.video import Decoder, open_video
+from captions.pipeline.reading import read
+from captions.recognition.recogniser import Reader
+from captions.video.decoding import Decoder
+from captions.video.opening import open_video
+from captions.video.picture import Image, Picture
 
 Locator = Callable[[Image], list[Box]]
 

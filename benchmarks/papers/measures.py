@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
-from captions.caption import Box
-from captions.picture import Image
+from captions.geometry import Box
+from captions.video.picture import Image
 
 
 class Line(NamedTuple):
@@ -32,7 +32,7 @@ def located(samples: list[Sample]) -> tuple[float, float]:
     """
 
     def right(found: Box, true: Box) -> bool:
-        return found.within(true).area > max(0.75 * found.area, 0.9 * true.area)
+        return found.intersection(true).area > max(0.75 * found.area, 0.9 * true.area)
 
     hits = [any(right(f.box, t.box) for f in found) for truth, found in samples for t in truth]
     false = [not any(right(f.box, t.box) for t in truth) for truth, found in samples for f in found]
@@ -49,9 +49,11 @@ def characters(samples: list[Sample]) -> tuple[float, float]:
     right = true = read = 0
     for truth, found in samples:
         true, read = true + len(_letters(truth)), read + len(_letters(found))
-        owners = [max(truth, key=lambda t: t.box.within(f.box).area, default=None) for f in found]
+        owners = [max(truth, key=lambda t: t.box.intersection(f.box).area, default=None) for f in found]
         for line in truth:
-            own = (f for f, owner in zip(found, owners, strict=True) if owner is line and line.box.within(f.box).area)
+            own = (
+                f for f, owner in zip(found, owners, strict=True) if owner is line and line.box.intersection(f.box).area
+            )
             blocks = SequenceMatcher(None, _letters([line]), _letters(own), autojunk=False).get_matching_blocks()
             right += sum(block.size for block in blocks)
     return _percent(right, true), _percent(right, read)

@@ -3,10 +3,10 @@
 import cv2
 import numpy as np
 
-from captions.caption import Box
+from captions.geometry import Box
 from captions.papers import song
 from captions.papers.gradients import sobel
-from captions.picture import Image
+from captions.video.picture import Image
 
 Guesses = tuple[list[Image], list[Image]]
 

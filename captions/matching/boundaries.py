@@ -5,10 +5,10 @@ from functools import cache
 
 from captions.matching import chinese, korean
 from captions.matching.alignment import TINY, Alignment
+from captions.matching.certainty import Certainty
 from captions.matching.disguises import MIN_GROUPED_NUMBER, UNMISTAKABLE
 from captions.matching.folding import SURFACE, Kind, fold
 from captions.matching.values import Reason
-from captions.matching.verdict import Verdict
 
 # In characters on either side of a hit. It is longer than nearly any word, and keeps long texts linear.
 CONTEXT = 12
@@ -28,7 +28,7 @@ _NOT_SUBSTITUTE = re.compile(r"[^\d@$!]")
 _PRONOUNS = "我你妳他她"
 
 
-def judge_boundaries(found: Alignment) -> Verdict:
+def judge_boundaries(found: Alignment) -> Certainty:
     text, letters = found.text, found.layout.letters
     # Both read away from the hit, so that one rule serves either side.
     before = _visible(text[max(0, found.start - CONTEXT) : found.start])[::-1]
@@ -40,11 +40,11 @@ def judge_boundaries(found: Alignment) -> Verdict:
         if symbols:
             # "13." is not in "13.5", but "c++" is in "c++11".
             if letter.kind is Kind.DIGIT and beyond[:1].isdigit():
-                return Verdict.NO
+                return Certainty.NO
             continue
         spaced = letter.kind in (Kind.LETTER, Kind.DIGIT) or fold(text[index]).kind is Kind.LETTER
         if spaced and beyond[:1].strip() and _runs_on(found, letter.kind is Kind.DIGIT, beyond, edge):
-            return Verdict.NO
+            return Certainty.NO
     kinds = {letter.kind for letter in letters}
     if Kind.HANGUL in kinds:
         return _judge_korean(found, before, after)
@@ -54,8 +54,8 @@ def judge_boundaries(found: Alignment) -> Verdict:
         # More letters spelled out in the same way may be the rest of its word, or the next word.
         more = re.compile(re.escape(found.cuts[0].filler) + "[a-z](?![a-z])")
         if more.match(before) or more.match(after):
-            return Verdict.NO if found.size <= TINY else _inside_word(found)
-    return Verdict.NO if _is_ordinary_english(found, before, after) else Verdict.YES
+            return Certainty.NO if found.size <= TINY else _inside_word(found)
+    return Certainty.NO if _is_ordinary_english(found, before, after) else Certainty.YES
 
 
 def _visible(text: str) -> str:
@@ -77,11 +77,11 @@ def _reaches(word: str, language: str, zipf: float) -> bool:
     return bool(_frequencies(language).get(word, 0) >= 10 ** (zipf - 9))
 
 
-def _judge_domain(found: Alignment, before: str, after: str) -> Verdict:
+def _judge_domain(found: Alignment, before: str, after: str) -> Certainty:
     """A name may have subdomains before it and a path after it. Anything else makes it another name."""
     new_sentence = re.match(r"\.[A-Z][a-z]", found.text[found.end : found.end + 3])
     longer = re.match(r"[-_]*[a-z0-9]", before) or (re.match(r"[-_.]?[a-z0-9]", after) and not new_sentence)
-    return Verdict.NO if longer else Verdict.YES
+    return Certainty.NO if longer else Certainty.YES
 
 
 def _runs_on(found: Alignment, digit: bool, beyond: str, edge: int) -> bool:
@@ -129,28 +129,28 @@ def _is_ordinary_english(found: Alignment, before: str, after: str) -> bool:
     )
 
 
-def _judge_korean(found: Alignment, before: str, after: str) -> Verdict:
+def _judge_korean(found: Alignment, before: str, after: str) -> Certainty:
     letters = found.layout.letters
     head = _until(_NOT_SYLLABLE, before)[::-1] if letters[0].kind is Kind.HANGUL else ""
     tail = _until(_NOT_SYLLABLE, after) if letters[-1].kind is Kind.HANGUL else ""
     if not korean.is_syllable(found.text[found.end - 1]) and re.match("[ㅏ-ㅛㅝ-ㅟㅡ-ㅣ]", after):
-        return Verdict.NO  # The last consonant opens the next syllable. ㅜ and ㅠ are left out, being tears.
+        return Certainty.NO  # The last consonant opens the next syllable. ㅜ and ㅠ are left out, being tears.
     if len(found.changed(Reason.INITIAL)) == found.size and re.search("[ㄱ-ㅊㅌㅍㅏ-ㅛ]", before[:1] + after[:1]):
-        return Verdict.NO  # Part of a longer run of consonants. ㅋ and ㅎ are left out, being laughter.
+        return Certainty.NO  # Part of a longer run of consonants. ㅋ and ㅎ are left out, being laughter.
     short = found.size <= SHORT
     if short and korean.NEGATED_VERB.match(found.text[found.end - 1] + after):
-        return Verdict.NO
+        return Certainty.NO
     starts = not head and not (short and before[:1].isdigit())
     if starts and (not tail or korean.PARTICLES.fullmatch(tail)):
-        return Verdict.YES
+        return Certainty.YES
     written = _visible(found.text[found.start : found.end])
     if found.cuts or (short and " " in written):
-        return Verdict.NO
+        return Certainty.NO
     if head and " " in written:
         # 지원금 보장 does not say 원금 보장, but after a whole word a space may only have been lost.
-        return _inside_word(found) if len(head) > 1 and _reaches_any([head]) else Verdict.NO
+        return _inside_word(found) if len(head) > 1 and _reaches_any([head]) else Certainty.NO
     if not short or found.reasons & {Reason.JAMO, Reason.INITIAL}:
-        return Verdict.YES
+        return Certainty.YES
     # The term's first syllable ends an ordinary word, and the rest is a particle or starts the next: 번호로, 도시발전.
     if head and _reaches_any([head[n:] + written[0] for n in range(len(head))]):
         rest = written[1:] + tail
@@ -159,7 +159,7 @@ def _judge_korean(found: Alignment, before: str, after: str) -> Verdict:
             or korean.PARTICLES.fullmatch(rest)
             or _reaches_any([rest[:n] for n in range(2, len(rest) + 1)])
         ):
-            return Verdict.NO
+            return Certainty.NO
     return _inside_word(found)
 
 
@@ -167,13 +167,13 @@ def _reaches_any(words: list[str]) -> bool:
     return any(_reaches(word, "ko", COMMON_ZIPF) for word in words)
 
 
-def _judge_chinese(found: Alignment, before: str, after: str) -> Verdict:
+def _judge_chinese(found: Alignment, before: str, after: str) -> Certainty:
     if found.size == 1 and before.lstrip()[:1].isdigit():
-        return Verdict.NO  # It counts or dates something, as in 3日.
+        return Certainty.NO  # It counts or dates something, as in 3日.
     head, tail = _until(_NOT_HAN, before)[::-1], _until(_NOT_HAN, after)
     homophones = found.changed(Reason.HOMOPHONE)
     if not (head or tail or homophones):
-        return Verdict.YES
+        return Certainty.YES
     written = _visible(found.text[found.start : found.end])
     context, start, end = head + written + tail, len(head), len(head) + len(written)
     words = chinese.words(context)
@@ -185,30 +185,30 @@ def _judge_chinese(found: Alignment, before: str, after: str) -> Verdict:
     if found.size == 1:
         # The dictionary lists some pairs with a pronoun, which are exactly the curses that such terms are for.
         if (left or right).strip(_PRONOUNS) not in ("", written):
-            return Verdict.NO
+            return Certainty.NO
         return _inside_word(found)
     if homophones:
         changed = {pair.place for pair in homophones}
         # An ordinary word explains the change: 大家微信 does not say 加微信.
         stolen = (left and found.start in changed) or (right and found.end - 1 in changed)
         if stolen or (whole and _is_common(left or right or written)) or ((left or right) and len(changed) > 1):
-            return Verdict.NO
-        return _inside_word(found) if _is_common(left or right) else Verdict.YES
+            return Certainty.NO
+        return _inside_word(found) if _is_common(left or right) else Certainty.YES
     if whole or not (left or right):
-        return Verdict.YES
+        return Certainty.YES
     if found.size > SHORT:
-        return _inside_word(found) if left and right else Verdict.YES
+        return _inside_word(found) if left and right else Certainty.YES
     # Subtitles put a space or a new line where prose has a comma.
     paused = any(not cut.filler.strip(" .…、") for cut in found.cuts)
     if (left and right) or (paused and _is_common(left or right)):
-        return Verdict.NO
-    return _inside_word(found) if _is_common(left or right) else Verdict.YES
+        return Certainty.NO
+    return _inside_word(found) if _is_common(left or right) else Certainty.YES
 
 
 def _is_common(word: str) -> bool:
     return bool(word) and chinese.frequency(word) >= COMMON_CHINESE
 
 
-def _inside_word(found: Alignment) -> Verdict:
+def _inside_word(found: Alignment) -> Certainty:
     found.reasons.add(Reason.INSIDE_WORD)
-    return Verdict.LIKELY
+    return Certainty.LIKELY

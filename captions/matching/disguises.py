@@ -4,9 +4,9 @@ import re
 
 from captions.matching import korean
 from captions.matching.alignment import TINY, Alignment, Cut
+from captions.matching.certainty import Certainty
 from captions.matching.folding import MASKS, VISIBLE, Kind, fold
 from captions.matching.values import Reason
-from captions.matching.verdict import Verdict
 
 # In letters. A term this long does not come about by chance, whatever stands between its letters.
 UNMISTAKABLE = 8
@@ -23,21 +23,21 @@ _CHINESE_STOP = re.compile(r"[!?,;:]")
 _AMOUNT = re.compile(r"\W?\d[\d.,]+ ?[a-z]?|[\W\d]*\d[\W\d]*")
 
 
-def judge_disguise(found: Alignment) -> Verdict:
+def judge_disguise(found: Alignment) -> Certainty:
     if not all(_is_filler(found, cut) for cut in found.cuts):
-        return Verdict.NO
+        return Certainty.NO
     if Reason.PLURAL in found.reasons and found.cuts and len(found.pieces()[-1]) < 3 and not found.spelled_out:
-        return Verdict.NO  # The s of "casino's" or "casino $5" is no plural.
+        return Certainty.NO  # The s of "casino's" or "casino $5" is no plural.
     # Two letters with something between them are as often initials or a list.
     initials = found.cuts and found.size < TINY and found.layout.letters[0].kind in (Kind.LETTER, Kind.DIGIT)
-    verdict = Verdict.LIKELY if initials else Verdict.YES
+    certainty = Certainty.LIKELY if initials else Certainty.YES
     if Reason.SUBSTITUTE in found.reasons:
-        verdict = min(verdict, _judge_substitutes(found))
+        certainty = min(certainty, _judge_substitutes(found))
     if Reason.INITIAL in found.reasons:
-        verdict = min(verdict, _judge_initials(found))
+        certainty = min(certainty, _judge_initials(found))
     if Reason.HOMOPHONE in found.reasons:
-        verdict = min(verdict, _judge_homophones(found))
-    return verdict
+        certainty = min(certainty, _judge_homophones(found))
+    return certainty
 
 
 def _is_filler(found: Alignment, cut: Cut) -> bool:
@@ -74,45 +74,45 @@ def _stands_for_letter(found: Alignment, index: int) -> bool:
     return any(pair.place == index for pair in found.changed(Reason.SUBSTITUTE))
 
 
-def _judge_substitutes(found: Alignment) -> Verdict:
+def _judge_substitutes(found: Alignment) -> Certainty:
     pairs = found.changed(Reason.SUBSTITUTE)
     written = found.text[found.start : found.end].translate(VISIBLE)
     if found.size < TINY or _AMOUNT.fullmatch(written):
-        return Verdict.NO
+        return Certainty.NO
     if found.size <= FEW_LETTERS and any(character.isdigit() for cut in found.cuts for character in cut.filler):
-        return Verdict.NO  # Picking some digits as letters and others as filler makes words out of any figure.
+        return Certainty.NO  # Picking some digits as letters and others as filler makes words out of any figure.
     # "Top 5 hit" has a number in it, and "Ana!" is a name with a mark after it.
     if (
         found.size < UNMISTAKABLE
         and not found.spelled_out
         and any(not re.search("[a-z@$]", piece) for piece in found.pieces())
     ):
-        return Verdict.NO
+        return Certainty.NO
     if written[-1] in "!|+" and pairs[-1].place == found.end - 1 and found.size <= FEW_LETTERS:
-        return Verdict.NO
+        return Certainty.NO
     if masked := [pair.place for pair in pairs if fold(pair.written).plain in MASKS]:
         # The first and last letters must show, and half of them all, or any word of that length would do.
         hidden = masked[0] == found.start or masked[-1] == found.end - 1 or 2 * len(masked) > found.size
         if hidden or (found.size < UNMISTAKABLE and found.cuts):
-            return Verdict.NO
-        return Verdict.YES if found.size >= UNMISTAKABLE else Verdict.LIKELY
+            return Certainty.NO
+        return Certainty.YES if found.size >= UNMISTAKABLE else Certainty.LIKELY
     # With another character it is another domain, unless the character was misread.
-    return Verdict.LIKELY if found.layout.domain else Verdict.YES
+    return Certainty.LIKELY if found.layout.domain else Certainty.YES
 
 
-def _judge_initials(found: Alignment) -> Verdict:
+def _judge_initials(found: Alignment) -> Certainty:
     if len(found.changed(Reason.INITIAL)) < found.size:
-        return Verdict.YES
+        return Certainty.YES
     if found.size == 1 or "".join(found.pieces()) in korean.ABBREVIATIONS:
-        return Verdict.NO
-    return Verdict.LIKELY
+        return Certainty.NO
+    return Certainty.LIKELY
 
 
-def _judge_homophones(found: Alignment) -> Verdict:
+def _judge_homophones(found: Alignment) -> Certainty:
     kinds = [fold(pair.written[0]).kind for pair in found.changed(Reason.HOMOPHONE)]
     # Short runs of pinyin are English words too: "machine" is ma-chi-ne.
     if kinds.count(Kind.DIGIT) > 1 or (
         kinds.count(Kind.LETTER) == found.size and len("".join(found.pieces())) < UNMISTAKABLE
     ):
-        return Verdict.NO
-    return Verdict.LIKELY if 2 * kinds.count(Kind.HAN) > found.size else Verdict.YES
+        return Certainty.NO
+    return Certainty.LIKELY if 2 * kinds.count(Kind.HAN) > found.size else Certainty.YES

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from math import hypot
 
-from captions.caption import Box
+from captions.geometry import Box
 from captions.matching.values import Line
 
 # In seconds. The times of captions come from sampled frames, so ones that follow each other may seem to overlap.

@@ -10,13 +10,13 @@ from ahocorasick_rs import AhoCorasick
 from captions.matching import korean
 from captions.matching.alignment import align, past_marks
 from captions.matching.boundaries import judge_boundaries
+from captions.matching.certainty import Certainty
 from captions.matching.choices import choices
 from captions.matching.disguises import judge_disguise
 from captions.matching.folding import SOUND, SPELLING, VISIBLE, Kind
 from captions.matching.forms import Form, spelled_forms, spoken_forms
 from captions.matching.index import Candidate, Forks, Index
 from captions.matching.values import Reason, Term
-from captions.matching.verdict import Verdict
 
 # The reasons that leave a text saying exactly what the term says.
 EXACT = frozenset([Reason.CASE, Reason.WIDTH, Reason.BROKEN, Reason.INSIDE_WORD])
@@ -109,19 +109,19 @@ def _judge(text: str, candidate: Candidate) -> Iterator[Occurrence]:
         found = align(text, form, candidate.places)
         if not found or (form.sounds and Reason.HOMOPHONE not in found.reasons):
             continue
-        verdict = judge_disguise(found)
+        certainty = judge_disguise(found)
         if candidate.misread:
             found.reasons.add(Reason.MISREAD)
             # Half of a term must have been read right, and one Latin letter is no evidence.
             right = found.size - len(candidate.misread)
             enough = 2 * right >= found.size and (right > 1 or found.layout.letters[0].kind in (Kind.HAN, Kind.HANGUL))
-            verdict = min(verdict, Verdict.LIKELY if enough else Verdict.NO)
+            certainty = min(certainty, Certainty.LIKELY if enough else Certainty.NO)
         if (
-            verdict
+            certainty
             and (not form.term.exact or found.reasons <= EXACT)
-            and (verdict := min(verdict, judge_boundaries(found)))
+            and (certainty := min(certainty, judge_boundaries(found)))
         ):
-            yield Occurrence(form.term, found.start, found.end, frozenset(found.reasons), verdict is Verdict.LIKELY)
+            yield Occurrence(form.term, found.start, found.end, frozenset(found.reasons), certainty is Certainty.LIKELY)
 
 
 def _best(found: list[Occurrence]) -> list[Occurrence]:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from enum import StrEnum, auto
 from typing import NamedTuple, Protocol
 
-from captions.caption import Box
+from captions.geometry import Box
 
 
 class Reason(StrEnum):

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import onnxruntime
 
-from captions.picture import Image
+from captions.video.picture import Image
 
 # Importing rapidocr takes most of a second, and only its model files are needed.
 _PADDLE = Path(find_spec("rapidocr").origin).with_name("models")  # type: ignore[union-attr, arg-type]

@@ -10,7 +10,7 @@ import numpy as np
 from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
 
-from captions.picture import Image
+from captions.video.picture import Image
 
 BINS = 8  # q, for each of the four features.
 COVERED = 0.9  # th1: the share of the pixels in the bins that are considered.

@@ -7,7 +7,7 @@ import numpy as np
 
 from captions.papers import directions
 from captions.papers.directions import BOTTOM, LEFT, RIGHT, STEPS, TOP
-from captions.picture import Image
+from captions.video.picture import Image
 
 
 class Components(NamedTuple):

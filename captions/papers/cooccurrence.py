@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from captions.picture import Image
+from captions.video.picture import Image
 
 WINDOW = 16
 LEVELS = 8  # The paper is silent. More would leave most of a matrix empty, with 256 pairs to fill it.

@@ -9,7 +9,7 @@ from functools import cache
 import cv2
 import numpy as np
 
-from captions.picture import Image
+from captions.video.picture import Image
 
 # Rows down and columns to the right, clockwise from the top left. A direction's opposite is four places on.
 STEPS = ((-1, -1), (-1, 0), (-1, 1), (0, 1), (1, 1), (1, 0), (1, -1), (0, -1))

@@ -7,12 +7,12 @@ from types import ModuleType
 
 from threadpoolctl import threadpool_limits
 
-from captions.caption import Box
-from captions.finding import Found, Progress
+from captions.detection.interface import Found, Progress
+from captions.geometry import Box
 from captions.papers import binary, projection
 from captions.papers.binary import ACROSS, ALONG
-from captions.picture import Image, Picture, Strip, resized
-from captions.recogniser import Reader
+from captions.recognition.recogniser import Reader
+from captions.video.picture import Image, Picture, Strip, resized
 
 LARGEST_PIXELS = 1280 * 720  # A larger frame is shrunk to this.
 LONG = 5  # Line heights from which a line is taken for text even if its script is unknown.
@@ -43,7 +43,7 @@ def found(box: Box, scale: float = 1) -> Found:
 
 
 def _is_same(a: Box, b: Box) -> bool:
-    shared = a.within(b)
+    shared = a.intersection(b)
     return shared.area > 0.6 * min(a.area, b.area) and shared.width > 0.5 * max(a.width, b.width)
 
 

@@ -2,7 +2,7 @@
 
 import cv2
 
-from captions.picture import Image
+from captions.video.picture import Image
 
 
 def sobel(grey: Image) -> Image:

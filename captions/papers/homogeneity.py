@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from captions.papers.gradients import sobel
-from captions.picture import Image
+from captions.video.picture import Image
 
 L5, E5, S5 = np.array([(1, 4, 6, 4, 1), (-1, -2, 0, 2, 1), (-1, 0, 2, 0, -1)], np.float32)
 LAWS = ((L5, E5), (L5, S5), (E5, L5), (S5, L5))

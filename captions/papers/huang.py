@@ -12,7 +12,7 @@ import numpy as np
 from captions.papers import classifiers, cooccurrence, projection
 from captions.papers.cooccurrence import WINDOW
 from captions.papers.homogeneity import homogeneity
-from captions.picture import Image, resized
+from captions.video.picture import Image, resized
 
 BASE_PIXELS = 640 * 360  # The size at which a window is about as tall as a caption,
 SCALES = (1, 0.45)  # and a smaller one for headlines.

@@ -7,10 +7,10 @@ Jung, Yoon, Kim and Lee, "Connected Component-Based and Size-Independent Caption
 import cv2
 import numpy as np
 
-from captions.caption import Box
+from captions.geometry import Box
 from captions.papers import classifiers, components, directions
 from captions.papers.components import Components
-from captions.picture import Image, resized
+from captions.video.picture import Image, resized
 
 SMALL_FRAME = 640 * 480
 DOUBT = -1.0  # Log-odds down to which a component is kept: the projections and the recogniser can still drop it.

@@ -3,9 +3,9 @@
 import cv2
 import numpy as np
 
-from captions.caption import Box
+from captions.geometry import Box
 from captions.papers import ink
-from captions.picture import Image
+from captions.video.picture import Image
 
 LOWEST = 6  # Pixels of the dense middle of the smallest line.
 VALLEY = 0.3  # Share of a projection's peak below which a row parts two lines, or a line from the footage.
@@ -42,7 +42,7 @@ def _own_level(strength: Image, box: Box) -> float:
 def _refitted(strength: Image, box: Box) -> Box | None:
     """The line that the box is a piece of, by the projections of edges as strong as its own."""
     level = _own_level(strength, box)
-    window = box.grown(0, box.height).within(Box.of(strength))
+    window = box.grown(0, box.height).intersection(Box.of(strength))
     rows, start, end = (strength[window.slices] > level).sum(1), box.y - window.y, box.bottom - window.y
     peaks = runs(rows > VALLEY * rows[start:end].mean(), max(1, 0.08 * box.height))
     top, bottom = max(peaks, key=lambda run: min(run[1], end) - max(run[0], start), default=(0, 0))
@@ -64,7 +64,9 @@ def _stands_out(strength: Image, box: Box) -> bool:
     """Whether it is a peak between two valleys, which a patch of foliage is not."""
     level, depth = _own_level(strength, box), max(2, box.height // 5)
     density = float((strength[box.slices] > level).mean())
-    sides = (box._replace(y=y, height=depth).within(Box.of(strength)) for y in (box.y - depth - 1, box.bottom + 1))
+    sides = (
+        box._replace(y=y, height=depth).intersection(Box.of(strength)) for y in (box.y - depth - 1, box.bottom + 1)
+    )
     return density > DENSE and all((strength[s.slices] > level).sum() <= APART * density * s.area for s in sides)
 
 
@@ -81,7 +83,7 @@ def fitted(strength: Image, piece: Box) -> Box | None:
 
 def letters(grey: Image, strength: Image, box: Box) -> Box | None:
     """With the ascenders and descenders, which are too sparse to show in a projection."""
-    window = box.grown(box.height, 0.6 * box.height + 1).within(Box.of(grey))
+    window = box.grown(box.height, 0.6 * box.height + 1).intersection(Box.of(grey))
     patch, core = grey[window.slices], box.moved(-window.x, -window.y)
     dark, light = _percentiles(patch[core.slices], 0.04, 0.96)
     margin = PURE * (light - dark)
@@ -94,5 +96,5 @@ def letters(grey: Image, strength: Image, box: Box) -> Box | None:
     ends = ((inked.x, box.x), (inked.right, box.right))
     left, right = (exact if abs(exact - rough) < 1.5 * box.height else rough for exact, rough in ends)
     rim = max(2, round(1.3 + RIM * inked.height))
-    line = Box(left - rim // 2, inked.y - rim // 2, right - left + rim, inked.height + rim).within(window)
+    line = Box(left - rim // 2, inked.y - rim // 2, right - left + rim, inked.height + rim).intersection(window)
     return line if line.height > LOWEST + 2 and line.width > line.height / 2 else None

@@ -10,11 +10,11 @@ from functools import reduce
 import cv2
 import numpy as np
 
-from captions.caption import Box
+from captions.geometry import Box
 from captions.papers import outlines
 from captions.papers.gradients import sobel
 from captions.papers.outlines import LOWEST, VALLEY, WORD_GAP, runs
-from captions.picture import Image
+from captions.video.picture import Image
 
 LEVELS = (130, 85, 50)  # Edge strengths tried in turn. At the highest, most footage falls away from around a caption.
 RULE = 49  # Pixels from which a level edge is the border of a banner, and no stroke.
@@ -77,7 +77,7 @@ def lines(grey: Image, marks: Image) -> list[Box]:
     found: list[Box] = []
 
     def is_new(box: Box) -> bool:
-        return not any(box.within(line).area > box.area / 2 for line in found)
+        return not any(box.intersection(line).area > box.area / 2 for line in found)
 
     for level in LEVELS:
         for piece in filter(is_new, _pieces(unexplained > level)):

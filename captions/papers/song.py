@@ -8,10 +8,10 @@ import math
 import cv2
 import numpy as np
 
-from captions.caption import Box
+from captions.geometry import Box
 from captions.papers import clustering, projection
 from captions.papers.gradients import sobel
-from captions.picture import Image, resized
+from captions.video.picture import Image, resized
 
 BASE_PIXELS = 640 * 360  # A larger frame is brought to this, near the paper's 352×240, before the pyramid is built.
 SCALES = (0.5, 1, 2)

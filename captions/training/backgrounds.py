@@ -6,8 +6,8 @@ from random import Random
 import cv2
 import numpy as np
 
-from captions.picture import Image
 from captions.training import sources
+from captions.video.picture import Image
 
 Colour = tuple[float, float, float]
 

@@ -12,7 +12,7 @@ import torch
 from onnxruntime import quantization
 from torch import Tensor, nn
 
-from captions.picture import Image
+from captions.video.picture import Image
 
 log = logging.getLogger(__name__)
 

@@ -14,12 +14,12 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from captions import models
-from captions.picture import Image
-from captions.scripts import ALPHABET, FLIPS, OTHER, SINGLES, SYLLABLES, Kind, is_hangul
+from captions.recognition.scripts import ALPHABET, FLIPS, OTHER, SINGLES, SYLLABLES, Kind, is_hangul
 from captions.training import texts
 from captions.training.backgrounds import background, compressed
 from captions.training.fitting import export, fit
 from captions.training.lines import crop, sprite
+from captions.video.picture import Image
 
 LINES, STEPS, BATCH = 120_000, 24_000, 32
 WIDTH = 320  # Channels of the head.

@@ -9,9 +9,9 @@ import numpy as np
 import PIL.Image
 import PIL.ImageDraw
 
-from captions.picture import Image
 from captions.training.backgrounds import Colour, background, colour, compressed, paste, smooth_noise
 from captions.training.fonts import SIZE, Font
+from captions.video.picture import Image
 
 MARGIN = 22  # Pixels around the ink, for outlines, shadows and plates.
 

@@ -9,13 +9,13 @@ import numpy as np
 from sklearn.neural_network import MLPClassifier
 from sklearn.svm import SVC
 
-from captions.caption import Box
+from captions.geometry import Box
 from captions.papers import components, cooccurrence, directions, huang, jung
 from captions.papers.classifiers import GAMMA, NETWORK_FILE, SVM_FILE, Network, Svm
 from captions.papers.cooccurrence import WINDOW
 from captions.papers.homogeneity import homogeneity
-from captions.picture import Image
 from captions.training.scenes import scenes
+from captions.video.picture import Image
 
 logger = logging.getLogger(__name__)
 
@@ -32,7 +32,7 @@ Scene = tuple[Image, list[Box]]
 def _covered(grey: Image, boxes: Iterable[Box]) -> Image:
     mask = np.zeros(grey.shape, np.float32)
     for box in boxes:
-        mask[box.within(Box.of(grey)).slices] = 1
+        mask[box.intersection(Box.of(grey)).slices] = 1
     return mask
 
 

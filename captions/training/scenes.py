@@ -5,11 +5,11 @@ from random import Random
 
 import cv2
 
-from captions.caption import Box
-from captions.picture import Image
+from captions.geometry import Box
 from captions.training import texts
 from captions.training.backgrounds import background, compressed, paste
 from captions.training.lines import MARGIN, against, luma, sprite
+from captions.video.picture import Image
 
 SIZES = ((352, 240), (640, 360), (960, 540))
 CONTRAST = 80  # Grey levels by which ink without an outline must differ from the footage, as the papers presume.
@@ -26,7 +26,7 @@ def _scene(rng: Random) -> tuple[Image, list[Box]]:
         small = cv2.resize(line.picture, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
         if small.shape[1] < width:
             whole = Box(rng.randrange(width - small.shape[1]), rng.randrange(height - len(small)), *small.shape[1::-1])
-            if not any(whole.within(box).area for box in boxes):
+            if not any(whole.intersection(box).area for box in boxes):
                 behind = picture[whole.slices]
                 if line.bare and abs(luma(cv2.mean(behind)[:3]) - luma(line.ink)) < CONTRAST:
                     behind[:] = 0.3 * behind + [0.7 * part for part in against(rng, line.ink, 110)]

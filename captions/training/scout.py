@@ -10,12 +10,12 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from captions import models
-from captions.picture import Image, resized
-from captions.scout import CELL
+from captions.detection.scout import CELL
 from captions.training import sources, texts
 from captions.training.backgrounds import background, compressed, paste
 from captions.training.fitting import export, fit, quantise
 from captions.training.lines import MARGIN, Sprite, against, luma, sprite
+from captions.video.picture import Image, resized
 
 SIDE = 192  # Pixels of a training scene.
 SCENES, SPRITES, STEPS, BATCH = 45_000, 6_000, 32_000, 24

@@ -8,7 +8,7 @@ from random import Random
 
 import wordfreq
 
-from captions.scripts import JAMO, SYLLABLES
+from captions.recognition.scripts import JAMO, SYLLABLES
 from captions.training import sources
 from captions.training.fonts import Font, fonts_for
 

@@ -3,8 +3,8 @@
 from django.http import HttpRequest
 from ninja.security import HttpBearer
 
-from moderation.guards import bodies, tokens
-from moderation.guards.problems import Problem
+from moderation.access import bodies, tokens
+from moderation.access.problems import Problem
 from moderation.models import Role, User
 
 

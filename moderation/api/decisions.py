@@ -12,13 +12,14 @@ from ninja.params import Query
 from ninja.router import Router
 from pydantic import BaseModel, Field
 
-from moderation import detecting, reports, review, states
+from moderation.access.problems import Problem
 from moderation.api import video_shapes as shapes
 from moderation.api.auth import MODERATOR, Call
 from moderation.api.shapes import Input, Page, Paging, answers
 from moderation.api.videos import report
-from moderation.guards.problems import Problem
 from moderation.models import Category, Verdict, Video
+from moderation.services import detecting, review, states
+from moderation.webhooks import reports
 
 router = Router(tags=["Decisions"], auth=MODERATOR)
 CHANGED = answers(200, shapes.Video, 409)

@@ -6,8 +6,8 @@ from django.core.exceptions import ObjectDoesNotExist
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from ninja.errors import HttpError, ValidationError
 
-from moderation.guards.middleware import Handler
-from moderation.guards.problems import Problem, explain
+from moderation.access.middleware import Handler
+from moderation.access.problems import Problem, explain
 
 NOT_FOUND = Problem(404, "not_found", "There is nothing at this address that this token may see.")
 PLAIN = {

@@ -14,13 +14,13 @@ from pydantic import BaseModel, Field
 
 from captions.matching.lists import MAX_BYTES, ListError, identity
 from captions.matching.lists.terms import MAX_TERM_LENGTH, collect
-from moderation import keywords
+from moderation.access.problems import Problem
 from moderation.api.auth import Bearer, Call
 from moderation.api.shapes import Input, Page, Paging, answers
 from moderation.api.video_shapes import SeverityName
-from moderation.guards.problems import Problem
 from moderation.models import AllowedPhrase, Category, KeywordList, Role, Severity, Term
-from moderation.pages.forms import ListForm, TermForm
+from moderation.services import keywords
+from moderation.web.forms.lists import ListForm, TermForm
 
 router = Router(tags=["Keyword lists"])
 WITH_TERMS = Bearer(Role.ADMIN, MAX_BYTES)

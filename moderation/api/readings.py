@@ -8,11 +8,11 @@ from ninja.responses import Status
 from ninja.router import Router
 from pydantic import BaseModel, Field
 
-from moderation import repeats, rereading
 from moderation.api.auth import MODERATOR, Call
 from moderation.api.shapes import Input, answers
 from moderation.api.video_shapes import Box, Stretch
 from moderation.models import ScanStatus, Video
+from moderation.services import repeats, rereading
 
 router = Router(tags=["Captions"], auth=MODERATOR)
 Method = Literal["song", "huang", "jung"]

@@ -10,7 +10,7 @@ from ninja.parser import Parser
 from ninja.schema import Schema
 from pydantic import BaseModel, ConfigDict, Field
 
-from moderation.guards import bodies
+from moderation.access import bodies
 
 Row = TypeVar("Row", bound=Model)
 

@@ -16,12 +16,13 @@ from ninja.router import Router
 from pydantic import AfterValidator, AwareDatetime, Field
 
 from captions.errors import FrameTooLarge, TooLarge, TooLong, VideoError
-from moderation import detecting, intake, reports
+from moderation.access.problems import Problem
 from moderation.api import video_shapes as shapes
 from moderation.api.auth import ADMIN, UPLOADER, Bearer, Call
 from moderation.api.shapes import Paging, answers
-from moderation.guards.problems import Problem
 from moderation.models import Batch, Role, ScanStatus, State, User, Video
+from moderation.services import detecting, intake
+from moderation.webhooks import reports
 
 router = Router(tags=["Videos"], auth=UPLOADER)
 REFUSALS = {TooLarge: (413, "too_large"), TooLong: (422, "too_long"), FrameTooLarge: (422, "frame_too_large")}

@@ -1,10 +1,15 @@
+from moderation.models.audit import Action, AuditEntry
+from moderation.models.captions import StoredCaption
+from moderation.models.decisions import Decision
+from moderation.models.detections import Detection, Part, Verdict
 from moderation.models.keywords import AllowedPhrase, Category, KeywordList, Severity, Term
 from moderation.models.people import Role, Token, User
-from moderation.models.records import Action, AuditEntry, Site, Tally
-from moderation.models.review import Decision, Detection, Part, Verdict
+from moderation.models.site import Site
+from moderation.models.tallies import Tally
+from moderation.models.tasks import Scan, ScanStatus, SecondLook
 from moderation.models.uploads import Batch, Upload
-from moderation.models.videos import Leftover, Preview, Scan, ScanStatus, SecondLook, State, StoredCaption, Video
-from moderation.models.webhooks import Delivery, Edition, Endpoint, Outcome
+from moderation.models.videos import Leftover, Preview, State, Video
+from moderation.models.webhooks import Delivery, Endpoint, Outcome, ReportVersion
 
 __all__ = [
     "Action",
@@ -15,13 +20,13 @@ __all__ = [
     "Decision",
     "Delivery",
     "Detection",
-    "Edition",
     "Endpoint",
     "KeywordList",
     "Leftover",
     "Outcome",
     "Part",
     "Preview",
+    "ReportVersion",
     "Role",
     "Scan",
     "ScanStatus",

@@ -13,12 +13,12 @@ from moderation.models.base import Addressable
 from moderation.models.videos import Video
 
 
-class Edition(models.Model):
+class ReportVersion(models.Model):
     """The latest version of a video's report. A video that has not changed since it came has none, and is at FIRST."""
 
     FIRST = 1
 
-    video = models.OneToOneField(Video, models.CASCADE, primary_key=True, related_name="edition")
+    video = models.OneToOneField(Video, models.CASCADE, primary_key=True, related_name="report_version")
     version = models.PositiveIntegerField()
     digest = models.CharField(max_length=32)
 

@@ -47,7 +47,7 @@ AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
 AXES_ENABLE_RETRY_AFTER_HEADER = True
 AXES_DISABLE_ACCESS_LOG = True
 AXES_SENSITIVE_PARAMETERS = ["username"]  # People type their password there. The address is logged.
-AXES_CLIENT_IP_CALLABLE = "moderation.guards.lockout.client_address"
+AXES_CLIENT_IP_CALLABLE = "moderation.access.lockout.client_address"
 AXES_LOCKOUT_TEMPLATE = "accounts/locked.html"
 
 # The private hosts, addresses and networks that webhooks may reach.

@@ -1,5 +1,11 @@
 """Pages and logins."""
 
+from pathlib import Path
+
+# templates/ and static/ lie at the top of a checkout, and inside the package once it is installed.
+_package = Path(__file__).parents[1]
+_assets = _package if (_package / "templates").is_dir() else _package.parent
+
 INSTALLED_APPS = [
     "moderation",
     "django.contrib.auth",
@@ -13,19 +19,19 @@ INSTALLED_APPS = [
     "ninja",
 ]
 MIDDLEWARE = [
-    "moderation.guards.middleware.any_host_inside",
+    "moderation.access.middleware.any_host_inside",
     "django.middleware.security.SecurityMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
-    "moderation.guards.middleware.page_policy",
-    "moderation.guards.middleware.plain_cookies",
+    "moderation.access.middleware.page_policy",
+    "moderation.access.middleware.plain_cookies",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
-    "moderation.guards.middleware.viewer_time_zone",
+    "moderation.access.middleware.viewer_time_zone",
     "moderation.api.errors.as_json",
     "django.middleware.common.CommonMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
-    "moderation.guards.access.AccessMiddleware",  # Before the CSRF check, which reads the whole body.
+    "moderation.access.roles.AccessMiddleware",  # Before the CSRF check, which reads the whole body.
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "axes.middleware.AxesMiddleware",
@@ -34,6 +40,7 @@ ROOT_URLCONF = "moderation.urls"
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [_assets / "templates"],
         "APP_DIRS": True,
         "OPTIONS": {
             "context_processors": [
@@ -41,9 +48,14 @@ TEMPLATES = [
                 "django.template.context_processors.i18n",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
-                "moderation.pages.status.context",
+                "moderation.web.status.context",
             ],
-            "builtins": ["django.templatetags.i18n", "django.templatetags.static", "moderation.templatetags.display"],
+            "builtins": [
+                "django.templatetags.i18n",
+                "django.templatetags.static",
+                "moderation.web.audit",
+                "moderation.web.display",
+            ],
         },
     }
 ]
@@ -53,6 +65,8 @@ DATA_UPLOAD_MAX_MEMORY_SIZE = 64 * 2**20
 DATA_UPLOAD_MAX_NUMBER_FILES = 1
 
 STATIC_URL = "static/"
+STATICFILES_DIRS = [_assets / "static"]
+LOCALE_PATHS = [_package / "locale"]
 WHITENOISE_USE_FINDERS = True
 
 AUTH_USER_MODEL = "moderation.User"

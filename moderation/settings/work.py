@@ -4,8 +4,8 @@ import os
 
 from django.core.exceptions import ImproperlyConfigured
 
-from captions.cores import usable_cores
 from captions.limits import limits
+from captions.process.cores import usable_cores
 
 _workers = os.environ.get("CAPTIONWATCH_WORKERS") or str(usable_cores())
 if not _workers.isdecimal():

@@ -10,9 +10,9 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from moderation import reports
-from moderation.models import Action, AuditEntry, Delivery, Edition, Endpoint, Outcome, ScanStatus, User, Video
+from moderation.models import Action, AuditEntry, Delivery, Endpoint, Outcome, ReportVersion, ScanStatus, User, Video
 from moderation.models.webhooks import new_secret
+from moderation.webhooks import reports
 
 UPDATED, DELETED, TEST = "video.updated", "video.deleted", "test"
 # For how long a secret that was replaced still signs, beside the new one.
@@ -29,17 +29,17 @@ def announce(videos: Collection[Video]) -> None:
         # With the video's own counter and decision, so that a caller who names a version has seen all there is.
         result = json.dumps([found[video.pk], video.version, video.decision_id])
         digest = hashlib.blake2b(result.encode(), digest_size=16).hexdigest()
-        if hasattr(video, "edition"):
-            same = video.edition.digest == digest
+        if hasattr(video, "report_version"):
+            same = video.report_version.digest == digest
         else:
             same = video.scan.status == ScanStatus.QUEUED and not video.version
         if not same:
-            video.edition = Edition(version=reports.version(video) + 1, digest=digest)
+            video.report_version = ReportVersion(version=reports.version(video) + 1, digest=digest)
             changed.append(video)
     if not changed:
         return
-    Edition.objects.bulk_create(
-        [v.edition for v in changed],
+    ReportVersion.objects.bulk_create(
+        [v.report_version for v in changed],
         update_conflicts=True,
         unique_fields=["video"],
         update_fields=["version", "digest"],

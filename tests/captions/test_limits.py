@@ -9,12 +9,13 @@ import pytest
 
 from captions import read
 from captions.errors import FrameTooLarge, TooLarge, TooLong
-from captions.isolated_reading import read_isolated
-from captions.isolation import isolated
-from captions.recipe import Recipe
-from captions.survey import survey
-from captions.video import Decoder, open_video, probe
-from tests.clips import Text, add_stream, draw_clip, encode
+from captions.pipeline.isolated_reading import read_isolated
+from captions.pipeline.recipe import Recipe
+from captions.process.isolation import isolated
+from captions.video.decoding import Decoder, probe
+from captions.video.opening import open_video
+from captions.video.survey import survey
+from tests.helpers.clips import Text, add_stream, draw_clip, encode
 
 HOUR = 3600
 

@@ -1,11 +1,11 @@
 import pytest
 from django.test import Client
 
-from moderation import backends, detecting
 from moderation.models import Role, User
-from moderation.work import supervisor
-from moderation.work.jobs import Job, redis
-from moderation.work.worker import Worker, reconcile
+from moderation.operations import startup, supervisor
+from moderation.operations.worker import Worker, reconcile
+from moderation.queues import Job, redis
+from moderation.services import detecting
 
 
 @pytest.fixture(scope="session")
@@ -19,7 +19,7 @@ def redis_server():
 def django_db_setup(django_db_setup, django_db_blocker):
     """Ties the media to the database before any test stores a video, as a site's first start does."""
     with django_db_blocker.unblock():
-        backends.prepare()
+        startup.prepare()
 
 
 @pytest.fixture

@@ -9,8 +9,9 @@ from django.conf import settings
 from django.core.management import BaseCommand, CommandError
 
 from captions import VideoError
-from moderation import backends, intake
 from moderation.models import Batch, Role, Upload, User
+from moderation.operations import startup
+from moderation.services import intake
 
 
 class Command(BaseCommand):
@@ -23,11 +24,11 @@ class Command(BaseCommand):
     def handle(self, *args: Any, folder: Path, **options: Any) -> None:
         if not folder.is_dir():
             raise CommandError(f"{folder} is not a folder.")
-        backends.prepare()
+        startup.prepare()
         self.folder, self.counts = folder.resolve(), Counter[str]()
         self.batch: Batch | None = None
         try:
-            with backends.checked():
+            with startup.checked():
                 program = {"is_program": True, "role": Role.ADMIN}
                 self.sender = User.objects.get_or_create(username="Command line", defaults=program)[0]
                 for path in self.files():

@@ -6,8 +6,8 @@ from typing import Any
 from django.core.management import BaseCommand, CommandError
 from django.utils import timezone
 
-from moderation import backends
-from moderation.backup import saving
+from moderation.operations import startup
+from moderation.operations.backup import saving
 
 
 class Command(BaseCommand):
@@ -24,7 +24,7 @@ class Command(BaseCommand):
             file /= f"captionwatch-{timezone.now():%Y%m%d-%H%M%S}.tar"
         if file.exists():
             raise CommandError(f"{file} exists already. Choose another name.")
-        with backends.checked():
+        with startup.checked():
             summary = saving.save(file)
         if summary.lost:
             self.stderr.write(f"Videos whose file the site has lost, and which the backup lacks too: {summary.lost}.")

@@ -4,9 +4,9 @@ from typing import Any
 from django.contrib.auth.management.commands import changepassword
 from django.core.management import CommandError
 
-from moderation import backends
-from moderation.guards import lockout
+from moderation.access import lockout
 from moderation.models import Action, AuditEntry, User
+from moderation.operations import startup
 
 
 class Command(changepassword.Command):
@@ -17,7 +17,7 @@ class Command(changepassword.Command):
         parser.add_argument("username")
 
     def handle(self, *args: Any, **options: Any) -> str | None:
-        backends.prepare()
+        startup.prepare()
         if not (user := User.people.filter(username=options["username"]).first()):
             raise CommandError(f"The user {options['username']} does not exist.")
         outcome = super().handle(database="default", **options)

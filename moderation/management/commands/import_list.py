@@ -7,8 +7,9 @@ from django.core.management import BaseCommand, CommandError
 from django.db import transaction
 
 from captions.matching.lists import MAX_BYTES, ListError, read_list
-from moderation import backends, keywords
 from moderation.models import Category, KeywordList, Severity
+from moderation.operations import startup
+from moderation.services import keywords
 
 
 class Command(BaseCommand):
@@ -34,7 +35,7 @@ class Command(BaseCommand):
             self.stdout.write("\n".join(parsed.terms))
             return
 
-        backends.prepare()
+        startup.prepare()
         name = options["name"] or file.stem
         with transaction.atomic():
             keyword_list = KeywordList.objects.filter(name=name).first() or KeywordList(name=name)

@@ -5,8 +5,8 @@ from typing import Any
 
 from django.core.management import BaseCommand
 
-from moderation import backends
-from moderation.backup import restoring
+from moderation.operations import startup
+from moderation.operations.backup import restoring
 
 
 class Command(BaseCommand):
@@ -18,6 +18,6 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, file: Path, **options: Any) -> None:
         signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that the videos stored so far are removed.
-        with backends.checked():
+        with startup.checked():
             videos = restoring.restore(file)
         self.stdout.write(f"Restored the site. Videos: {videos}.")

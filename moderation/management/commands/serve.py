@@ -8,12 +8,11 @@ from django.conf import settings
 from django.core.management import BaseCommand, CommandError
 from django.urls import reverse
 
-from moderation import backends
 from moderation.management.commands.worker import add_count
 from moderation.models import User
-from moderation.views.accounts import setup_token
-from moderation.work import supervisor
-from moderation.work.jobs import redis
+from moderation.operations import startup, supervisor
+from moderation.queues import redis
+from moderation.web.views.accounts import setup_token
 
 LOOPBACK = "127.0.0.1"
 
@@ -35,11 +34,11 @@ class Command(BaseCommand):
                 fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
             except BlockingIOError:
                 raise CommandError(f"Captionwatch is already running on the data in {settings.DATA_DIR}.") from None
-            backends.prepare()
+            startup.prepare()
 
             children = []
             if settings.REDIS_URL:
-                with backends.checked():
+                with startup.checked():
                     redis().ping()
             else:
                 children.append(supervisor.start_redis())

@@ -4,10 +4,10 @@ from typing import Any
 from django.core.management import BaseCommand, CommandError
 from django.db.models import Q
 
-from moderation import backends
-from moderation.guards import tokens
+from moderation.access import tokens
 from moderation.models import Role, Token
-from moderation.pages.forms import TokenForm
+from moderation.operations import startup
+from moderation.web.forms.integrations import TokenForm
 
 
 class Command(BaseCommand):
@@ -23,7 +23,7 @@ class Command(BaseCommand):
         parser.add_argument("--role", choices=roles, default="admin", help="default: admin, which sees everything")
 
     def handle(self, *args: Any, name: str | None, role: str, revoke: str | None, **options: Any) -> None:
-        backends.prepare()
+        startup.prepare()
         in_force = Token.objects.filter(revoked=None).select_related("user").order_by("pk")
         if options["list"]:
             for token in in_force:

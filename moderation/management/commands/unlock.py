@@ -3,9 +3,9 @@ from typing import Any
 
 from django.core.management import BaseCommand, CommandError
 
-from moderation import backends
-from moderation.guards import lockout
+from moderation.access import lockout
 from moderation.models import User
+from moderation.operations import startup
 
 
 class Command(BaseCommand):
@@ -16,7 +16,7 @@ class Command(BaseCommand):
         parser.add_argument("username")
 
     def handle(self, *args: Any, username: str, **options: Any) -> None:
-        backends.prepare()
+        startup.prepare()
         if not (user := User.people.filter(username=username).first()):
             raise CommandError(f"The user {username} does not exist.")
         lockout.unlock(None, user)

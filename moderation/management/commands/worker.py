@@ -4,10 +4,9 @@ from typing import Any
 from django.conf import settings
 from django.core.management import BaseCommand
 
-from moderation import backends
-from moderation.work import supervisor
-from moderation.work.jobs import SILENCE_SECONDS, Job, redis
-from moderation.work.worker import Worker
+from moderation.operations import startup, supervisor
+from moderation.operations.worker import Worker
+from moderation.queues import SILENCE_SECONDS, Job, redis
 
 
 def add_count(parser: ArgumentParser) -> None:
@@ -37,7 +36,7 @@ class Command(BaseCommand):
             Worker(ours, name=name, connection=redis(), worker_ttl=SILENCE_SECONDS + 10).serve()
             return
         stopping = supervisor.stop_signal()
-        backends.join()
+        startup.join()
         with supervisor.workers(workers) as children:
             self.stdout.write(f"Reading {workers} at a time for the site. Ctrl-C stops it.")
             self.stdout.flush()

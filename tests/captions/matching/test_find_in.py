@@ -2,7 +2,7 @@ from typing import NamedTuple
 
 import pytest
 
-from captions.caption import Box
+from captions.geometry import Box
 from captions.matching import Find, Matcher, Reason, Span, Term
 
 TOP, BOTTOM, CORNER = Box(300, 600, 600, 40), Box(350, 650, 500, 40), Box(20, 20, 200, 40)

@@ -3,7 +3,8 @@ import unicodedata
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from captions.caption import Box, Caption, Character
+from captions.caption import Caption, Character
+from captions.geometry import Box
 from captions.matching import Matcher, Term
 
 seeded = settings(derandomize=True, deadline=None, max_examples=500, database=None)

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from captions.caption import Box
+from captions.geometry import Box
 from captions.papers import components, directions, jung
 from captions.papers.directions import BOTTOM, LEFT, RIGHT, TOP
 from tests.captions.papers.test_song import picture

@@ -10,13 +10,14 @@ from sklearn.svm import SVC
 import captions
 from benchmarks.papers import measures, rivals
 from benchmarks.papers.measures import Line
-from captions import extract, models
-from captions.caption import Box
-from captions.papers import classifiers, huang, jung, stages
+from captions import models
+from captions.cli import extract, stages
+from captions.geometry import Box
+from captions.papers import classifiers, huang, jung
 from captions.papers.homogeneity import homogeneity
-from captions.recipe import METHODS
+from captions.pipeline.recipe import METHODS
 from captions.training import papers as training
-from tests.clips import Text, draw_clip, draw_frames, flat, footage
+from tests.helpers.clips import Text, draw_clip, draw_frames, flat, footage
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 each_method = pytest.mark.parametrize("method", METHODS)

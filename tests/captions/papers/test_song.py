@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from captions.caption import Box
+from captions.geometry import Box
 from captions.papers import clustering, projection, song
 from captions.papers.gradients import sobel
 

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.moderation.calling import Caller
+from tests.helpers.calling import Caller
 
 
 @pytest.fixture

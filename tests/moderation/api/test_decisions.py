@@ -1,8 +1,8 @@
 import pytest
 
 from moderation.models import Action, AuditEntry, Role
-from tests.moderation import making
-from tests.moderation.calling import Caller
+from tests.helpers import making
+from tests.helpers.calling import Caller
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-from tests.moderation import making
+from tests.helpers import making
 
 
 def test_a_list_is_made_changed_and_deleted_and_videos_follow(platform):

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from tests.moderation import making
-from tests.moderation.calling import receiving, session
-from tests.moderation.serving import command, eventually, serve
+from tests.helpers import making
+from tests.helpers.calling import receiving, session
+from tests.helpers.serving import command, eventually, serve
 
 CHECKS = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
 # Whatever is given as a webhook's address becomes the test's own receiver, so that nothing is sent anywhere else.

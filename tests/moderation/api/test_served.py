@@ -12,10 +12,9 @@ import pytest
 import requests
 from urllib3 import encode_multipart_formdata
 
-from tests import services
-from tests.moderation import making
-from tests.moderation.calling import certificate, receiving, session
-from tests.moderation.serving import command, eventually, serve
+from tests.helpers import making, services
+from tests.helpers.calling import certificate, receiving, session
+from tests.helpers.serving import command, eventually, serve
 
 LIMIT = 2 * 2**20
 DOCS = Path(__file__).parents[3] / "docs"

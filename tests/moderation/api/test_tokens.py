@@ -8,10 +8,10 @@ from django.core.serializers import serialize
 from django.test import Client
 from django.urls import reverse
 
-from moderation.guards import tokens
+from moderation.access import tokens
 from moderation.models import AuditEntry, Role, Token, User
-from moderation.views.accounts import setup_token
-from tests.moderation.calling import Caller
+from moderation.web.views.accounts import setup_token
+from tests.helpers.calling import Caller
 
 UPLOADERS = {"upload_video", "list_videos", "get_video", "list_uploads"}
 MODERATORS = {

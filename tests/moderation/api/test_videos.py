@@ -3,10 +3,10 @@ import errno
 import pytest
 from django.core.files.uploadhandler import TemporaryFileUploadHandler
 
-from moderation import scanning
 from moderation.models import Action, AuditEntry, Batch, Role, Scan, Upload, Video
-from tests.moderation import making
-from tests.moderation.calling import Caller
+from moderation.services import scanning
+from tests.helpers import making
+from tests.helpers.calling import Caller
 
 
 def ids(page):

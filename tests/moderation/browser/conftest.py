@@ -3,8 +3,8 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.moderation.browser import steps
-from tests.moderation.serving import serve
+from tests.helpers import steps
+from tests.helpers.serving import serve
 
 # Milliseconds. Generous, because pages wait for real workers on what may be a busy machine.
 PATIENCE = 90_000

@@ -3,8 +3,8 @@ from itertools import count
 import pytest
 from playwright.sync_api import expect
 
-from tests.clips import Text, draw_clip
-from tests.moderation.browser import steps
+from tests.helpers import steps
+from tests.helpers.clips import Text, draw_clip
 
 SERIAL = count()
 

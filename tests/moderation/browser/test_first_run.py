@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
-from tests.clips import Text, draw_clip
-from tests.moderation.browser import steps
+from tests.helpers import steps
+from tests.helpers.clips import Text, draw_clip
 
 
 def test_from_first_start_to_a_flagged_clip(page, tmp_path):

@@ -4,9 +4,9 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from tests.clips import Text, draw_clip
-from tests.moderation.browser import steps
-from tests.moderation.calling import receiving
+from tests.helpers import steps
+from tests.helpers.calling import receiving
+from tests.helpers.clips import Text, draw_clip
 
 NAME = "<img src=x onerror=alert(1)>.mp4"
 FIXED_PAGES = ["/queue/", "/uploads/", "/search/", "/overview/", "/lists/", "/lists/allowed/", "/audit/", "/people/"]

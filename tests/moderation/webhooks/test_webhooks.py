@@ -6,13 +6,14 @@ from django.db import transaction
 from django.urls import reverse
 from django.utils import timezone
 
-from moderation import detecting, intake, keywords, review, states, webhooks
+from moderation import webhooks
 from moderation.models import Delivery, Endpoint, KeywordList, Outcome, Video
+from moderation.services import detecting, intake, keywords, review, states
 from moderation.webhooks import delivering, outbound
-from tests.moderation import making
-from tests.moderation.calling import Caller, certificate, receiving
-from tests.moderation.committing import db  # noqa: F401
-from tests.moderation.serving import eventually
+from tests.helpers import making
+from tests.helpers.calling import Caller, certificate, receiving
+from tests.helpers.committing import db  # noqa: F401
+from tests.helpers.serving import eventually
 
 
 @pytest.fixture

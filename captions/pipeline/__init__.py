@@ -1,0 +1,1 @@
+"""Puts the steps together, to read a whole file."""

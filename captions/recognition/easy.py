@@ -1,0 +1,132 @@
+"""EasyOCR as a second recogniser, for languages that the default lacks. Run as a module, it only tries the set-up."""
+
+import re
+import string
+import sys
+import unicodedata
+import warnings
+from dataclasses import replace
+from functools import cache
+from typing import Any
+
+import cv2
+import numpy as np
+
+from captions.errors import RecipeError
+from captions.process.isolation import pulse
+from captions.recognition.recogniser import SURE, WIDEST, Glyph, Reader, Text, recognise, spell
+from captions.video.picture import Image, resized, with_contrast
+
+LINE_HEIGHT = 64  # Pixels of a line as its models take it.
+
+
+@cache
+def _load(language: str) -> Any:
+    """One reader for each language, since few of them can share one. Each reads English beside it."""
+    try:
+        import easyocr
+        import torch
+    except ImportError as error:
+        raise RecipeError(
+            f"EasyOCR cannot be loaded ({error}). Install it with: {sys.executable} -m pip install easyocr"
+        ) from error
+    if language not in easyocr.config.all_lang_list:
+        known = ", ".join(sorted(easyocr.config.all_lang_list))
+        raise RecipeError(f"EasyOCR has no language {language!r}. It has: {known}.")
+    torch.set_num_threads(1)  # The other cores read other videos.
+    languages = sorted({language, "en"})
+    try:
+        with warnings.catch_warnings(action="ignore"):  # PyTorch's notices of what it will remove.
+            engine = easyocr.Reader(languages, detector=False, download_enabled=False, verbose=False)
+    except FileNotFoundError as error:
+        fetch = f"import easyocr; easyocr.Reader({languages}, detector=False)"
+        raise RecipeError(
+            f'EasyOCR lacks its weights for {language!r} ({error}). Download them with: {sys.executable} -c "{fetch}"'
+        ) from error
+    engine.recognizer.eval()
+    pulse()
+    return engine
+
+
+@cache
+def _letters(language: str) -> frozenset[str]:
+    return frozenset(_load(language).getChar(f"{language}_char.txt"))
+
+
+@cache
+def _alphabet(language: str) -> tuple[list[str], Image]:
+    """A model's characters after CTC's blank, and which of them this language may use."""
+    engine = _load(language)
+    allowed = {"", " ", *engine.lang_char}
+    alphabet = ["", *engine.character]
+    return alphabet, np.array([character in allowed for character in alphabet], np.float32)
+
+
+def in_reading_order(glyphs: list[Glyph]) -> tuple[list[Glyph], bool]:
+    """Models spell from the left. Arabic is read from the right, except for the numbers and Latin words in it."""
+    kinds = "".join(
+        {"AL": "R", "EN": "L", "AN": "L"}.get(k, k)[0] for k in (unicodedata.bidirectional(g.text) for g in glyphs)
+    )
+    if "R" not in kinds:
+        return glyphs, False
+    runs = [glyphs[run.start() : run.end()] for run in re.finditer("L(?:[^R]*L)?|.", kinds)]
+    ordered = [glyph for run in reversed(runs) for glyph in run]
+    # A line's places must fall or rise throughout.
+    return [glyph._replace(place=at.place) for glyph, at in zip(ordered, reversed(glyphs), strict=True)], True
+
+
+def _is_stray(glyph: Glyph) -> bool:
+    return glyph.text == " " or (glyph.text in string.punctuation and glyph.confidence < SURE)
+
+
+def _read(crop: Image, language: str) -> Text:
+    import torch
+
+    engine, (alphabet, allowed) = _load(language), _alphabet(language)
+    width = min(max(LINE_HEIGHT // 2, round(crop.shape[1] * LINE_HEIGHT / len(crop))), WIDEST)
+    grey = resized(cv2.cvtColor(with_contrast(crop), cv2.COLOR_BGR2GRAY), width, LINE_HEIGHT)
+    with torch.inference_mode():
+        line = torch.from_numpy(grey * np.float32(2 / 255) - 1)[None, None].to(engine.device)
+        probabilities = engine.recognizer(line, None)[0].softmax(1).cpu().numpy() * allowed
+    glyphs = spell(probabilities, alphabet)
+    for end in (0, -1):  # It takes the footage beside a line for a tilde or a quotation mark.
+        while glyphs and _is_stray(glyphs[end]):
+            del glyphs[end]
+    glyphs, backwards = in_reading_order(glyphs)
+    return Text(glyphs, backwards=backwards)
+
+
+def reader(languages: tuple[str, ...]) -> Reader:
+    """Reads the lines that are, or may be, in these languages. The default keeps the others, so that none is lost."""
+    alphabets = {language: _letters(language) for language in map(str.lower, languages or ["en"])}
+
+    def read(crop: Image) -> Text:
+        default = recognise(crop)
+        if default.hopeless or default.backwards:
+            return default
+        seen = {glyph.text for glyph in default.glyphs if glyph.text.isalpha()}
+        unsure = default.foreign > 0.5 or not default.legible
+        # Latin letters may be Cyrillic ones that look the same, unless the default is sure of them.
+        unsure |= default.doubtful and default.text.isascii()
+        best = default
+        readings = {language: _read(crop, language) for language, own in alphabets.items() if unsure or seen <= own}
+        for language, text in readings.items():
+            native = any(c.isalpha() and not c.isascii() for c in text.text)
+            if default.foreign > 0.5:
+                # Any model makes some letters of a script that it does not know. Those still go to a person.
+                text = replace(text, foreign=0 if native and text.confidence > SURE else default.foreign)
+            text = replace(text, nothing=default.nothing)
+            chosen = (default.legible and seen <= alphabets[language]) or (native and default.foreign > 0.5)
+            if text.legible and (text.merit > best.merit or (chosen and best is default)):
+                best = text
+        return best
+
+    return read
+
+
+if __name__ == "__main__":
+    try:
+        reader(tuple(sys.argv[1:]))
+    except RecipeError as problem:
+        print(problem)
+        sys.exit(1)

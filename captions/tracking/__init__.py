@@ -1,0 +1,1 @@
+"""Follows each line from frame to frame, and makes captions of the tracks."""

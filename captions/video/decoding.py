@@ -1,0 +1,229 @@
+"""Gives the frames of a video as a player would show them, and notes any damage."""
+
+import logging
+import os
+import re
+from bisect import bisect, insort
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from itertools import chain, pairwise
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import av
+import av.logging
+import numpy as np
+from av.container import InputContainer
+from av.video.reformatter import ColorRange, VideoReformatter
+
+from captions.errors import FrameTooLarge, TooLong, VideoError
+from captions.limits import limits
+from captions.process.isolation import pulse
+from captions.video.opening import Source, declared_duration, decoder_options, open_video, packets, video_streams
+from captions.video.picture import Display, Image, Picture
+
+# Errors that FFmpeg logs about sound files, although every frame comes out whole.
+HARMLESS = ("SEI", "mmco", "co located POCs", "number of reference frames", "APP fields", "chapter")
+DAMAGED = "The video is damaged or cut short"
+USUAL_DURATION = 0.04  # Seconds of a frame that states none.
+# Where broadcast recordings are joined, the clock leaps. A step this many times the one before is such a leap.
+JUMP = 1000
+OVERSIZE = re.compile(r"Picture size (\d+)x(\d+)")  # How FFmpeg's log refuses a frame.
+
+
+av.logging.set_level(av.logging.ERROR)
+av.logging.set_skip_repeated(False)
+# What matters of FFmpeg's log is captured and becomes a reading's reason. The rest would only alarm.
+logging.getLogger("libav").addHandler(logging.NullHandler())
+logging.getLogger("libav").propagate = False
+
+
+class Info(NamedTuple):
+    """`duration` is what the file declares, which may be absent or wrong."""
+
+    width: int
+    height: int
+    duration: float | None
+
+
+def complaint_in(log: Iterable[tuple[int, str, str]]) -> str:
+    errors = (message.strip() for level, _, message in log if level <= av.logging.ERROR)
+    return next((f"{DAMAGED} ({error})" for error in errors if not any(word in error for word in HARMLESS)), "")
+
+
+class Length:
+    """Adds up a stream's real length from its timestamps, which may be absent, stand still or start again."""
+
+    def __init__(self, container: InputContainer) -> None:
+        self.seconds = self._step = 0.0
+        self._stamp: float | None = None
+        self._may_jump = bool(container.format.flags & av.format.Flags.ts_discont.value)  # type: ignore[operator]
+
+    def add(self, stamp: float | None, duration: float) -> None:
+        if self._stamp is not None or stamp is None:
+            step = 0.0 if stamp is None or self._stamp is None else stamp - self._stamp
+            jumps = self._may_jump and 0 < JUMP * self._step < step
+            self._step = self._step if jumps else step if step > 0 else duration or USUAL_DURATION
+            self.seconds += self._step
+        self._stamp = stamp
+
+
+class Decoder:
+    """Decodes one video stream past any damage, and notes the first in `damage`."""
+
+    def __init__(self, container: InputContainer, stream: int = 0) -> None:
+        self.container, self.stream = container, video_streams(container)[stream]
+        self.damage = ""
+        self.origin: float | None = None  # The timestamp of time zero.
+        self.time = 0.0
+        self._position, self._size = 0, container.size or 0  # Asking for the size seeks, so no other thread may.
+        self._reformatter = VideoReformatter()
+        self._displays: dict[tuple[int, int], Display] = {}
+        if self.stream.codec_context is None:
+            raise VideoError("The video's codec is not supported.")
+        self._limits = limits()
+        self._oversize: FrameTooLarge | None = None
+        self._limits.check_frame(self.stream.codec_context.width, self.stream.codec_context.height)
+        self.stream.codec_context.options = decoder_options()
+        # FFmpeg reports concealed damage only in its log, and only a thread's own log can be told from others'.
+        self.stream.codec_context.thread_count = 1
+
+    @property
+    def share_read(self) -> float:
+        """By bytes, since a declared duration cannot be trusted."""
+        return min(1, self._position / max(1, self._size))
+
+    def pictures(self, longest_gap: float = 0.0) -> Iterator[Picture]:
+        """Frames in order of time. Those that no other depends on are left undecoded, up to `longest_gap` seconds."""
+        previous, length = None, Length(self.container)
+        for frame in self._frames(longest_gap):
+            pulse()
+            if not self._fits(frame.width, frame.height):
+                continue
+            duration = float(frame.duration * (self.stream.time_base or 0)) or USUAL_DURATION
+            following = previous.time + previous.duration if previous else 0.0
+            stamp = None if frame.pts is None else float(frame.pts * (self.stream.time_base or 0))
+            if stamp is not None and (self.origin is None or (previous and stamp - self.origin < previous.time - 1)):
+                self.origin = stamp - following  # The start, or joined recordings whose clock starts again.
+            self.time = following if stamp is None else stamp - (self.origin or 0)
+            if previous and self.time <= previous.time:
+                self.time = following
+            length.add(self.time, duration)
+            try:
+                self._limits.check_length(length.seconds)
+            except TooLong as error:
+                self.damage = f"{error} The rest was not read."
+                return
+            previous = Picture(self._planes(frame), self.time, duration, self._display(frame))
+            yield previous
+        entries = self.stream.index_entries
+        if len(entries) and entries[-1].pos + entries[-1].size > self._size:
+            self._note("The file is cut short")
+
+    def _note(self, damage: str) -> None:
+        self.damage = self.damage or f"{damage} at about {self.time:.1f} s."
+
+    def _fits(self, width: int, height: int) -> bool:
+        try:
+            self._limits.check_frame(width, height)
+        except FrameTooLarge as error:
+            if not self._oversize:  # A change of size often comes with lesser complaints.
+                self.damage, self._oversize = "", error
+            self._note(str(error).removesuffix("."))
+            return False
+        return True
+
+    @contextmanager
+    def _watched(self) -> Iterator[None]:
+        failure = ""
+        with av.logging.Capture() as log:
+            try:
+                yield
+            except av.FFmpegError as error:
+                failure = f"{DAMAGED} ({error.strerror})"
+        for *_, message in log:
+            if size := OVERSIZE.match(message):
+                self._fits(int(size[1]), int(size[2]))
+        if failure or (log and (failure := complaint_in(log))):
+            self._note(failure)
+
+    def _packets(self) -> Iterator["av.Packet[av.VideoStream]"]:
+        ours = packets(self.container, [self.stream])
+        while True:
+            packet, before = None, self._position
+            with self._watched():
+                packet = next(ours, None)
+            if packet is None:
+                break
+            self._position = packet.pos or before
+            if packet.is_corrupt:
+                self._note(DAMAGED)
+            if packet.size:
+                yield packet
+
+    def _frames(self, longest_gap: float) -> Iterator[av.VideoFrame]:
+        codec = self.stream.codec_context
+        gap = longest_gap / float(self.stream.time_base or 1) * 1.01
+        decoded: list[int] = []
+        if longest_gap:
+            codec.options["skip_loop_filter"] = "bidir"  # Smoothing B-frames does nothing for text.
+        for packet, following in pairwise(chain(self._packets(), [None, None])):  # None drains the decoder.
+            # The last packet is always decoded, since only that shows whether it is whole.
+            if packet is not None and following is not None and packet.pts is not None and longest_gap:
+                # Packets come in the order of decoding, so a frame's neighbours in time have come before it.
+                place = bisect(decoded, packet.pts)
+                spare = 0 < place < len(decoded) and decoded[place] - decoded[place - 1] <= gap
+                codec.skip_frame = "NONREF" if spare else "DEFAULT"
+                if not spare:
+                    insort(decoded, packet.pts)
+                    del decoded[:-64]
+            else:
+                codec.skip_frame = "DEFAULT"
+            frames = []
+            with self._watched():
+                frames = codec.decode(packet)
+            yield from frames
+
+    def _planes(self, frame: av.VideoFrame) -> list[Image]:
+        if frame.format.has_palette or any(component.is_alpha for component in frame.format.components):
+            # On grey, both dark and light text show where a picture is transparent.
+            bgra = frame.to_ndarray(format="bgra").astype(np.int32)
+            flat = (bgra[..., :3] - 128) * bgra[..., 3:] // 255 + 128
+            frame = av.VideoFrame.from_ndarray(flat.astype(np.uint8), "bgr24")
+        video_range = ColorRange.MPEG if frame.color_range == ColorRange.JPEG else None
+        planes: Any = self._reformatter.reformat(frame, format="yuv420p", dst_color_range=video_range).planes
+        return [np.frombuffer(p, np.uint8).reshape(p.height, p.line_size)[:, : p.width] for p in planes]
+
+    def _display(self, frame: av.VideoFrame) -> Display:
+        size = (frame.width, frame.height)
+        if size not in self._displays:
+            matrix = frame.side_data.get("DISPLAYMATRIX")
+            a, b, _, c, d = np.frombuffer(matrix, np.int32, 5).tolist() if matrix else (1, 0, 0, 0, 1)
+            turned = abs(b) > abs(a)
+            # The container's word counts for the first size; after a change, only the codec knows.
+            shape = (self.stream.codec_context if self._displays else self.stream).sample_aspect_ratio
+            stretch = float(shape) if shape and 1 / 8 <= shape <= 8 else 1.0
+            self._displays[size] = Display(False, stretch, turned, (c if turned else a) < 0, (b if turned else d) < 0)
+        return self._displays[size]._replace(interlaced=frame.interlaced_frame)
+
+    def first(self) -> Picture:
+        picture = next(self.pictures(), None)
+        if picture is None:
+            raise self._oversize or VideoError(f"No frame can be decoded. {self.damage}".strip())
+        return picture
+
+
+def probe(path: Source) -> Info:
+    """The size of the first frame as shown. Raises VideoError if there is none, or it or the file is too large."""
+    if isinstance(path, str | Path) and os.path.isfile(path):  # noqa: PTH113 (Path.is_file can raise)
+        limits().check_size(Path(path).stat().st_size)
+    with open_video(path) as container:
+        box = Decoder(container).first().box
+        return Info(box.width, box.height, declared_duration(container))
+
+
+def frames(path: Source) -> Iterator[tuple[float, Image]]:
+    """The time and BGR pixels of every frame of the main stream."""
+    with open_video(path) as container:
+        for picture in Decoder(container).pictures():
+            yield picture.time, picture.bgr(picture.box)

@@ -1,0 +1,161 @@
+"""One frame as a player shows it, and a line's place in it."""
+
+import math
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import cv2
+import numpy as np
+
+from captions.geometry import Box
+
+Image = np.ndarray[Any, np.dtype[Any]]
+MOST_GAIN = 6
+
+
+class Display(NamedTuple):
+    """What a player does to a stored frame, in this order."""
+
+    interlaced: bool = False
+    stretch: float = 1.0
+    transpose: bool = False
+    flip_x: bool = False
+    flip_y: bool = False
+
+    def apply(self, plane: Image, width: int) -> Image:
+        if self.interlaced:
+            plane = cv2.GaussianBlur(plane, (1, 3), 0)
+        if width != plane.shape[1]:
+            plane = cv2.resize(plane, (width, plane.shape[0]), interpolation=cv2.INTER_CUBIC)
+        if self.transpose:
+            plane = cv2.transpose(plane)
+        if self.flip_x or self.flip_y:
+            plane = cv2.flip(plane, self.flip_x - 2 * (self.flip_x and self.flip_y))
+        return plane
+
+
+AS_STORED = Display()
+
+
+class Picture:
+    """The Y, U and V planes of a frame, of which U and V are half the size. It is shown from `time` on.
+
+    Most frames are never looked at, so nothing is converted until it is asked for.
+    """
+
+    def __init__(self, stored: list[Image], time: float, duration: float, display: Display = AS_STORED) -> None:
+        self._stored, self._display = stored, display
+        self.time, self.duration = time, duration
+        self._width = max(1, round(stored[0].shape[1] * display.stretch))
+        size = (self._width, len(stored[0]))
+        self.box = Box(0, 0, *(size[::-1] if display.transpose else size))
+
+    @cached_property
+    def planes(self) -> list[Image]:
+        widths = (self._width, (self._width + 1) // 2, (self._width + 1) // 2)
+        return [self._display.apply(plane, width) for plane, width in zip(self._stored, widths, strict=True)]
+
+    def parts(self, box: Box) -> list[Image]:
+        """Each plane's part in this box, which must lie inside the picture."""
+        half = np.s_[box.y // 2 : (box.bottom + 1) // 2, box.x // 2 : (box.right + 1) // 2]
+        return [self.planes[0][box.slices], self.planes[1][half], self.planes[2][half]]
+
+    def bgr(self, box: Box) -> Image:
+        luma, *chroma = self.parts(box)
+        return cv2.transform(cv2.merge([luma, *(cv2.resize(plane, box[2:]) for plane in chroma)]), _TO_BGR)
+
+
+# BT.601 with video range. Other matrices shift hues slightly, which no reading depends on.
+_TO_BGR = np.array([(1.164, 2.017, 0, -276.8), (1.164, -0.392, -0.813, 135.6), (1.164, 0, 1.596, -222.9)], np.float32)
+
+
+class Strip(NamedTuple):
+    """A rectangle around one line: its centre, and its size along and across the direction of reading.
+
+    `angle` is that direction in radians: 0 to the right, and a quarter turn downwards.
+    """
+
+    x: float
+    y: float
+    length: float
+    height: float
+    angle: float = 0.0
+
+    @property
+    def box(self) -> Box:
+        cos, sin = abs(math.cos(self.angle)), abs(math.sin(self.angle))
+        width, height = self.length * cos + self.height * sin, self.length * sin + self.height * cos
+        return Box(round(self.x - width / 2), round(self.y - height / 2), round(width), round(height))
+
+    def project(self, dx: float, dy: float) -> tuple[float, float]:
+        """A step in the picture, as steps along and across the line."""
+        cos, sin = math.cos(self.angle), math.sin(self.angle)
+        return dx * cos + dy * sin, dy * cos - dx * sin
+
+    def offset(self, other: "Strip") -> tuple[float, float]:
+        """How far the other's centre is from this one's, along and across this line."""
+        return self.project(other.x - self.x, other.y - self.y)
+
+    def moved(self, dx: float, dy: float) -> "Strip":
+        return self._replace(x=self.x + dx, y=self.y + dy)
+
+    def slid(self, along: float, across: float = 0.0) -> "Strip":
+        cos, sin = math.cos(self.angle), math.sin(self.angle)
+        return self.moved(along * cos - across * sin, along * sin + across * cos)
+
+    def part(self, start: float, end: float) -> "Strip":
+        """The stretch between two distances from the centre."""
+        return self.slid((start + end) / 2)._replace(length=end - start)
+
+    def grown(self, along: float, across: float) -> "Strip":
+        return self._replace(length=self.length + 2 * along, height=self.height + 2 * across)
+
+    def gap(self, other: "Strip") -> float:
+        """The room between two strips on one row, negative if they overlap, and infinite if they share no row."""
+        along, across = self.offset(other)
+        parallel = abs(math.sin(self.angle - other.angle)) < 0.3
+        if not parallel or abs(across) > 0.4 * max(self.height, other.height):
+            return math.inf
+        return abs(along) - (self.length + other.length) / 2
+
+    def joined(self, other: "Strip") -> "Strip":
+        """This strip, lengthened to take in another on its row."""
+        along = self.offset(other)[0]
+        return self.part(
+            min(-self.length / 2, along - other.length / 2), max(self.length / 2, along + other.length / 2)
+        )
+
+    def sample(self, image: Image, size: tuple[int, int], scale: float = 1.0) -> Image:
+        """The strip laid level at this size, from an image that is `scale` times the picture's size."""
+        along, across = self.length / size[0], self.height / size[1]
+        cos, sin = math.cos(self.angle) * scale, math.sin(self.angle) * scale
+        first = self.slid((along - self.length) / 2, (across - self.height) / 2)
+        matrix = (along * cos, -across * sin, first.x * scale - 0.5), (along * sin, across * cos, first.y * scale - 0.5)
+        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        return cv2.warpAffine(image, np.array(matrix), size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
+
+    def crop(self, picture: Picture) -> Image:
+        """The strip laid level, in colour and at the picture's own resolution."""
+        box = self.box.grown(2, 2).intersection(picture.box)
+        size = (max(1, round(self.length)), max(1, round(self.height)))
+        return self.moved(-box.x, -box.y).sample(picture.bgr(box), size)
+
+
+def with_contrast(image: Image) -> Image:
+    """Faint text made plain, by at most a gain at which the noise of compression is still small."""
+    middle = image[len(image) // 4 : len(image) - len(image) // 4]
+    darkest, brightest = int(middle.min()), int(middle.max())
+    gain = min(MOST_GAIN, 200 / max(1, brightest - darkest))
+    return cv2.addWeighted(image, gain, image, 0, 128 - gain * (darkest + brightest) / 2) if gain > 1.5 else image
+
+
+def resized(image: Image, width: int, height: int) -> Image:
+    """Without aliasing when it shrinks, and quickly: OpenCV averages areas fast only when it halves."""
+    while image.shape[1] >= 2 * width and image.shape[0] >= 2 * height:
+        rows, columns = image.shape[0] // 2, image.shape[1] // 2
+        image = cv2.resize(image[: 2 * rows, : 2 * columns], (columns, rows), interpolation=cv2.INTER_AREA)
+    if image.shape[:2] == (height, width):
+        return image
+    return cv2.resize(
+        image, (width, height), interpolation=cv2.INTER_CUBIC if height > len(image) else cv2.INTER_LINEAR
+    )

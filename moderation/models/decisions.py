@@ -1,0 +1,29 @@
+"""What people decided about a video."""
+
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from moderation.models.detections import Detection, Verdict
+from moderation.models.keywords import Category
+from moderation.models.people import User
+from moderation.models.videos import Video
+
+
+class Decision(models.Model):
+    """A trigger forbids changing a decision: an undo is a row of its own.
+
+    `previous` is the decision that stood before this one; for an undo, the one that it takes back.
+    """
+
+    video = models.ForeignKey(Video, models.CASCADE, related_name="decisions")
+    user = models.ForeignKey(User, models.PROTECT, related_name="decisions")
+    verdict = models.CharField(max_length=10, choices=Verdict)
+    reason = models.CharField(_("Reason"), max_length=20, choices=Category, blank=True)
+    note = models.TextField(_("Note"), max_length=2000, blank=True)
+    created = models.DateTimeField(default=timezone.now)
+    previous = models.ForeignKey("self", models.CASCADE, null=True, related_name="followers")
+    evidence = models.ManyToManyField(Detection, related_name="decisions")
+
+    def __str__(self) -> str:
+        return self.verdict

@@ -1,0 +1,76 @@
+"""What was found in a video."""
+
+from typing import NotRequired, TypedDict
+
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+from moderation.models.keywords import Severity
+from moderation.models.videos import Video
+
+
+class Verdict(models.TextChoices):
+    VIOLATION = "violation", _("Violation")
+    CLEARED = "cleared", _("Cleared")
+    ESCALATED = "escalated", _("Escalated")
+    FLAGGED = "flagged", _("Flagged by hand")
+    REOPENED = "reopened", _("Reopened on appeal")
+    UNDONE = "undone", _("Undone")
+
+
+class Part(TypedDict):
+    """The piece `text[span[0]:span[1]]` of a caption, which the frame at `time` shows in `box`.
+
+    A line of a subtitle track is in no frame, and has no box.
+    """
+
+    text: str
+    span: list[int]
+    time: float
+    box: list[int] | None
+    stream: int
+    method: NotRequired[str]
+    moving: NotRequired[bool]
+
+
+class Detection(models.Model):
+    """One sighting of a term or, if `term` is empty, of a line in a script that we cannot read.
+
+    It holds its own copy of the evidence, and so outlives both the term and the captions.
+    """
+
+    video = models.ForeignKey(Video, models.CASCADE, related_name="detections")
+    term = models.TextField(blank=True)
+    list_name = models.CharField(max_length=100, blank=True)
+    severity = models.PositiveSmallIntegerField(choices=Severity)
+    likely = models.BooleanField(default=False)
+    reasons = models.JSONField(default=list)
+    start = models.FloatField()
+    end = models.FloatField()
+    # A list of `Part`: several if the term is broken over lines, or is an `a+b`.
+    parts = models.JSONField()
+
+    # Violation or cleared, from the last such decision that covered this detection. Empty while there is none.
+    verdict = models.CharField(max_length=10, choices=Verdict, blank=True)
+    false_match = models.BooleanField(default=False)
+    # Today's lists and captions no longer give this detection. It stays because someone judged it.
+    withdrawn = models.BooleanField(default=False)
+
+    class Meta:
+        indexes = [models.Index(fields=["term", "verdict", "false_match"], name="detection_by_term")]
+
+    def __str__(self) -> str:
+        return self.term
+
+    @property
+    def text(self) -> str:
+        """The lines that hold the term, each once."""
+        return " ".join(dict.fromkeys(part["text"] for part in self.parts))
+
+    @property
+    def length(self) -> float:
+        return self.end - self.start
+
+    @property
+    def open(self) -> bool:
+        return not (self.verdict or self.withdrawn)

@@ -1,0 +1,28 @@
+"""The site's settings."""
+
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+from captions.pipeline.recipe import Recipe
+
+
+class Site(models.Model):
+    """The one row of site-wide values, which a migration makes."""
+
+    thorough = models.BooleanField(
+        _("Read thoroughly"), default=False, help_text=_("Also reads text shown for a single frame. Slower.")
+    )
+    engine = models.CharField(_("Engine"), max_length=20, blank=True)
+    # Comma-separated codes.
+    languages = models.CharField(_("Languages"), max_length=200, blank=True)
+    retention_days = models.PositiveSmallIntegerField(_("Delete videos after this many days"), null=True, blank=True)
+    # Rises with each change that can alter what matches.
+    revision = models.PositiveIntegerField(default=0)
+
+    def __str__(self) -> str:
+        return f"revision {self.revision}"
+
+    @property
+    def recipe(self) -> Recipe:
+        languages = tuple(filter(None, self.languages.split(",")))
+        return Recipe(thorough=self.thorough, engine=self.engine, languages=languages)

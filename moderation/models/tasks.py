@@ -1,0 +1,66 @@
+"""The work that is done on a video in the background."""
+
+from django.db import models
+from django.db.models.functions import Now
+
+from moderation.models.videos import Video
+
+
+class ScanStatus(models.TextChoices):
+    QUEUED = "queued"
+    SCANNING = "scanning"
+    COMPLETE = "complete"
+    INCOMPLETE = "incomplete"
+    FAILED = "failed"
+    CANCELLED = "cancelled"
+
+
+UNDER_WAY = (ScanStatus.QUEUED, ScanStatus.SCANNING)
+
+
+class Task(models.Model):
+    """One reading of a video, as the workers see it."""
+
+    status = models.CharField(max_length=10, choices=ScanStatus, default=ScanStatus.QUEUED)
+    long = models.BooleanField(default=False)  # For the workers that read films.
+    progress = models.FloatField(default=0)
+    attempts = models.PositiveSmallIntegerField(default=0)  # Those that ended with their worker's death.
+    worker = models.CharField(max_length=100, blank=True)
+    heartbeat = models.DateTimeField(null=True)
+    queued = models.DateTimeField(db_default=Now())
+    started = models.DateTimeField(null=True)
+    finished = models.DateTimeField(null=True)
+    seconds = models.FloatField(default=0)  # What the reading took.
+    # Why not all of the video was read. Empty if it was.
+    reason = models.TextField(blank=True)
+
+    class Meta:
+        abstract = True
+        indexes = [models.Index(fields=["status", "long", "queued"], name="%(class)s_due")]
+
+    def __str__(self) -> str:
+        return self.status
+
+    @property
+    def pending(self) -> bool:
+        return self.status in UNDER_WAY
+
+
+class Scan(Task):
+    """The reading of a video, with which it shares its id.
+
+    While a video is read again, `finished`, `reason` and the captions stay those of the reading before.
+    """
+
+    video = models.OneToOneField(Video, models.CASCADE, primary_key=True, related_name="scan")
+    thorough = models.BooleanField(default=False)
+
+
+class SecondLook(Task):
+    """A further reading, by one of the papers' methods. It adds to the scan's captions, and spoils nothing."""
+
+    video = models.ForeignKey(Video, models.CASCADE, related_name="looks", db_index=False)
+    method = models.CharField(max_length=10)
+
+    class Meta(Task.Meta):
+        constraints = [models.UniqueConstraint(fields=["video", "method"], name="one_look_a_method")]

@@ -1,0 +1,1 @@
+"""Running a site: start-up checks, its processes, backups and metrics."""

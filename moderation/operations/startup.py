@@ -1,0 +1,132 @@
+"""Sees that the database, Redis and the media are there and belong together, before a command relies on them."""
+
+import fcntl
+import logging
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.conf import settings
+from django.core.management import CommandError, call_command
+from django.db import DatabaseError, connection
+from django.db.migrations.loader import MigrationLoader
+from django.db.migrations.recorder import MigrationRecorder
+from redis import RedisError
+
+from moderation import storage
+from moderation.models import Video
+from moderation.queues import redis
+
+logger = logging.getLogger(__name__)
+
+SETUP_LOCK = 0x63617077  # Any number that no other program takes for an advisory lock in our database.
+JOIN_SECONDS = 15  # Time for a site that starts together with a worker to set itself up.
+RESTORING = "sites/restoring"
+SAME_SETTINGS = "A worker needs the site's DATABASE_URL, REDIS_URL and CAPTIONWATCH_S3_BUCKET, or its data folder."
+
+
+@contextmanager
+def checked() -> Iterator[None]:
+    """Turns a backend's failure into a message that names it."""
+    try:
+        yield
+    except DatabaseError as error:
+        where = "DATABASE_URL" if settings.DATABASE_URL else settings.DATABASES["default"]["NAME"]
+        raise CommandError(f"The database ({where}) cannot be used: {error}") from None
+    except RedisError as error:
+        raise CommandError(
+            f"Redis ({'REDIS_URL' if settings.REDIS_URL else 'REDIS_URL is not set'}) does not answer: {error}"
+        ) from None
+    except OSError as error:
+        raise CommandError(str(error)) from None
+
+
+@contextmanager
+def setup_lock() -> Iterator[None]:
+    """Lets one process at a time, of all machines, change the schema or restore."""
+    with (settings.DATA_DIR / "setup.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if connection.vendor == "sqlite":
+            yield
+            return
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT current_setting('server_encoding'), pg_advisory_lock(%s)", [SETUP_LOCK])
+            try:
+                if (encoding := cursor.fetchone()[0]) != "UTF8":
+                    raise CommandError(f"The database's encoding is {encoding}. Create it with ENCODING 'UTF8'.")
+                yield
+            finally:
+                cursor.execute("SELECT pg_advisory_unlock(%s)", [SETUP_LOCK])
+
+
+def allow_long_transactions() -> None:
+    """For a command that copies videos while it has one open."""
+    if connection.vendor == "postgresql":
+        connection.cursor().execute("SET idle_in_transaction_session_timeout = 0")
+
+
+def applied_migrations() -> set[tuple[str, str]]:
+    loader = MigrationLoader(connection)
+    applied = set(loader.applied_migrations)
+    apps = {app for app, _ in applied}
+    if apps - loader.migrated_apps and "moderation" not in apps:
+        raise CommandError("The database in DATABASE_URL belongs to another program. Give Captionwatch one of its own.")
+    if any(app == "moderation" for app, _ in applied - loader.graph.nodes.keys()):
+        raise CommandError("The database belongs to a later release of Captionwatch. Upgrade this machine too.")
+    return applied
+
+
+def _behind() -> bool:
+    return not applied_migrations().issuperset(MigrationLoader(None).graph.nodes)
+
+
+def mark() -> str:
+    """A file whose presence says that the storage goes with this database, named for when the database was made."""
+    return f"sites/{MigrationRecorder(connection).migration_qs.earliest('pk').applied:%Y%m%d%H%M%S%f}"
+
+
+def media_place() -> str:
+    return f"The bucket {settings.S3_BUCKET}" if settings.S3_BUCKET else f"The folder {settings.MEDIA_ROOT}"
+
+
+def check_videos_are_stored() -> None:
+    """A few of the newest tell a wrong storage from one that has lost a file."""
+    names = Video.objects.order_by("-pk").values_list("file", flat=True)[:10]
+    if not storage.exists(mark()) and names and not any(map(storage.exists, names)):
+        advice = "Check CAPTIONWATCH_S3_BUCKET. A site's media is moved with backup and restore."
+        raise CommandError(f"{media_place()} lacks this site's videos. {advice}")
+
+
+def prepare() -> None:
+    """Makes the database or brings it up to date, and refuses a storage that does not go with it."""
+    with checked(), setup_lock():
+        if _behind():
+            call_command("migrate", verbosity=0)
+        check_videos_are_stored()
+        if not storage.exists(mark()):
+            if storage.exists(RESTORING):
+                raise CommandError("A restore into this site was cut short. Run it again.")
+            if settings.DATABASE_URL and settings.SQLITE_FILE.exists():
+                logger.warning("This is a new site. Backup and restore move the one in %s.", settings.SQLITE_FILE)
+            storage.write(mark(), b"")
+        elif storage.exists(RESTORING):
+            storage.delete(RESTORING)
+
+
+def join() -> None:
+    """Refuses to work for a site whose videos this machine cannot reach, as it would fail each of them."""
+    deadline = time.monotonic() + JOIN_SECONDS
+    while True:
+        try:
+            with checked(), setup_lock():
+                if _behind():
+                    raise CommandError(f"The database holds no site of this release. Start the site. {SAME_SETTINGS}")
+                if not storage.exists(mark()):
+                    raise CommandError(f"This machine does not share the site's media. {SAME_SETTINGS}")
+                redis().ping()
+            return
+        except CommandError:
+            if time.monotonic() > deadline:
+                raise
+            connection.close()
+            time.sleep(1)

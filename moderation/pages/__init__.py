@@ -1,1 +1,0 @@
-"""What the views build their pages and downloads from."""

@@ -1,0 +1,1 @@
+"""What the site does with videos and lists. The pages, the API and the commands all call these."""

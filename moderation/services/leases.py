@@ -1,0 +1,129 @@
+"""Which worker reads which video: taking a task from the database, holding it, and taking it back from the dead.
+
+Every time here is the database's, so the machines' clocks need not agree.
+"""
+
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+from typing import Any
+
+from django.db import transaction
+from django.db.models import F, Q, QuerySet
+from django.db.models.functions import Now
+
+from moderation.models import Scan, ScanStatus, SecondLook, Tally, Video
+from moderation.queues import SILENCE_SECONDS, Job
+from moderation.services import states
+
+Tasks = QuerySet[Any]  # Of scans, or of second looks.
+KINDS: tuple[type[Scan | SecondLook], ...] = (SecondLook, Scan)  # A person is waiting for a second look.
+# Decoding happens in a child, so a worker that dies is seldom the video's fault. This often, it must be.
+MOST_LOSSES = 10
+SILENT = Q(heartbeat__lt=Now() - timedelta(seconds=SILENCE_SECONDS))
+
+
+class Lease:
+    """A worker's hold on a task. `mine` is empty once the task is cancelled, deleted or given to another worker."""
+
+    held: "Lease | None" = None  # By this process.
+
+    def __init__(self, task: Scan | SecondLook, worker: str) -> None:
+        self.task = task
+        self.mine: Tasks = type(task).objects.filter(pk=task.pk, status=ScanStatus.SCANNING, worker=worker)
+        self.share, self.lost = 0.0, False
+
+
+@contextmanager
+def take(worker: str, long: bool) -> Iterator[Lease | None]:
+    """The task that has waited longest, whatever Redis has lost or repeated."""
+    Lease.held = next(filter(None, (_take(kind, worker, long) for kind in KINDS)), None)
+    try:
+        yield Lease.held
+    finally:
+        Lease.held = None  # If the task is still ours, it now falls silent and is taken back.
+
+
+def _take(kind: type[Scan | SecondLook], worker: str, long: bool) -> Lease | None:
+    due = kind.objects.filter(status=ScanStatus.QUEUED, long=long)
+    oldest = (
+        due.select_related("video").order_by("queued").select_for_update(skip_locked=True, no_key=True, of=["video"])
+    )
+    while due.exists():
+        with transaction.atomic():
+            if not (task := oldest.first()):
+                break
+            # Asked again, as another worker may have had the video's lock between our look and our own lock.
+            started = {"status": ScanStatus.SCANNING, "worker": worker, "started": Now(), "heartbeat": Now()}
+            if due.filter(pk=task.pk).update(**started, progress=0):
+                states.settle([task.video_id])
+                return Lease(task, worker)
+    return None
+
+
+def beat() -> None:
+    """Says that this process still works on its task, and learns whether it should."""
+    if (lease := Lease.held) and not lease.mine.update(heartbeat=Now(), progress=lease.share):
+        lease.lost = True
+
+
+def lock(tasks: Tasks) -> Tasks:
+    """Locks the tasks' videos, and returns those of the tasks that still meet the condition."""
+    videos = states.lock(Video.objects.filter(pk__in=tasks.values("video")))
+    return tasks.model.objects.filter(pk__in=list(tasks.filter(video__in=videos).values_list("pk", flat=True)))  # type: ignore[no-any-return]
+
+
+def video_ids(tasks: Tasks) -> Collection[int]:
+    return list(tasks.values_list("video", flat=True))
+
+
+@transaction.atomic
+def put_back(tasks: Tasks, **changes: Any) -> int:
+    """Queues the tasks, in their old place unless `changes` give a new one. Returns how many."""
+    tasks = lock(tasks)
+    count = tasks.update(status=ScanStatus.QUEUED, progress=0, **changes)
+    states.settle(video_ids(tasks))
+    for long in tasks.values_list("long", flat=True):
+        Job.reading(long).enqueue()
+    return count
+
+
+@transaction.atomic
+def fail(tasks: Tasks, reason: str) -> None:
+    """A failed scan goes before a person. A failed second look leaves all as it was."""
+    tasks = lock(tasks)
+    tasks.update(status=ScanStatus.FAILED, reason=reason, finished=Now())
+    if tasks.model is Scan:
+        ids = video_ids(tasks)
+        Video.objects.filter(pk__in=ids).update(version=F("version") + 1)
+        states.settle(ids)
+        for _ in ids:
+            Tally.add_scan(ScanStatus.FAILED)
+
+
+def any_silent() -> bool:
+    """Asks by writing, as a heartbeat does, so that a database which takes none cannot answer this either."""
+    for kind in KINDS:
+        silent = kind.objects.filter(SILENT, status=ScanStatus.SCANNING)
+        if first := silent.first():
+            return bool(silent.filter(pk=first.pk).update(heartbeat=F("heartbeat") - timedelta(seconds=1)))
+    return False
+
+
+def recover(worker: str = "") -> None:
+    """Takes tasks back from the workers that have fallen silent, or from a named one that is known to be dead."""
+    for kind in KINDS:
+        lost = kind.objects.filter(Q(worker=worker) if worker else SILENT, status=ScanStatus.SCANNING)
+        for pk, losses in list(lost.values_list("pk", "attempts")):
+            with transaction.atomic():
+                task = lost.filter(pk=pk, attempts=losses)
+                if losses + 1 >= MOST_LOSSES:
+                    fail(task, f"The worker died {MOST_LOSSES} times while it read this video.")
+                elif put_back(task, attempts=losses + 1):
+                    Tally.add(Tally.RETRIED)
+
+
+def release(workers: Collection[str]) -> None:
+    """Puts back the tasks that an orderly stop of these workers cut short, which is no fault of theirs."""
+    for kind in KINDS:
+        put_back(kind.objects.filter(status=ScanStatus.SCANNING, worker__in=workers))

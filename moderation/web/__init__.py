@@ -1,0 +1,1 @@
+"""The pages: views, and the forms, filters and tags that they are built from."""

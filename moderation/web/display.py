@@ -1,0 +1,98 @@
+"""How templates show captions, times and states."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from django import template
+from django.utils.html import escape, format_html
+from django.utils.safestring import SafeString, mark_safe
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from captions.matching import Reason
+from moderation.models import ScanStatus, State, Video
+from moderation.web.status import Status
+
+register = template.Library()
+
+REASONS = {
+    Reason.CASE: _("Other letter case"),
+    Reason.WIDTH: _("Wide or styled characters"),
+    Reason.ACCENT: _("Accents"),
+    Reason.TRADITIONAL: _("Traditional or simplified form"),
+    Reason.LOOK_ALIKE: _("Look-alike characters"),
+    Reason.SUBSTITUTE: _("Digits or symbols for letters"),
+    Reason.INSERTED: _("Characters put in between"),
+    Reason.LOST_SPACE: _("Spaces left out"),
+    Reason.PLURAL: _("Plural"),
+    Reason.HOMOPHONE: _("Same pinyin"),
+    Reason.JAMO: _("Spelled in jamo"),
+    Reason.INITIAL: _("Cut to a first consonant"),
+    Reason.INSIDE_WORD: _("Inside a longer word"),
+    Reason.COMBINED: _("All parts are present"),
+    Reason.BROKEN: _("Broken over lines"),
+    Reason.MISREAD: _("A character may be misread"),
+}
+
+
+@register.filter
+def why(reasons: Sequence[Reason]) -> str:
+    return " · ".join(str(REASONS.get(reason, reason)) for reason in reasons) or gettext("Matches as written")
+
+
+@register.filter
+def highlight(text: str, spans: Iterable[Sequence[int]]) -> SafeString:
+    pieces, done = [], 0
+    for start, end in sorted(map(tuple, spans)):
+        start = max(start, done)
+        if start < end:
+            pieces += [escape(text[done:start]), format_html("<mark>{}</mark>", text[start:end])]
+            done = end
+    return mark_safe("".join(pieces) + escape(text[done:]))
+
+
+@register.filter
+def marked(parts: Iterable[dict[str, Any]]) -> SafeString:
+    """The lines of a detection, each once, with all of its parts highlighted."""
+    lines: dict[str, list[Sequence[int]]] = {}
+    for part in parts:
+        lines.setdefault(part["text"], []).append(part["span"])
+    return mark_safe(" / ".join(highlight(text, spans) for text, spans in lines.items()))
+
+
+@register.filter
+def clock(seconds: float | None) -> str:
+    if seconds is None:
+        return ""
+    minutes, tenths = divmod(round(max(seconds, 0) * 10), 600)
+    hours, minutes = divmod(minutes, 60)
+    return (f"{hours}:{minutes:02}" if hours else str(minutes)) + f":{tenths / 10:04.1f}"
+
+
+@register.filter
+def number(value: int) -> str:
+    return f"{value:,}"
+
+
+@register.filter
+def percent(part: float, whole: float | None = 1) -> str:
+    return f"{100 * part / whole:.2f}%" if whole else "0%"
+
+
+def standing(video: Video, status: Status, for_uploader: bool = False) -> tuple[str, str]:
+    """The style and the words for a video's state. It is called clean only if it has met today's keywords."""
+    if video.state == State.WAITING and video.scan.status == ScanStatus.SCANNING:
+        return "waiting", gettext("Reading")
+    if video.state == State.CLEAN and not status.has_keywords:
+        return "unchecked", gettext("Not checked: no active keywords")
+    if video.state == State.CLEAN and video.revision != status.revision:
+        return "waiting", gettext("Checking new keywords")
+    if video.undecided and for_uploader:
+        return "review", gettext("In review")
+    return video.state, video.get_state_display()
+
+
+@register.simple_tag(takes_context=True)
+def state_badge(context: template.Context, video: Video) -> SafeString:
+    style, words = standing(video, context["status"], for_uploader=not context["user"].moderates)
+    return format_html('<span class="badge {}">{}</span>', style, words)

@@ -1,0 +1,48 @@
+"""The form of the site's settings."""
+
+import re
+
+from django import forms
+from django.utils.translation import gettext_lazy as _
+
+from captions.errors import RecipeError
+from moderation.models import Site
+
+
+class SiteForm(forms.ModelForm):  # type: ignore[type-arg]
+    engine = forms.ChoiceField(
+        label=_("Engine"),
+        choices=[("", _("Default")), ("easyocr", "EasyOCR")],
+        required=False,
+        help_text=_("The default reads Chinese, Korean, Japanese and Latin scripts. EasyOCR is much slower."),
+    )
+    languages = forms.CharField(
+        label=_("Languages"),
+        max_length=200,
+        required=False,
+        help_text=_("EasyOCR also reads lines in scripts that the default lacks, such as th, ru, ar."),
+    )
+    retention_days = forms.IntegerField(
+        label=_("Delete videos after this many days"),
+        min_value=1,
+        max_value=10_000,
+        required=False,
+        help_text=_(
+            "Leave it empty to keep all videos. The days count from a video's last upload, reading or decision. "
+            "A video that waits for a reader or a person is never deleted. Deleting cannot be undone."
+        ),
+    )
+
+    class Meta:
+        model = Site
+        fields = ["thorough", "engine", "languages", "retention_days"]
+
+    def clean_languages(self) -> str:
+        return ",".join(dict.fromkeys(re.findall(r"[^\s,，、;]+", self.cleaned_data["languages"].lower())))
+
+    def clean(self) -> None:
+        chosen = Site(**{name: self.cleaned_data.get(name, "") for name in ("engine", "languages")})
+        try:
+            chosen.recipe.check()
+        except RecipeError as error:
+            self.add_error("languages" if chosen.languages else "engine", str(error))

@@ -1,0 +1,55 @@
+"""A video's own bytes, its preview and its evidence pictures."""
+
+from pathlib import PurePosixPath
+from uuid import UUID
+
+from django.http import FileResponse, Http404, HttpResponse, HttpResponseBase, JsonResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.templatetags.static import static
+
+from captions.errors import VideoError
+from moderation import storage
+from moderation.access.roles import Request
+from moderation.models import Detection, Part, Preview, Video
+from moderation.services.media import pictures, previews, stills
+from moderation.web import ranges
+
+
+def play(request: Request, uid: UUID) -> HttpResponseBase:
+    video = get_object_or_404(Video, uid=uid)
+    if "preview" in request.GET and video.preview == Preview.READY:
+        return ranges.respond(request, video.preview_path, "video/mp4")
+    return ranges.respond(request, str(video.file), video.media_type or "application/octet-stream")
+
+
+def original(request: Request, uid: UUID) -> HttpResponseBase:
+    video = get_object_or_404(Video, uid=uid)
+    name = PurePosixPath(video.name).name
+    file = ranges.opened(str(video.file))
+    return FileResponse(file, as_attachment=True, filename=name, content_type="application/octet-stream")
+
+
+def preview(request: Request, uid: UUID) -> HttpResponse:
+    """Says how far the preview is. A POST asks for one, from a browser that cannot play the original after all."""
+    if request.method == "POST":
+        previews.request(Video.objects.filter(uid=uid), urgent=True)
+    return JsonResponse({"preview": get_object_or_404(Video, uid=uid).preview})
+
+
+def picture(request: Request, uid: UUID, pk: int, part: int, kind: str) -> HttpResponseBase:
+    detection = get_object_or_404(Detection.objects.select_related("video"), video__uid=uid, pk=pk)
+    if part >= len(detection.parts) or kind not in stills.SIDES:
+        raise Http404
+    return _jpeg(detection.video, detection.parts[part], kind)
+
+
+def poster(request: Request, uid: UUID) -> HttpResponseBase:
+    return _jpeg(get_object_or_404(Video, uid=uid), None, "thumb")
+
+
+def _jpeg(video: Video, part: Part | None, kind: str) -> HttpResponseBase:
+    try:
+        file = storage.open(pictures.picture(video, part, kind))
+    except (VideoError, OSError):
+        return redirect(static("no-picture.svg"))
+    return FileResponse(file, content_type="image/jpeg", headers={"Cache-Control": "private, max-age=3600"})

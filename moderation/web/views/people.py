@@ -1,0 +1,74 @@
+"""Users, and the log of what they did."""
+
+from uuid import UUID
+
+from django.contrib import messages
+from django.contrib.auth import update_session_auth_hash
+from django.contrib.auth.forms import SetPasswordForm
+from django.db import transaction
+from django.http import HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from moderation.access import lockout
+from moderation.access.roles import Request
+from moderation.models import Action, AuditEntry, User
+from moderation.web import spreadsheet
+from moderation.web.audit import actor, details
+from moderation.web.filters import AuditFilter
+from moderation.web.forms.people import NewUserForm, UserForm
+from moderation.web.paging import paginate
+
+
+def index(request: Request) -> HttpResponse:
+    form = NewUserForm(request.POST or None)
+    form.fields["username"].widget.attrs["autofocus"] = False
+    if form.is_valid():
+        with transaction.atomic():
+            user = form.save()
+            AuditEntry.record(request.user, Action.CREATED_USER, user, role=user.role)
+        messages.success(request, _("%(name)s can now sign in.") % {"name": user})
+        return redirect("people")
+    page = paginate(request, User.people.order_by("-is_active", "username"))
+    return render(request, "people/index.html", {"form": form, "page": page, "locked": lockout.locked_names()})
+
+
+def edit(request: Request, uid: UUID) -> HttpResponse:
+    person = get_object_or_404(User.people, uid=uid)
+    form = UserForm(request.POST if "role" in request.POST else None, instance=person)
+    password_form = SetPasswordForm(person, request.POST if "new_password1" in request.POST else None)
+    # This is also what keeps at least one admin.
+    if form.is_bound and person == request.user and form.has_changed():
+        form.add_error(None, _("Ask another admin to change your own role or access."))
+    if form.is_valid():
+        with transaction.atomic():
+            form.save()
+            AuditEntry.record(request.user, Action.CHANGED_USER, person, **form.cleaned_data)
+    elif password_form.is_valid():
+        update_session_auth_hash(request, password_form.save())
+        AuditEntry.record(request.user, Action.SET_PASSWORD, person)
+        lockout.lift(person)
+    else:
+        return render(request, "people/edit.html", {"person": person, "form": form, "password_form": password_form})
+    messages.success(request, _("Saved."))
+    return redirect("people")
+
+
+@require_POST
+def unlock(request: Request, uid: UUID) -> HttpResponse:
+    person = get_object_or_404(User.people, uid=uid)
+    lockout.unlock(request.user, person)
+    messages.success(request, _("%(name)s can now sign in.") % {"name": person})
+    return redirect("people")
+
+
+def audit(request: Request) -> HttpResponse:
+    filters = AuditFilter(request.GET)
+    return render(request, "people/audit.html", {"form": filters.form, "page": paginate(request, filters.rows)})
+
+
+def export_audit(request: Request) -> HttpResponseBase:
+    entries = AuditFilter(request.GET).rows.iterator()
+    rows = ((e.created, actor(e), e.get_action_display(), e.subject, details(e)) for e in entries)
+    return spreadsheet.download("audit", [_("Time"), _("User"), _("Action"), _("Subject"), _("Details")], rows)

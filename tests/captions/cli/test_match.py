@@ -1,0 +1,40 @@
+import io
+import json
+
+import pytest
+
+from captions.cli.match import main
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "terms.txt").write_text("escort\n赌场\n", "utf-8")
+    (tmp_path / "allow.txt").write_text("police escort\n")
+    (tmp_path / "empty.txt").touch()
+
+    def run(arguments, data=b""):
+        monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(data)))
+        return main(arguments.split()), *capsys.readouterr()
+
+    return run
+
+
+def test_each_line_of_input_gets_one_line_of_hits_in_code_points(run):
+    status, out, _ = run("terms.txt --allow allow.txt", "🎰\u2028賭場\r\n\npolice escort".encode())
+    hit = {"term": "赌场", "start": 2, "end": 4, "reasons": ["traditional"], "likely": False}
+    assert (status, list(map(json.loads, out.splitlines()))) == (0, [{"hits": [hit]}, {"hits": []}, {"hits": []}])
+
+
+@pytest.mark.parametrize(
+    ("arguments", "data", "cause"),
+    [
+        ("missing.txt", b"", "missing.txt: No such file"),
+        ("empty.txt", b"", "empty.txt: The list holds no terms"),
+        ("terms.txt --allow empty.txt", "fine\n赌场".encode("gbk"), "Line 2 of standard input is not UTF-8"),
+    ],
+)
+def test_bad_input_is_named(run, arguments, data, cause):
+    status, _, error = run(arguments, data)
+    assert status == 1
+    assert cause in error

@@ -1,0 +1,147 @@
+import fcntl
+import json
+import signal
+import tarfile
+
+import psycopg
+import pytest
+
+from moderation.operations.backup import archive
+from tests.helpers import inside, services
+from tests.helpers.sites import Site, calling, first_backup
+
+POSTGRESQL = pytest.param("postgresql", marks=pytest.mark.full)
+KINDS = ["sqlite", POSTGRESQL]
+
+
+@pytest.fixture(scope="module")
+def first_rows(tmp_path_factory):
+    return Site.of_first_release(tmp_path_factory.mktemp("site")).call(inside.rows)
+
+
+def assert_whole(facts, rows):
+    """Each value of these rows is still there, and the site works with them."""
+    for table, before in rows.items():
+        after = facts["rows"][table]
+        assert len(after) == len(before), table
+        for old, new in zip(before, after, strict=True):
+            assert {name: new[name] for name in old} == old
+    assert facts["files"] == [True] * 5
+    assert facts["found"] == [["請加微信領取"], ["오늘 카지노 이벤트"], ["Join our online casino 🎰"]]
+    assert (facts["password"], facts["guarded"]) == (True, [True] * 3)
+    assert facts["next_video"] == 7  # The sixth was deleted.
+
+
+def as_restored(rows, kind):
+    """Previews are made again, and PostgreSQL takes no NUL."""
+    rows = json.loads(json.dumps(rows))
+    for video in rows["moderation_video"]:
+        video["preview"] = "none"
+    for caption in rows["moderation_storedcaption"] if kind == "postgresql" else ():
+        caption["text"] = caption["text"].replace("\0", "\ufffd")
+    return rows
+
+
+def test_a_site_of_the_first_release_opens_whole(tmp_path, first_rows):
+    site = Site.of_first_release(tmp_path)
+    key = (tmp_path / "secret-key").read_text().strip()
+    facts = site.call(inside.opened)
+    assert_whole(facts, first_rows)
+    assert facts["secret_key"] == key
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_backup_in_the_first_format_is_restored(tmp_path, first_rows, kind):
+    site = Site.on(kind, tmp_path / "new")
+    site.call(inside.prepare)  # A site that was started but never used counts as empty.
+    assert "Videos: 5." in site.run("restore", first_backup(tmp_path))
+    assert_whole(site.call(inside.opened), as_restored(first_rows, kind))
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_site_moves_there_and_back(tmp_path, kind):
+    old, new, back = Site.of_first_release(tmp_path / "old"), Site.on(kind, tmp_path / "new"), Site(tmp_path / "back")
+    token = old.run("token", "platform").split()[-1]
+    before = old.call(inside.opened, token)
+    before["rows"] = as_restored(old.call(inside.rows), kind)
+    for source, target, file in ((old, new, tmp_path / "1.tar"), (new, back, tmp_path / "2.tar")):
+        file.with_suffix(".tar.part").write_text("What a backup that was killed has left")
+        source.run("backup", file)
+        assert file.stat().st_mode & 0o077 == 0
+        target.run("restore", file)
+    assert before["token"] == "platform (API)"
+    assert new.call(inside.opened, token) == back.call(inside.opened, token) == before
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_backup_is_one_moment_of_a_site_that_keeps_changing(tmp_path, kind):
+    busy, copy = Site.on(kind, tmp_path / "busy"), Site(tmp_path / "copy")
+    busy.run("restore", first_backup(tmp_path))
+    assert busy.call(inside.back_up_while_changing, str(tmp_path / "busy.tar")) == [4, 0, 4]
+    copy.run("restore", tmp_path / "busy.tar")
+    facts = copy.call(inside.opened)
+    assert facts["files"] == [True] * 4
+    # Two rounds of changes and one deletion came before the moment, and the third round after it.
+    actions = [entry["action"] for entry in facts["rows"]["moderation_auditentry"]]
+    assert (actions.count("deleted_video"), actions.count("decided")) == (1 + 2 * 2 + 1, 3 + 2)
+    assert len(copy.call(inside.contents)[1]) == 4
+
+
+def test_a_file_that_the_site_has_lost_does_not_stop_its_backup(tmp_path):
+    site = Site.of_first_release(tmp_path / "site")
+    next(site.data.glob("media/videos/*/*/original")).unlink()
+    assert site.call(inside.back_up, str(tmp_path / "backup.tar")) == [5, 1]
+
+
+def test_a_backup_needs_a_site_and_overwrites_nothing(tmp_path):
+    assert "no site" in Site(tmp_path / "typo").refuse("backup", tmp_path)
+    assert "exists already" in Site.of_first_release(tmp_path / "site").refuse("backup", first_backup(tmp_path))
+    assert [path.name for path in tmp_path.glob("*.tar*")] == ["first.tar"]
+
+
+def test_a_site_that_is_running_or_not_empty_is_left_alone(tmp_path, first_rows):
+    used, running, backup = Site.of_first_release(tmp_path / "used"), Site(tmp_path), first_backup(tmp_path)
+    assert "not empty" in used.refuse("restore", backup)
+    assert used.call(inside.rows) == first_rows
+    (used.data / "captionwatch.sqlite3").unlink()
+    assert "holds videos already" in used.refuse("restore", backup)
+    with (tmp_path / "serve.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        assert "is running" in running.refuse("restore", backup)
+
+
+@pytest.mark.full
+def test_a_database_in_use_on_another_machine_or_by_another_program_is_left_alone(tmp_path):
+    site, backup = Site.on("postgresql", tmp_path), first_backup(tmp_path)
+    url = services.database(tmp_path)["DATABASE_URL"]
+    with psycopg.connect(url, application_name="captionwatch") as connection:
+        assert "is running" in site.refuse("restore", backup)
+        connection.execute("CREATE TABLE django_migrations AS SELECT 1 id, 'shop' app, '0001' name, now() applied")
+    assert "another program" in site.refuse("restore", backup)
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_restore_that_fails_or_is_killed_leaves_no_half_site(tmp_path, kind):
+    site, backup, bad = Site.on(kind, tmp_path / "site"), first_backup(tmp_path), tmp_path / "bad.tar"
+    content = bytearray(backup.read_bytes())
+    with tarfile.open(backup) as tar:
+        last_video = [member for member in tar if member.name.startswith("media/")][-1]
+    bad.write_bytes(content[: len(content) // 2])
+    assert "cut short" in site.refuse("restore", bad)
+    content[last_video.offset_data + 100] ^= 1
+    bad.write_bytes(content)
+    assert "does not match its checksum" in site.refuse("restore", bad)
+    assert site.call(inside.contents) == [[], []]
+
+    assert site.start(*calling(inside.restore_until_killed, str(backup))).wait() == -signal.SIGKILL
+    assert "Run it again" in site.refuse("token", "platform")
+    assert "Videos: 5." in site.run("restore", backup)
+
+
+def test_a_backup_of_a_later_release_is_refused(tmp_path):
+    with tarfile.open(tmp_path / "later.tar", "w") as tar:
+        manifest = {"format": archive.FORMAT, "migrations": [["moderation", "9999_later"]]}
+        archive.add(tar, archive.MANIFEST, json.dumps(manifest).encode())
+    assert "later release" in Site(tmp_path / "site").refuse("restore", tmp_path / "later.tar")

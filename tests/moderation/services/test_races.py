@@ -1,0 +1,87 @@
+"""Many writers at once. SQLite lets only one in, so these bite on PostgreSQL."""
+
+import random
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from json import loads
+
+from django.db import connection, transaction
+from django.db.models import Sum
+
+from moderation import webhooks
+from moderation.models import Decision, Delivery, Detection, Role, Tally, Term, User, Verdict, Video
+from moderation.services import detecting, keywords, review
+from tests.helpers import making
+from tests.helpers.calling import Caller
+from tests.helpers.committing import db  # noqa: F401
+
+THREADS = 6
+
+
+def together(task):
+    def run(number):
+        try:
+            return task(number)
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor(THREADS) as pool:
+        return list(pool.map(run, range(THREADS)))
+
+
+def admins():
+    return [User.objects.create(username=f"admin{number}", role=Role.ADMIN) for number in range(THREADS)]
+
+
+def test_of_those_who_saw_the_same_version_one_decides(site):
+    users, videos = admins(), [making.video("hello") for _ in range(10)]
+
+    def decide(number):
+        for video in videos:
+            with suppress(review.Refused):
+                review.decide(users[number], video.pk, video.version, Verdict.VIOLATION)
+
+    together(decide)
+    assert Decision.objects.count() == len(videos)
+
+
+def test_tallies_lose_nothing_and_never_deadlock(site):
+    def count(number):
+        for _ in range(20):
+            with transaction.atomic():
+                for event in ("a", "b")[:: 1 if number % 2 else -1]:
+                    Tally.add(event)
+
+    together(count)
+    assert dict(Tally.objects.values_list("event").annotate(Sum("count"))) == {"a": 20 * THREADS, "b": 20 * THREADS}
+
+
+def test_decisions_undos_and_rematches_at_once_leave_every_count_and_version_right(site):
+    platform, users, terms = Caller(), admins(), ["casino", "poker", "lottery"]
+    webhooks.add_endpoint(platform.user, "http://127.0.0.1:1/")
+    keyword_list = making.keyword_list(*terms)
+    videos = [making.video(*terms[::step]) for step in (1, -1, 2, -2)]
+
+    def meddle(number):
+        user, chance = users[number], random.Random(number)
+        for _ in range(15):
+            video = making.fresh(chance.choice(videos))
+            if number == 0:
+                keywords.set_exact(user, keyword_list, keyword_list.terms.all(), chance.random() < 0.5)
+                detecting.rematch()
+                continue
+            review.mark_false(user, video.detections.first(), chance.random() < 0.5)
+            review.claim(user, video, take_over=True)
+            with suppress(review.Refused):
+                decision = review.decide(user, video.pk, video.version, chance.choice(review.FINAL))
+                if chance.random() < 0.5:
+                    review.undo(user, decision.pk)
+
+    together(meddle)
+    for term in Term.objects.all():
+        hits = Detection.objects.filter(term=term.text)
+        assert (term.hits, term.overturned) == (len(hits), sum(d.false_match or d.verdict == "cleared" for d in hits))
+    for video in Video.objects.all():
+        sent = [loads(delivery.body)["data"] for delivery in Delivery.objects.filter(video=video).order_by("pk")]
+        assert [report["version"] for report in sent] == list(range(2, len(sent) + 2))
+        assert sent[-1] == platform.report(video)
