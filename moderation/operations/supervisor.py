@@ -110,13 +110,6 @@ def start_redis() -> Child:
     raise CommandError(f"Redis did not start. Its log is {log}.")
 
 
-def web_server(listener: socket.socket) -> Child:
-    # Threads, because an upload holds its handler for as long as it takes to arrive.
-    options = "--workers 2 --threads 16 --preload --graceful-timeout 3 --log-level warning --no-control-socket"
-    command = [sys.executable, "-m", "gunicorn", "--bind", f"fd://{listener.fileno()}", *options.split()]
-    return Child("web server", [*command, "moderation.wsgi"], [listener.fileno()], family=True)
-
-
 @contextmanager
 def workers(readers: int) -> Iterator[list[Child]]:
     """As many for films as for clips, and two more, so that no kind of work waits for another."""

@@ -1,10 +1,13 @@
-"""How the audit log shows its entries."""
+"""How the audit log is filtered, and shows its entries."""
 
-from django import template
+import django_filters as filters
+from django import forms, template
+from django.http import QueryDict
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from moderation.models import Action, AuditEntry, Category, Role, Severity, Verdict
+from moderation.models import Action, AuditEntry, Category, Role, Severity, User, Verdict
+from moderation.web.filters import Dated
 
 register = template.Library()
 
@@ -39,3 +42,14 @@ def details(entry: AuditEntry) -> str:
         elif value:
             words.append(", ".join(value) if isinstance(value, list) else str(value))
     return " · ".join(words)
+
+
+class AuditFilter(Dated):
+    user = filters.ModelChoiceFilter(
+        label=_("User"), queryset=User.objects.order_by("username"), to_field_name="uid", empty_label=_("Any")
+    )
+    action = filters.ChoiceFilter(label=_("Action"), choices=Action.choices, empty_label=_("Any"))
+    subject = filters.UUIDFilter("subject_uid", widget=forms.HiddenInput)
+
+    def __init__(self, query: QueryDict) -> None:
+        super().__init__(query, AuditEntry.objects.select_related("user"))

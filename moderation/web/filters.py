@@ -1,4 +1,4 @@
-"""The filters of the queue and the audit log, which live in the address."""
+"""The filters of the queue, which live in the address."""
 
 from datetime import date, datetime, time
 from typing import Any
@@ -10,7 +10,7 @@ from django.http import QueryDict
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from moderation.models import Action, AuditEntry, Batch, Detection, KeywordList, State, Term, User, Video
+from moderation.models import Batch, Detection, KeywordList, State, Term, Video
 
 OFFERED_BATCHES = 30
 
@@ -72,14 +72,3 @@ class VideoFilter(Dated):
 
     def by_batch(self, videos: QuerySet[Video], name: str, batch: Batch) -> QuerySet[Video]:
         return videos.filter(pk__in=batch.uploads.values("video"))
-
-
-class AuditFilter(Dated):
-    user = filters.ModelChoiceFilter(
-        label=_("User"), queryset=User.objects.order_by("username"), to_field_name="uid", empty_label=_("Any")
-    )
-    action = filters.ChoiceFilter(label=_("Action"), choices=Action.choices, empty_label=_("Any"))
-    subject = filters.UUIDFilter("subject_uid", widget=forms.HiddenInput)
-
-    def __init__(self, query: QueryDict) -> None:
-        super().__init__(query, AuditEntry.objects.select_related("user"))

@@ -11,6 +11,7 @@ from django.urls import reverse
 from moderation.management.commands.worker import add_count
 from moderation.models import User
 from moderation.operations import startup, supervisor
+from moderation.operations.webserver import web_server
 from moderation.queues import redis
 from moderation.web.views.accounts import setup_token
 
@@ -43,7 +44,7 @@ class Command(BaseCommand):
             else:
                 children.append(supervisor.start_redis())
                 stack.callback(supervisor.stop, list(children))
-            children += stack.enter_context(supervisor.running(supervisor.web_server(listener)))
+            children += stack.enter_context(supervisor.running(web_server(listener)))
             children += stack.enter_context(supervisor.workers(workers))
 
             name = LOOPBACK if host in ("0.0.0.0", "::", "") else f"[{host}]" if ":" in host else host

@@ -15,8 +15,7 @@ from moderation.access import lockout
 from moderation.access.roles import Request
 from moderation.models import Action, AuditEntry, User
 from moderation.web import spreadsheet
-from moderation.web.audit import actor, details
-from moderation.web.filters import AuditFilter
+from moderation.web.audit import AuditFilter, actor, details
 from moderation.web.forms.people import NewUserForm, UserForm
 from moderation.web.paging import paginate
 
