@@ -3,8 +3,6 @@
 import struct
 import zlib
 
-import av
-import numpy as np
 import pytest
 
 from captions import read
@@ -15,30 +13,8 @@ from captions.process.isolation import isolated
 from captions.video.decoding import Decoder, probe
 from captions.video.opening import open_video
 from captions.video.survey import survey
-from tests.helpers.clips import Text, add_stream, draw_clip, encode
-
-HOUR = 3600
-
-
-def slides(path, times, codec="libx264"):
-    """A tiny frame at each of these times."""
-    with av.open(str(path), "w") as container:
-        stream = add_stream(container, (64, 48), codec)
-        encode(container, stream, (np.full((48, 64, 3), int(time) % 200, np.uint8) for time in times), times)
-    return path
-
-
-def claim(path, seconds, atoms=(b"mvhd", b"tkhd", b"mdhd", b"elst")):
-    """Rewrites each place where an MP4's header states a length."""
-    data = bytearray(path.read_bytes())
-    start = data.rindex(b"moov")
-    for atom in atoms:
-        place = data.index(atom, start)
-        scale = int.from_bytes(data[place + 16 : place + 20]) if atom in (b"mvhd", b"mdhd") else 1000
-        place += {b"tkhd": 24, b"elst": 12}.get(atom, 20)
-        data[place : place + 4] = (seconds * scale).to_bytes(4)
-    path.write_bytes(data)
-    return path
+from tests.helpers.clips import Text, draw_clip
+from tests.helpers.containers import HOUR, claim, slides
 
 
 @pytest.mark.parametrize("suffix", ["mp4", "mkv", "ts", "flv"])

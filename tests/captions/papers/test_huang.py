@@ -5,7 +5,7 @@ import pytest
 from skimage.feature import graycomatrix, graycoprops
 
 from captions.papers import cooccurrence, homogeneity, huang
-from tests.captions.papers.test_song import picture
+from tests.helpers.masks import picture
 
 
 def test_the_s_function():

@@ -4,7 +4,7 @@ import pytest
 from captions.geometry import Box
 from captions.papers import components, directions, jung
 from captions.papers.directions import BOTTOM, LEFT, RIGHT, TOP
-from tests.captions.papers.test_song import picture
+from tests.helpers.masks import picture
 
 
 def frame(*boxes, behind=0, level=255):

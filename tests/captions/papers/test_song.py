@@ -4,10 +4,7 @@ import pytest
 from captions.geometry import Box
 from captions.papers import clustering, projection, song
 from captions.papers.gradients import sobel
-
-
-def picture(*rows):
-    return np.array([[cell == "#" for cell in row] for row in rows])
+from tests.helpers.masks import picture
 
 
 def test_sobel_gives_the_height_of_a_step_and_the_root_of_both_squares():

@@ -6,7 +6,6 @@ from concurrent.futures import ThreadPoolExecutor
 
 import av
 import pytest
-from tests.captions.test_video import remux_for_streaming
 
 from captions import VideoError
 from captions.errors import Crashed
@@ -14,6 +13,7 @@ from captions.pipeline.isolated_reading import read_isolated
 from captions.pipeline.recipe import Recipe
 from captions.process.cores import usable_cores
 from tests.helpers.clips import Text, draw_clip
+from tests.helpers.containers import remux_for_streaming
 
 SECONDS = 1.2
 KINDS = {

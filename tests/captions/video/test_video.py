@@ -16,6 +16,7 @@ from captions.video.decoding import frames, probe
 from captions.video.seeking import frame_at
 from captions.video.survey import survey
 from tests.helpers.clips import Text, add_stream, draw_clip, draw_frames, encode
+from tests.helpers.containers import remux_for_streaming
 
 TEXT, OTHER = "高额回报 act now", "私聊领取名额"
 SIZE = (640, 360)
@@ -177,16 +178,6 @@ def test_a_subtitle_track_made_of_pictures_is_read(tmp_path):
     reading = read(with_track(tmp_path / "clip.mkv", tmp_path / "track.sup"))
     assert reading.complete
     assert [(c.text, c.start, c.end, c.subtitle) for c in reading.captions] == [(OTHER, 0.5, 1.5, True)]
-
-
-def remux_for_streaming(source, path):
-    with av.open(str(source)) as original, av.open(str(path), "w", options={"movflags": "faststart"}) as copy:
-        stream = copy.add_stream_from_template(original.streams[0])
-        for packet in original.demux():
-            if packet.size:
-                packet.stream = stream
-                copy.mux(packet)
-    return path
 
 
 @pytest.mark.parametrize(

@@ -16,9 +16,9 @@ from moderation import storage
 from moderation.models import AuditEntry, Batch, Leftover, Scan, Upload, Video
 from moderation.services import intake
 from moderation.services.media import leftovers
-from tests.captions.test_limits import HOUR, claim, slides
 from tests.helpers import making
 from tests.helpers.clips import draw_clip
+from tests.helpers.containers import HOUR, claim, slides
 
 
 class Killed(BaseException):
