@@ -1,5 +1,6 @@
 """Reads the text burned into videos, and finds keywords in it. Needs no Django."""
 
+import os
 from typing import TYPE_CHECKING, Any
 
 from captions.caption import Caption, Character, Reading, Unread
@@ -8,6 +9,9 @@ from captions.geometry import Box
 
 if TYPE_CHECKING:
     from captions.pipeline.reading import read
+
+# ONNX Runtime sends telemetry to Microsoft unless this is set before it is imported. Child processes inherit it.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 __all__ = ["Box", "Caption", "Character", "Reading", "RecipeError", "Unread", "VideoError", "read"]
 
