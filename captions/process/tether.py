@@ -8,9 +8,12 @@ import sys
 from collections.abc import Sequence
 from typing import Any
 
+# The command starts only after a line on standard input, so it never runs if we die before the pipe is set up.
+WAIT_THEN_RUN = ("/bin/sh", "-c", 'read -r line && exec "$@" </dev/null', "sh")
+
 
 class Tethered(subprocess.Popen[bytes]):
-    """The child holds one end of a pipe, and the kernel kills it when ours closes.
+    """The child holds one end of a pipe, and Linux kills it when ours closes.
 
     That needs no help from the child, so it works on Redis, and on a decoder that is stuck or stopped. With `family`,
     the child leads a process group, and its own children go with it.
@@ -19,17 +22,16 @@ class Tethered(subprocess.Popen[bytes]):
     def __init__(self, command: Sequence[str], keep: Sequence[int] = (), family: bool = False, **options: Any) -> None:
         theirs, ours = os.pipe()
         self._tether = os.fdopen(ours, "wb", buffering=0)
-
-        def arm() -> None:
-            """In the child, while it still has a copy of our end, so that there is no moment in which to miss it."""
-            fcntl.fcntl(theirs, fcntl.F_SETOWN, -os.getpid() if family else os.getpid())
+        options |= {"process_group": 0 if family else None, "pass_fds": [theirs, *keep]}
+        gate, opener = os.pipe()
+        with os.fdopen(theirs, "rb"), os.fdopen(gate, "rb"), os.fdopen(opener, "wb", buffering=0) as start:
+            super().__init__([*WAIT_THEN_RUN, *command], stdin=gate, **options)
+            # These settings belong to the pipe's end, which we share with the child, so no `preexec_fn` is needed.
+            fcntl.fcntl(theirs, fcntl.F_SETOWN, -self.pid if family else self.pid)
             if sys.platform == "linux":  # Elsewhere the signal is SIGIO, which a program must ask for.
                 fcntl.fcntl(theirs, fcntl.F_SETSIG, signal.SIGKILL)
             fcntl.fcntl(theirs, fcntl.F_SETFL, os.O_ASYNC)
-
-        with os.fdopen(theirs, "rb", buffering=0):
-            options |= {"process_group": 0 if family else None, "preexec_fn": arm}
-            super().__init__(command, stdin=subprocess.DEVNULL, pass_fds=[theirs, *keep], **options)
+            start.write(b"\n")
 
     def end(self) -> int:
         """Kills whatever is left, and returns the child's exit status."""
