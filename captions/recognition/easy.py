@@ -18,11 +18,18 @@ from captions.recognition.recogniser import SURE, WIDEST, Glyph, Reader, Text, r
 from captions.video.picture import Image, resized, with_contrast
 
 LINE_HEIGHT = 64  # Pixels of a line as its models take it.
+# EasyOCR 1.7.2 lists these languages, but cannot load them even with their weights.
+BROKEN = {
+    "ta": "its list of characters does not fit its Tamil weights",
+    **dict.fromkeys(("sa", "bgc", "mni"), "its package has no character file for that language"),
+}
 
 
 @cache
 def _load(language: str) -> Any:
     """One reader for each language, since few of them can share one. Each reads English beside it."""
+    if language in BROKEN:
+        raise RecipeError(f"EasyOCR cannot read {language!r}: {BROKEN[language]}. Remove it from the languages.")
     try:
         import easyocr
         import torch
@@ -31,18 +38,19 @@ def _load(language: str) -> Any:
             f"EasyOCR cannot be loaded ({error}). Install it with: {sys.executable} -m pip install easyocr"
         ) from error
     if language not in easyocr.config.all_lang_list:
-        known = ", ".join(sorted(easyocr.config.all_lang_list))
+        known = ", ".join(sorted(set(easyocr.config.all_lang_list) - set(BROKEN)))
         raise RecipeError(f"EasyOCR has no language {language!r}. It has: {known}.")
     torch.set_num_threads(1)  # The other cores read other videos.
     languages = sorted({language, "en"})
     try:
         with warnings.catch_warnings(action="ignore"):  # PyTorch's notices of what it will remove.
             engine = easyocr.Reader(languages, detector=False, download_enabled=False, verbose=False)
-    except FileNotFoundError as error:
-        fetch = f"import easyocr; easyocr.Reader({languages}, detector=False)"
-        raise RecipeError(
-            f'EasyOCR lacks its weights for {language!r} ({error}). Download them with: {sys.executable} -c "{fetch}"'
-        ) from error
+    except Exception as error:
+        problem = f"EasyOCR cannot load {language!r} ({' '.join(str(error).split())})."
+        if "downloads disabled" in str(error):  # The weights are missing or damaged.
+            fetch = f"import easyocr; easyocr.Reader({languages}, detector=False)"
+            problem += f' Download its weights with: {sys.executable} -c "{fetch}"'
+        raise RecipeError(problem) from error
     engine.recognizer.eval()
     pulse()
     return engine

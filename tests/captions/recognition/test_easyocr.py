@@ -7,7 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from captions.recognition.easy import in_reading_order
+from captions.errors import RecipeError
+from captions.pipeline.recipe import Recipe
+from captions.recognition.easy import BROKEN, in_reading_order
 from captions.recognition.recogniser import Glyph, Text
 from tests.helpers import clips
 
@@ -97,3 +99,34 @@ def test_missing_weights_and_unknown_languages_are_named(clip, weights, language
     run = extract(clip, "--languages", languages, **weights)
     assert run.returncode == 2
     assert message in run.stderr
+
+
+@pytest.mark.parametrize(
+    ("language", "reason"),
+    [("ta", "does not fit its Tamil weights"), ("SA", "no character file"), ("bgc", "no character file")],
+)
+def test_a_language_that_can_never_load_is_refused_without_advice_to_download(language, reason):
+    with pytest.raises(RecipeError, match=reason) as refusal:
+        Recipe(engine="easyocr", languages=(language,)).check()
+    assert "Download" not in str(refusal.value)
+
+
+@pytest.mark.full
+def test_every_language_without_a_character_file_is_refused():
+    import easyocr
+
+    folder = Path(easyocr.__file__).with_name("character")
+    missing = {code for code in easyocr.config.all_lang_list if not (folder / f"{code}_char.txt").exists()}
+    assert missing == set(BROKEN) - {"ta"}
+
+
+@pytest.mark.full
+def test_weights_that_do_not_fit_are_named_as_the_cause(weights, monkeypatch):
+    monkeypatch.setenv(*weights.popitem())
+    program = (
+        "import easyocr, runpy; easyocr.config.recognition_models['gen2']['english_g2']['characters'] += 'é'; "
+        "runpy.run_module('captions.recognition.easy', run_name='__main__')"
+    )
+    [line] = subprocess.run([sys.executable, "-c", program], cwd=ROOT, capture_output=True).stdout.splitlines()
+    assert b"size mismatch" in line
+    assert b"Download" not in line
