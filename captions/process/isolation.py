@@ -27,13 +27,15 @@ from captions.process.tether import Tethered
 
 T = TypeVar("T")
 
-# Seconds between looks at a child. A decoder can fill some hundreds of megabytes in that time.
+# Seconds between checks of a child. A decoder can fill some hundreds of megabytes in that time.
 TICK = 0.1
-# A file that does this to a fresh child each time is the cause.
+# If a new child fails this many times on one file, the file is the cause.
 TRIES = 3
 # A kill from outside says little about the file, but the kernel's answer to a lack of memory looks the same.
 TRIES_IF_KILLED = 10
 START_SECONDS = 0.5  # About what a new child costs, before it has loaded any model.
+# There is a child for each core. These libraries would start a thread for each core of the host, in every child.
+ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
 
 
 class Progress(NamedTuple):
@@ -48,7 +50,7 @@ def isolated(
 ) -> T:
     """Calls the function in a child. It must be importable by its name, and its arguments and result picklable.
 
-    The function shows that it is getting on by calling `pulse`, as decoding does. VideoError, RecipeError and OSError
+    The function shows its progress by calling `pulse`, as decoding does. VideoError, RecipeError and OSError
     pass through; whatever else goes wrong is tried again where that can help, and ends in `Crashed`. `watch` is called
     every tick, and may raise to kill the child. A `brief` call waits a moment for a busy child to come free.
     """
@@ -57,10 +59,10 @@ def isolated(
         try:
             with _borrowed(brief) as child:
                 result, error = child.call(function, args, watch)
-        except _Lost as loss:
-            failures[loss.tries] += 1
-            if failures[loss.tries] == loss.tries:
-                raise Crashed(f"The reader {loss.fate} on this video, in {loss.tries} tries.") from None
+        except _ChildFailed as failure:
+            failures[failure.tries] += 1
+            if failures[failure.tries] == failure.tries:
+                raise Crashed(f"The reader {failure.cause} on this video, in {failure.tries} tries.") from None
         else:
             if error:
                 raise error
@@ -81,9 +83,9 @@ def dismiss() -> None:
             _idle.get_nowait().end()
 
 
-class _Lost(Exception):
-    def __init__(self, fate: str, tries: int = TRIES) -> None:
-        self.fate, self.tries = fate, tries
+class _ChildFailed(Exception):
+    def __init__(self, cause: str, tries: int = TRIES) -> None:
+        self.cause, self.tries = cause, tries
 
 
 class _Child:
@@ -93,7 +95,8 @@ class _Child:
         self._connection, theirs = Pipe()
         program = f"import sys; sys.path[:] = sys.argv[1:]; import {__name__} as m; m._serve({theirs.fileno()})"
         with theirs:
-            self._process = Tethered([sys.executable, "-c", program, *sys.path], keep=[theirs.fileno()])
+            command = [sys.executable, "-c", program, *sys.path]
+            self._process = Tethered(command, keep=[theirs.fileno()], env=os.environ | ONE_THREAD)
         self._stats = psutil.Process(self._process.pid)
         self._limits = limits()
         _children.add(self)
@@ -101,7 +104,7 @@ class _Child:
     def call(
         self, function: Callable[..., Any], args: tuple[Any, ...], watch: Callable[[Progress], None] | None
     ) -> tuple[Any, Exception | None]:
-        share = seconds = advanced = 0.0
+        share = seconds = last_pulse = 0.0
         with self._watched():
             used = self._cpu_seconds()
             self._connection.send((function, args))
@@ -110,16 +113,17 @@ class _Child:
                 silent = not self._connection.poll(TICK)
                 before, used = used, self._cpu_seconds()
                 # Ticks are counted, not timed, so that the child is not charged for our own suspension either.
-                seconds += max(used - before, TICK if silent and not self._runnable() else 0)
+                blocked = silent and not self._runnable()
+                seconds += max(used - before, TICK if blocked else 0)
                 if not silent:
                     message = self._connection.recv()
                     if isinstance(message, tuple):
                         return message
-                    share, advanced = message, seconds
+                    share, last_pulse = message, seconds
                 if self._stats.memory_info().rss > self._limits.memory_bytes:
-                    raise _Lost(f"needed more than its {in_bytes(self._limits.memory_bytes)} of memory")
-            if seconds - advanced > self._limits.stall_seconds:
-                raise _Lost(f"hung for {self._limits.stall_seconds} s")
+                    raise _ChildFailed(f"needed more than its {in_bytes(self._limits.memory_bytes)} of memory")
+            if seconds - last_pulse > self._limits.stall_seconds:
+                raise _ChildFailed(f"hung for {self._limits.stall_seconds} s")
             if watch:
                 watch(Progress(share, seconds))
 
@@ -130,8 +134,9 @@ class _Child:
         except (EOFError, OSError, psutil.Error):
             status = self.end()
             if -status in (signal.SIGKILL, signal.SIGTERM, signal.SIGHUP):
-                raise _Lost("was killed, perhaps for lack of memory,", TRIES_IF_KILLED) from None
-            raise _Lost(f"crashed ({signal.strsignal(-status) if status < 0 else f'status {status}'})") from None
+                raise _ChildFailed("was killed, perhaps for lack of memory,", TRIES_IF_KILLED) from None
+            detail = signal.strsignal(-status) if status < 0 else f"status {status}"
+            raise _ChildFailed(f"crashed ({detail})") from None
 
     def _cpu_seconds(self) -> float:
         times = self._stats.cpu_times()
@@ -145,7 +150,7 @@ class _Child:
         except psutil.NoSuchProcess:  # A thread has just ended.
             return True
 
-    def fit(self) -> bool:
+    def reusable(self) -> bool:
         """Whether it can take another file. One that has kept much memory would have that file blamed for it."""
         return self._process.poll() is None and self._stats.memory_info().rss < self._limits.memory_bytes / 2
 
@@ -158,22 +163,22 @@ class _Child:
 _idle: LifoQueue[_Child] = LifoQueue()
 _children: set[_Child] = set()
 # A web server's threads share a few children. There are more than cores, so that a stuck one holds up no other call.
-_places = BoundedSemaphore(usable_cores() + 2)
+_slots = BoundedSemaphore(usable_cores() + 2)
 
 
 @contextmanager
 def _borrowed(brief: bool) -> Iterator[_Child]:
-    with _places:
+    with _slots:
         try:
             child = _idle.get(timeout=START_SECONDS if brief and _children else 0)
         except Empty:
             child = _Child()
-        fit = False
+        reusable = False
         try:
             yield child
-            fit = child.fit()
+            reusable = child.reusable()
         finally:
-            if fit:
+            if reusable:
                 _idle.put(child)
             else:
                 child.end()

@@ -12,6 +12,9 @@ from captions.geometry import Box
 Image = np.ndarray[Any, np.dtype[Any]]
 MOST_GAIN = 6
 
+# The operations are small, and the other cores read other videos.
+cv2.setNumThreads(1)
+
 
 class Display(NamedTuple):
     """What a player does to a stored frame, in this order."""

@@ -70,3 +70,15 @@ def suffer(signal_name, times, tally):
 def hold_the_interpreter():
     print(os.getpid(), flush=True)
     ctypes.PyDLL(None).pause()
+
+
+def thread_pools():
+    """The sizes of the thread pools of OpenCV, ONNX Runtime and BLAS."""
+    import cv2
+    from threadpoolctl import threadpool_info
+
+    from captions import models
+    from captions.video import picture  # noqa: F401
+
+    onnx = models.session(models.SCOUT).get_session_options().intra_op_num_threads
+    return {cv2.getNumThreads(), onnx, *(pool["num_threads"] for pool in threadpool_info())}
