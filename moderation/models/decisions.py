@@ -24,6 +24,16 @@ class Decision(models.Model):
     created = models.DateTimeField(default=timezone.now)
     previous = models.ForeignKey("self", models.CASCADE, null=True, related_name="followers")
     evidence = models.ManyToManyField(Detection, related_name="decisions")
+    # The moment that the person pointed at, where no detection shows it: a `Part` for each line then on screen.
+    parts = models.JSONField(null=True)
 
     def __str__(self) -> str:
         return self.verdict
+
+    @classmethod
+    def not_undone(cls) -> models.QuerySet["Decision"]:
+        return Decision.objects.exclude(verdict=Verdict.UNDONE).exclude(followers__verdict=Verdict.UNDONE)
+
+    @property
+    def video_was_escalated(self) -> bool:
+        return self.not_undone().filter(video=self.video_id, verdict=Verdict.ESCALATED).exists()

@@ -10,7 +10,7 @@ from django.templatetags.static import static
 from captions.errors import VideoError
 from moderation import storage
 from moderation.access.roles import Request
-from moderation.models import Detection, Part, Preview, Video
+from moderation.models import Decision, Detection, Part, Preview, Video
 from moderation.services.media import pictures, previews, stills
 from moderation.web import ranges
 
@@ -38,9 +38,19 @@ def preview(request: Request, uid: UUID) -> HttpResponse:
 
 def picture(request: Request, uid: UUID, pk: int, part: int, kind: str) -> HttpResponseBase:
     detection = get_object_or_404(Detection.objects.select_related("video"), video__uid=uid, pk=pk)
-    if part >= len(detection.parts) or kind not in stills.SIDES:
+    return _part_picture(detection, part, kind)
+
+
+def moment_picture(request: Request, uid: UUID, pk: int, part: int, kind: str) -> HttpResponseBase:
+    decision = get_object_or_404(Decision.objects.select_related("video"), video__uid=uid, pk=pk)
+    return _part_picture(decision, part, kind)
+
+
+def _part_picture(source: Detection | Decision, part: int, kind: str) -> HttpResponseBase:
+    parts = source.parts or []
+    if part >= len(parts) or kind not in stills.SIDES:
         raise Http404
-    return _jpeg(detection.video, detection.parts[part], kind)
+    return _jpeg(source.video, parts[part], kind)
 
 
 def poster(request: Request, uid: UUID) -> HttpResponseBase:
