@@ -41,7 +41,8 @@ class Action(models.TextChoices):
 class AuditEntry(models.Model):
     """Triggers forbid changing or deleting an entry. It names its subject in words, and so outlives it.
 
-    There is no user for a change from the command line.
+    There is no user for a change from the command line, or for one that the site makes by itself. `details` holds the
+    new values, and under "before" those that they replaced. Entries from release 0.2.0 or earlier have no "before".
     """
 
     created = models.DateTimeField(default=timezone.now)
@@ -61,3 +62,11 @@ class AuditEntry(models.Model):
     def record(cls, user: User | None, action: Action, subject: object = "", /, **details: Any) -> Self:
         uid = getattr(subject, "uid", None)
         return cls.objects.create(user=user, action=action, subject=str(subject), subject_uid=uid, details=details)
+
+    @staticmethod
+    def difference(row: object, /, **values: Any) -> dict[str, Any]:
+        """The details of giving a row these values: those that differ, with the old ones. Empty if none differs."""
+        changed = {name: value for name, value in values.items() if value != getattr(row, name)}
+        if not changed:
+            return {}
+        return changed | {"before": {name: getattr(row, name) for name in changed}}

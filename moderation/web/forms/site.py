@@ -6,10 +6,11 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from captions.errors import RecipeError
-from moderation.models import Site
+from moderation.models import Action, AuditEntry, Site, User
+from moderation.web.forms.stale import StaleCheck
 
 
-class SiteForm(forms.ModelForm):  # type: ignore[type-arg]
+class SiteForm(StaleCheck, forms.ModelForm):  # type: ignore[type-arg]
     engine = forms.ChoiceField(
         label=_("Engine"),
         choices=[("", _("Default")), ("easyocr", "EasyOCR")],
@@ -28,8 +29,9 @@ class SiteForm(forms.ModelForm):  # type: ignore[type-arg]
         max_value=10_000,
         required=False,
         help_text=_(
-            "Leave it empty to keep all videos. The days count from a video's last upload, reading or decision. "
-            "A video that waits for a reader or a person is never deleted. Deleting cannot be undone."
+            "Leave it empty to keep all videos. The days count from a video's last change of any kind. "
+            "A video that waits to be read or reviewed, or that no list has checked, is never deleted. "
+            "Deleting cannot be undone."
         ),
     )
 
@@ -46,3 +48,9 @@ class SiteForm(forms.ModelForm):  # type: ignore[type-arg]
             chosen.recipe.check()
         except RecipeError as error:
             self.add_error("languages" if chosen.languages else "engine", str(error))
+
+    def store(self, user: User) -> None:
+        values = {name: self.cleaned_data[name] for name in self.watched}
+        if changes := AuditEntry.difference(Site.objects.get(), **values):
+            Site.objects.update(**values)  # Saving the whole row could turn `revision` back.
+            AuditEntry.record(user, Action.CHANGED_SETTINGS, **changes)

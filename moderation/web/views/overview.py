@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from django.contrib import messages
-from django.db import DatabaseError, transaction
+from django.db import DatabaseError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
@@ -13,7 +13,7 @@ from redis import RedisError
 from moderation.access.problems import Problem
 from moderation.access.roles import Request
 from moderation.api import auth, errors
-from moderation.models import Action, AuditEntry, Scan, ScanStatus, SecondLook, Site
+from moderation.models import Scan, ScanStatus, SecondLook, Site
 from moderation.operations import metrics
 from moderation.queues import live_workers, redis
 from moderation.web import charts
@@ -63,10 +63,7 @@ def prometheus(request: HttpRequest) -> HttpResponse:
 
 def site_settings(request: Request) -> HttpResponse:
     form = SiteForm(request.POST if request.method == "POST" else None, instance=Site.objects.get())
-    if form.is_valid():
-        with transaction.atomic():
-            Site.objects.update(**form.cleaned_data)  # Saving the whole row could turn `revision` back.
-            AuditEntry.record(request.user, Action.CHANGED_SETTINGS, **form.cleaned_data)
+    if form.submit(lambda: form.store(request.user)):
         messages.success(request, _("Saved."))
         return redirect("settings")
     return render(request, "form.html", {"form": form, "title": _("Settings")})
