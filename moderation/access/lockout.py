@@ -4,6 +4,7 @@ from ipaddress import IPv6Address, IPv6Network, ip_address
 
 from axes.models import AccessAttempt
 from django.conf import settings
+from django.db import transaction
 from django.db.models import Sum
 from django.http import HttpRequest
 from django.utils import timezone
@@ -29,10 +30,12 @@ def locked_names() -> set[str]:
     return {source["username"] for source in sources.filter(failures__gte=settings.AXES_FAILURE_LIMIT)}
 
 
+@transaction.atomic
 def unlock(by: User | None, user: User) -> None:
-    lift(user)
-    AuditEntry.record(by, Action.UNLOCKED, user)
+    if lift(user):
+        AuditEntry.record(by, Action.UNLOCKED, user)
 
 
-def lift(user: User) -> None:
-    AccessAttempt.objects.filter(username=user.username).delete()
+def lift(user: User) -> bool:
+    """Forgets the user's wrong passwords, and returns whether there were any."""
+    return AccessAttempt.objects.filter(username=user.username).delete()[0] > 0

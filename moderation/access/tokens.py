@@ -5,11 +5,12 @@ import secrets
 from contextlib import suppress
 from datetime import timedelta
 
+from django.core.exceptions import ValidationError
 from django.db import OperationalError, transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from moderation.models import Action, AuditEntry, Role, Token, User
+from moderation.models import Action, AuditEntry, Role, Site, Token, User
 
 # No person's name can hold a space, so a program never takes a person's place, nor passes for one in the log.
 SUFFIX = " (API)"
@@ -17,8 +18,12 @@ SUFFIX = " (API)"
 USE_PRECISION = timedelta(hours=1)
 
 
-class RoleConflict(Exception):
+class AlreadyIssued(Exception):
     pass
+
+
+def new_prefix() -> str:
+    return f"cw_{secrets.token_hex(4)}"
 
 
 def _hash(secret: str) -> str:
@@ -27,13 +32,19 @@ def _hash(secret: str) -> str:
 
 
 @transaction.atomic
-def issue(issuer: User | None, name: str, role: Role) -> str:
-    """Tokens of one name act as one sender, so that a token can be replaced without losing sight of its uploads."""
+def issue(issuer: User | None, name: str, role: Role, prefix: str = "") -> str:
+    """Tokens of one name act as one sender, so that a token can be replaced without losing sight of its uploads.
+
+    A caller whose request may be repeated chooses the `prefix` beforehand. Each prefix gets only one token.
+    """
+    prefix = prefix or new_prefix()
+    Site.objects.select_for_update(no_key=True).get()
+    if Token.objects.filter(prefix=prefix).exists():
+        raise AlreadyIssued
     user = User.objects.get_or_create(username=name + SUFFIX, defaults={"role": role, "is_program": True})[0]
     if user.role != role:
         message = _("This name already has the role %(role)s. Choose another name.")
-        raise RoleConflict(message % {"role": user.get_role_display()})
-    prefix = f"cw_{secrets.token_hex(4)}"
+        raise ValidationError(message % {"role": user.get_role_display()})
     secret = f"{prefix}_{secrets.token_hex(32)}"
     Token.objects.create(user=user, prefix=prefix, sha256=_hash(secret))
     AuditEntry.record(issuer, Action.CREATED_TOKEN, user, role=role, token=prefix)

@@ -6,6 +6,7 @@ from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.contrib.auth.validators import UnicodeUsernameValidator
 from django.db import models
 from django.utils import timezone
+from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext_lazy as _
 
 from moderation.models.base import Addressable
@@ -44,6 +45,11 @@ class User(Addressable, AbstractBaseUser):
     @property
     def is_admin(self) -> bool:
         return self.role >= Role.ADMIN
+
+    @property
+    def password_version(self) -> str:
+        """Changes with the password, and tells nothing about it."""
+        return salted_hmac("password version", self.password, algorithm="sha256").hexdigest()[:16]
 
 
 class Token(models.Model):

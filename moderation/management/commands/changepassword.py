@@ -1,26 +1,27 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from django.contrib.auth.management.commands import changepassword
-from django.core.management import CommandError
+from django.core.management import BaseCommand
 
 from moderation.access import lockout
-from moderation.models import Action, AuditEntry, User
+from moderation.management.accounts import ask_for_password, find_person
 from moderation.operations import startup
+from moderation.services import people
 
 
-class Command(changepassword.Command):
+class Command(BaseCommand):
+    """Django's own command saves the whole row, and so undoes what an admin changed while it waited at its prompt."""
+
     help = "Sets a person's password, and lifts their lockout."
-    requires_migrations_checks = False
+    requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("username")
 
-    def handle(self, *args: Any, **options: Any) -> str | None:
+    def handle(self, *args: Any, username: str, **options: Any) -> None:
         startup.prepare()
-        if not (user := User.people.filter(username=options["username"]).first()):
-            raise CommandError(f"The user {options['username']} does not exist.")
-        outcome = super().handle(database="default", **options)
-        AuditEntry.record(None, Action.SET_PASSWORD, user)
-        lockout.lift(user)
-        return outcome
+        person = find_person(username)
+        ask_for_password(person)
+        people.save_password(None, person)
+        lockout.lift(person)
+        self.stdout.write(f"The password of {person} is changed.")

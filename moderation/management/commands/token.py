@@ -36,7 +36,7 @@ class Command(BaseCommand):
                 tokens.revoke(None, token)
                 self.stdout.write(f"Revoked {token} of {token.user}.")
         else:
-            form = TokenForm({"name": name, "role": Role[role.upper()]})
+            form = TokenForm({"name": name, "role": Role[role.upper()], "token_prefix": tokens.new_prefix()})
             if not (secret := form.issue(None)):
-                raise CommandError(f"The name will not do. {form.errors['name'][0]}")
+                raise CommandError(f"This name cannot be used. {form.errors['name'][0]}")
             self.stdout.write(secret)

@@ -1,10 +1,10 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from django.core.management import BaseCommand, CommandError
+from django.core.management import BaseCommand
 
 from moderation.access import lockout
-from moderation.models import User
+from moderation.management.accounts import find_person
 from moderation.operations import startup
 
 
@@ -17,7 +17,6 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, username: str, **options: Any) -> None:
         startup.prepare()
-        if not (user := User.people.filter(username=username).first()):
-            raise CommandError(f"The user {username} does not exist.")
-        lockout.unlock(None, user)
-        self.stdout.write(f"{user} can sign in again.")
+        person = find_person(username)
+        lockout.unlock(None, person)
+        self.stdout.write(f"{person} is no longer locked out.")

@@ -1,6 +1,7 @@
 """Refuses a form whose row was changed after the page was loaded, so that nobody undoes a change they never saw."""
 
 from collections.abc import Callable, Sequence
+from datetime import datetime
 from typing import Any
 
 from django import forms
@@ -8,11 +9,12 @@ from django.core import signing
 from django.db import transaction
 from django.db.models import Model
 from django.shortcuts import get_object_or_404
-from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy as _
 
 from moderation.models import Site
 from moderation.web.audit import describe
 
+OUT_OF_DATE = _("Nothing was saved, because the page was out of date. Try again.")
 _signer = signing.Signer(salt="stale form")
 
 
@@ -22,7 +24,7 @@ class StaleCheck(forms.BaseForm):
     The page must render the hidden fields, and the view must save through `submit`.
     """
 
-    # The attributes of the row to compare, each a JSON value. By default, those that the form has a field for.
+    # The attributes of the row to compare. By default, those that the form has a field for.
     watched: Sequence[str] = ()
     instance: Any
 
@@ -56,7 +58,8 @@ class StaleCheck(forms.BaseForm):
         return message % {"changes": changes}
 
     def _values(self, row: Model) -> dict[str, Any]:
-        return {name: getattr(row, name) for name in self.watched}
+        values = {name: getattr(row, name) for name in self.watched}
+        return {name: value.isoformat() if isinstance(value, datetime) else value for name, value in values.items()}
 
     def _check(self, row: Model) -> None:
         now = self._values(row)
@@ -66,7 +69,7 @@ class StaleCheck(forms.BaseForm):
             seen = {}
         if seen.keys() != now.keys():
             self._show(now, changed=now)
-            raise forms.ValidationError(_("Nothing was saved, because the page was out of date. Try again."))
+            raise forms.ValidationError(OUT_OF_DATE)
         changed = {name: value for name, value in now.items() if value != seen[name]}
         # A form that agrees with each change undoes nothing. So it can be sent again when its answer was lost.
         if any(value != self.cleaned_data.get(name, seen[name]) for name, value in changed.items()):
@@ -84,3 +87,8 @@ class ActionForm(StaleCheck, forms.Form):
     def __init__(self, instance: Model, data: Any = None) -> None:
         self.instance = instance
         super().__init__(data)
+
+    @property
+    def refusal(self) -> str:
+        """Why `submit` did nothing."""
+        return str(next(iter(self.non_field_errors()), OUT_OF_DATE))

@@ -14,6 +14,7 @@ from django.utils.translation import gettext as _
 
 from moderation.access.roles import Request
 from moderation.models import Action, AuditEntry, Role, Site, User
+from moderation.services import people
 from moderation.web.forms.people import FirstAdminForm
 
 
@@ -23,7 +24,7 @@ def setup_token() -> str:
 
 @transaction.atomic
 def setup(request: HttpRequest, token: str) -> HttpResponse:
-    Site.objects.select_for_update().get()  # So that the link makes one admin, however many use it at once.
+    Site.objects.select_for_update(no_key=True).get()  # So that the link makes one admin, however many use it at once.
     if User.people.exists():
         return redirect("home")
     if not constant_time_compare(token, setup_token()):
@@ -51,8 +52,8 @@ def home(request: Request) -> HttpResponse:
 def password(request: Request) -> HttpResponse:
     form = PasswordChangeForm(request.user, request.POST or None)
     if form.is_valid():
-        update_session_auth_hash(request, form.save())
-        AuditEntry.record(request.user, Action.SET_PASSWORD, request.user)
+        people.save_password(request.user, form.save(commit=False))
+        update_session_auth_hash(request, request.user)
         messages.success(request, _("The password is changed."))
         return redirect("home")
     return render(request, "form.html", {"form": form, "title": _("Change password")})

@@ -1,12 +1,14 @@
 """What connects a platform: its tokens, its webhooks, and the API's reference."""
 
+from collections.abc import Callable
+from copy import copy
+from functools import wraps
 from uuid import UUID
 
 from django.contrib import messages
 from django.db.models import F
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
@@ -14,8 +16,14 @@ from moderation import webhooks
 from moderation.access import tokens
 from moderation.access.middleware import POLICY
 from moderation.access.roles import Request
-from moderation.models import Outcome, Token
-from moderation.web.forms.integrations import EndpointForm, TokenForm
+from moderation.models import Endpoint, Outcome, Token
+from moderation.web.forms.integrations import (
+    DeleteEndpointForm,
+    EndpointForm,
+    NewEndpointForm,
+    ReplaceSecretForm,
+    TokenForm,
+)
 from moderation.web.paging import paginate
 from moderation.web.views.terms import ticked
 
@@ -28,8 +36,16 @@ def reference(request: HttpRequest) -> HttpResponse:
 
 def token_list(request: Request) -> HttpResponse:
     form = TokenForm(request.POST or None)
-    # Shown in this answer and not after a redirect, which would store it in the session.
-    secret = form.issue(request.user)
+    try:
+        # Shown in this answer and not after a redirect, which would store it in the session.
+        secret = form.issue(request.user)
+    except tokens.AlreadyIssued:
+        message = _(
+            "The token %(prefix)s… was already created, and cannot be shown again. "
+            "If you did not copy it, revoke it and create another."
+        )
+        messages.error(request, message % {"prefix": form.cleaned_data["token_prefix"]})
+        return redirect("tokens")
     rows = Token.objects.select_related("user").order_by(F("revoked").desc(nulls_first=True), "-pk")
     context = {"form": TokenForm() if secret else form, "secret": secret, "page": paginate(request, rows)}
     return render(request, "integrations/tokens.html", context)
@@ -43,10 +59,9 @@ def revoke(request: Request, pk: int) -> HttpResponse:
 
 
 def endpoints(request: Request) -> HttpResponse:
-    form = EndpointForm(request.POST or None)
-    del form.fields["active"]
-    if form.is_valid():
-        return redirect(webhooks.add_endpoint(request.user, form.cleaned_data["url"]))
+    form = NewEndpointForm(request.POST or None)
+    if form.is_valid() and (added := form.add(request.user)):
+        return redirect(added)
     rows = [
         (row, *(row.deliveries.filter(outcome=outcome).count() for outcome in (Outcome.PENDING, Outcome.FAILED)))
         for row in webhooks.listeners()
@@ -54,19 +69,35 @@ def endpoints(request: Request) -> HttpResponse:
     return render(request, "integrations/endpoints.html", {"form": form, "rows": rows})
 
 
-def endpoint(request: Request, uid: UUID) -> HttpResponse:
-    row = get_object_or_404(webhooks.listeners(), uid=uid)
-    form = EndpointForm(request.POST or None, initial={"url": row.url, "active": row.active})
-    if form.is_valid():
-        webhooks.change_endpoint(request.user, row, **form.cleaned_data)
+def _with_endpoint(view: Callable[[Request, Endpoint], HttpResponse]) -> Callable[[Request, UUID], HttpResponse]:
+    """Hands a view its webhook. If a colleague has deleted that, it says so."""
+
+    @wraps(view)
+    def find(request: Request, uid: UUID) -> HttpResponse:
+        row = get_object_or_404(Endpoint, uid=uid)
+        if row.deleted:
+            messages.error(request, _("This webhook has been deleted."))
+            return redirect("endpoints")
+        return view(request, row)
+
+    return find
+
+
+@_with_endpoint
+def endpoint(request: Request, row: Endpoint) -> HttpResponse:
+    # A form writes what was entered into its instance, and the rest of the page must show what is stored.
+    form = EndpointForm(request.POST or None, instance=copy(row))
+    edited = form.instance
+    if form.submit(lambda: webhooks.change_endpoint(request.user, row, url=edited.url, active=edited.active)):
         messages.success(request, _("Saved."))
         return redirect(row)
     deliveries = row.deliveries.select_related("video").order_by("-pk")
-    if outcome := request.GET.get("outcome"):
+    if (outcome := request.GET.get("outcome")) in Outcome.values:
         deliveries = deliveries.filter(outcome=outcome)
     context = {
         "endpoint": row,
         "form": form,
+        "secret_form": ReplaceSecretForm(row),
         "outcomes": Outcome.choices,
         "page": paginate(request, deliveries.defer("body"), size=25),
         "any_failed": row.deliveries.filter(outcome=Outcome.FAILED).exists(),
@@ -81,29 +112,35 @@ def delivery(request: Request, uid: UUID, pk: int) -> HttpResponse:
 
 
 @require_POST
-def send(request: Request, uid: UUID) -> HttpResponse:
+@_with_endpoint
+def send(request: Request, row: Endpoint) -> HttpResponse:
     """Sends a test, one message again, or all that were given up."""
-    row = get_object_or_404(webhooks.listeners(), uid=uid)
     if "test" in request.POST:
         webhooks.send_test(row)
     elif "failed" in request.POST:
         webhooks.resend(row.deliveries.filter(outcome=Outcome.FAILED))
     else:
         webhooks.resend(row.deliveries.filter(pk__in=ticked(request)))
-    return redirect(reverse("endpoint", args=[uid]))
-
-
-@require_POST
-def rotate_secret(request: Request, uid: UUID) -> HttpResponse:
-    row = get_object_or_404(webhooks.listeners(), uid=uid)
-    webhooks.rotate_secret(request.user, row)
-    messages.success(request, _("There is a new secret. The old one also signs for one more day."))
     return redirect(row)
 
 
 @require_POST
-def delete_endpoint(request: Request, uid: UUID) -> HttpResponse:
-    row = get_object_or_404(webhooks.listeners(), uid=uid)
-    webhooks.delete_endpoint(request.user, row)
+@_with_endpoint
+def rotate_secret(request: Request, row: Endpoint) -> HttpResponse:
+    form = ReplaceSecretForm(row, request.POST)
+    if form.submit(lambda: webhooks.rotate_secret(request.user, row)):
+        messages.success(request, _("There is a new secret. The old one also signs for one more day."))
+    else:
+        messages.error(request, form.refusal)
+    return redirect(row)
+
+
+@require_POST
+@_with_endpoint
+def delete_endpoint(request: Request, row: Endpoint) -> HttpResponse:
+    form = DeleteEndpointForm(row, request.POST)
+    if not form.submit(lambda: webhooks.delete_endpoint(request.user, row)):
+        messages.error(request, form.refusal)
+        return redirect(row)
     messages.success(request, _("Deleted %(name)s.") % {"name": row})
     return redirect("endpoints")

@@ -4,8 +4,7 @@ from uuid import UUID
 
 from django.contrib import messages
 from django.contrib.auth import update_session_auth_hash
-from django.contrib.auth.forms import SetPasswordForm
-from django.db import transaction
+from django.core.exceptions import ValidationError
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
@@ -13,10 +12,11 @@ from django.views.decorators.http import require_POST
 
 from moderation.access import lockout
 from moderation.access.roles import Request
-from moderation.models import Action, AuditEntry, User
+from moderation.models import User
+from moderation.services import people
 from moderation.web import spreadsheet
 from moderation.web.audit import AuditFilter, actor, details
-from moderation.web.forms.people import NewUserForm, UserForm
+from moderation.web.forms.people import NewUserForm, ResetPasswordForm, UserForm
 from moderation.web.paging import paginate
 
 
@@ -24,11 +24,14 @@ def index(request: Request) -> HttpResponse:
     form = NewUserForm(request.POST or None)
     form.fields["username"].widget.attrs["autofocus"] = False
     if form.is_valid():
-        with transaction.atomic():
-            user = form.save()
-            AuditEntry.record(request.user, Action.CREATED_USER, user, role=user.role)
-        messages.success(request, _("%(name)s can now sign in.") % {"name": user})
-        return redirect("people")
+        person = form.save(commit=False)
+        try:
+            people.add(request.user, person)
+        except ValidationError as error:
+            form.add_error(None, error)
+        else:
+            messages.success(request, _("%(name)s can now sign in.") % {"name": person})
+            return redirect("people")
     page = paginate(request, User.people.order_by("-is_active", "username"))
     return render(request, "people/index.html", {"form": form, "page": page, "locked": lockout.locked_names()})
 
@@ -36,21 +39,17 @@ def index(request: Request) -> HttpResponse:
 def edit(request: Request, uid: UUID) -> HttpResponse:
     person = get_object_or_404(User.people, uid=uid)
     form = UserForm(request.POST if "role" in request.POST else None, instance=person)
-    password_form = SetPasswordForm(person, request.POST if "new_password1" in request.POST else None)
-    # This is also what keeps at least one admin.
-    if form.is_bound and person == request.user and form.has_changed():
-        form.add_error(None, _("Ask another admin to change your own role or access."))
-    if form.is_valid():
-        with transaction.atomic():
-            form.save()
-            AuditEntry.record(request.user, Action.CHANGED_USER, person, **form.cleaned_data)
-    elif password_form.is_valid():
-        update_session_auth_hash(request, password_form.save())
-        AuditEntry.record(request.user, Action.SET_PASSWORD, person)
+    password_form = ResetPasswordForm(person, request.POST if "new_password1" in request.POST else None)
+    if password_form.is_valid():
+        password_form.save(commit=False)  # Hashing is slow, so it is done before the lock is taken.
+    if form.submit(lambda: people.change(request.user, person, person.role, person.is_active)):
+        messages.success(request, _("Saved."))
+    elif password_form.submit(lambda: people.save_password(request.user, person)):
+        update_session_auth_hash(request, person)
         lockout.lift(person)
+        messages.success(request, _("The password is changed."))
     else:
         return render(request, "people/edit.html", {"person": person, "form": form, "password_form": password_form})
-    messages.success(request, _("Saved."))
     return redirect("people")
 
 
@@ -58,7 +57,7 @@ def edit(request: Request, uid: UUID) -> HttpResponse:
 def unlock(request: Request, uid: UUID) -> HttpResponse:
     person = get_object_or_404(User.people, uid=uid)
     lockout.unlock(request.user, person)
-    messages.success(request, _("%(name)s can now sign in.") % {"name": person})
+    messages.success(request, _("%(name)s is no longer locked out.") % {"name": person})
     return redirect("people")
 
 

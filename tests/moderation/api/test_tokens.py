@@ -12,6 +12,7 @@ from moderation.access import tokens
 from moderation.models import AuditEntry, Role, Token, User
 from moderation.web.views.accounts import setup_token
 from tests.helpers.calling import Caller
+from tests.helpers.forms import submit
 
 UPLOADERS = {"upload_video", "list_videos", "get_video", "list_uploads"}
 MODERATORS = {
@@ -55,7 +56,7 @@ def test_the_command_issues_lists_and_revokes(site):
 
 
 def test_the_page_shows_a_token_once_and_stores_it_nowhere(admin):
-    page = admin.post(reverse("tokens"), {"name": "partner", "role": Role.UPLOADER}).text
+    page = submit(admin, reverse("tokens"), name="partner").text
     secret = re.search(r"cw_\w{8}_\w+", page)[0]
     stored = serialize("json", [*Token.objects.all(), *AuditEntry.objects.all()]) + str(dict(admin.session))
     assert secret[12:] not in stored + admin.get(reverse("tokens")).text
