@@ -1,4 +1,8 @@
-"""Why a video cannot be read. Each message is a sentence for the user."""
+"""Why a video cannot be read.
+
+A message, like a `Reading.reason`, is made of whole English sentences. Technical detail goes in brackets, or after a
+colon at the end. The site translates each sentence and leaves that detail out: see moderation/web/reasons.py.
+"""
 
 
 class VideoError(Exception):

@@ -6,6 +6,8 @@ from typing import NamedTuple
 from captions.errors import FrameTooLarge, TooLarge, TooLong
 
 GIB = 2**30
+BYTE_UNITS = {"GiB": GIB, "MiB": 2**20, "bytes": 1}
+TIME_UNITS = {"hour": 3600, "minute": 60, "second": 1}
 
 
 class Limits(NamedTuple):
@@ -13,12 +15,12 @@ class Limits(NamedTuple):
 
     upload_bytes: int = 8 * GIB
     seconds: int = 12 * 3600
-    # Pixels. The wider kind of 8K, either way up.
+    # Pixels. The wider kind of 8K, landscape or portrait.
     long_side: int = 8192
     short_side: int = 4320
     # What one reader may hold. 8K video takes 1 GiB or more, and PyTorch with EasyOCR a few.
     memory_bytes: int = 6 * GIB
-    # How long a reader may go without a step forward. The slowest step, a full page of text, takes about 15.
+    # How long a reader may go without progress. The slowest step, a full page of text, takes about 15.
     stall_seconds: int = 30
 
     def check_size(self, size: int) -> None:
@@ -40,7 +42,8 @@ def limits() -> Limits:
     """Raises ValueError if a variable holds no whole number above zero."""
     values = {}
     for field in Limits._fields:
-        if text := os.environ.get(name := f"CAPTIONWATCH_MAX_{field.upper()}"):
+        name = f"CAPTIONWATCH_MAX_{field.upper()}"
+        if text := os.environ.get(name):
             if not text.isdecimal() or not int(text):
                 raise ValueError(f"{name} must be a whole number above zero, not {text!r}.")
             values[field] = int(text)
@@ -48,10 +51,16 @@ def limits() -> Limits:
 
 
 def in_bytes(size: int) -> str:
-    unit, name = next(pair for pair in ((GIB, "GiB"), (2**20, "MiB"), (1, "bytes")) if not size % pair[0])
-    return f"{size // unit:,} {name}"
+    count, unit = _in_largest_unit(size, BYTE_UNITS)
+    return f"{count:,} {unit}"
 
 
 def _in_time(seconds: int) -> str:
-    unit, name = next(pair for pair in ((3600, "hour"), (60, "minute"), (1, "second")) if not seconds % pair[0])
-    return f"{seconds // unit} {name}{'s' * (seconds != unit)}"
+    count, unit = _in_largest_unit(seconds, TIME_UNITS)
+    return f"1 {unit}" if count == 1 else f"{count} {unit}s"
+
+
+def _in_largest_unit(amount: int, units: dict[str, int]) -> tuple[int, str]:
+    """The first of the units that divides the amount exactly."""
+    unit = next(name for name, size in units.items() if amount % size == 0)
+    return amount // units[unit], unit

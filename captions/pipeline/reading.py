@@ -1,4 +1,9 @@
-"""Reads a whole file: every video stream and every subtitle track."""
+"""Reads a whole file: every video stream and every subtitle track.
+
+The file is first checked against the limits and for damage. Then each video stream is decoded in one thread, while
+another finds, tracks and reads its lines of text. Subtitle tracks come last. Whatever was not read gives
+the reading a `reason`.
+"""
 
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
@@ -6,26 +11,22 @@ from pathlib import Path
 from queue import Queue
 from threading import Event, Thread
 
-import cv2
-
 from captions.caption import Caption, Reading
 from captions.errors import VideoError
+from captions.pipeline.parts import tracker_for
 from captions.pipeline.recipe import Recipe
 from captions.pipeline.subtitle_tracks import read_tracks
 from captions.tracking.assembling import assemble
-from captions.tracking.tracker import Scan
 from captions.video.decoding import Decoder, probe
 from captions.video.opening import open_video
 from captions.video.picture import Picture
 from captions.video.survey import survey
 
-AHEAD_PIXELS = 30_000_000  # Decoded frames that may wait for the scan: 14 at 1080p.
-MOST_STREAMS = 16
+AHEAD_PIXELS = 30_000_000  # Decoded frames that may wait for the tracker: 14 at 1080p.
+AHEAD_FRAMES = 30  # The same limit for small frames. More would not make reading faster.
+MAX_STREAMS = 16  # Each costs a pass through the file. A file with more is reported as not fully read.
 # A clip that was trimmed without encoding it again hides the frames up to the next key frame, at each end.
 HIDDEN_SECONDS = 30
-
-# Its pool only gets in the way of the small operations here.
-cv2.setNumThreads(1)
 
 
 def _ahead(pictures: Iterator[Picture]) -> Generator[Picture, None, None]:
@@ -38,7 +39,7 @@ def _ahead(pictures: Iterator[Picture]) -> Generator[Picture, None, None]:
             for picture in pictures:
                 if stop.is_set():
                     break
-                queue.maxsize = min(30, 1 + AHEAD_PIXELS // picture.box.area)
+                queue.maxsize = min(AHEAD_FRAMES, 1 + AHEAD_PIXELS // picture.box.area)
                 queue.put(picture)
             queue.put(None)
         except BaseException as error:
@@ -51,7 +52,7 @@ def _ahead(pictures: Iterator[Picture]) -> Generator[Picture, None, None]:
             yield item
             item = queue.get()
     finally:
-        # The file must stay open until the thread has let go of it.
+        # The file must stay open until the thread has stopped using it.
         stop.set()
         while isinstance(item, Picture):
             item = queue.get()
@@ -62,7 +63,7 @@ def _ahead(pictures: Iterator[Picture]) -> Generator[Picture, None, None]:
 def _read_stream(
     decoder: Decoder, index: int, recipe: Recipe, reading: Reading, progress: Callable[[float], None]
 ) -> None:
-    scan, last = Scan(recipe), None
+    tracker, last = tracker_for(recipe), None
 
     def watched(pictures: Iterator[Picture]) -> Iterator[Picture]:
         nonlocal last
@@ -70,8 +71,8 @@ def _read_stream(
             progress(decoder.share_read)
             yield last
 
-    with closing(_ahead(decoder.pictures(scan.interval))) as pictures:
-        for line in assemble(scan.tracks(watched(pictures)), index):
+    with closing(_ahead(decoder.pictures(tracker.interval))) as pictures:
+        for line in assemble(tracker.tracks(watched(pictures)), index):
             if isinstance(line, Caption):
                 reading.captions.append(line)
             else:
@@ -79,10 +80,9 @@ def _read_stream(
     if last is None:
         raise VideoError("No frame can be decoded.")
     reading.duration = max(reading.duration, round(last.time + last.duration, 3))
-    crowded = (
-        "" if scan.overrun is None else f"From {scan.overrun:.1f} s on there is too much changing text to read all."
-    )
-    reading.reason = reading.reason or decoder.damage or crowded
+    reading.reason = reading.reason or decoder.damage
+    if tracker.overrun is not None and reading.complete:
+        reading.reason = f"From {tracker.overrun:.1f} s on there is too much changing text to read all."
 
 
 def read(
@@ -106,7 +106,7 @@ def read(
     with open_video(path) as container:
         streams, has_subtitles = len(container.streams.video), bool(container.streams.subtitles)
     origin = 0.0
-    for index in range(min(streams, MOST_STREAMS)):
+    for index in range(min(streams, MAX_STREAMS)):
 
         def report(share: float, done: int = index) -> None:
             if progress:
@@ -116,11 +116,12 @@ def read(
             try:
                 decoder = Decoder(container, index)
                 _read_stream(decoder, index, recipe, reading, report)
-                origin = origin if index else decoder.origin or 0
+                if index == 0:
+                    origin = decoder.origin or 0
             except VideoError as error:
                 reading.reason = reading.reason or f"Video stream {index + 1} was not read. {error}"
-    if streams > MOST_STREAMS:
-        reading.reason = f"Only the first {MOST_STREAMS} of {streams} video streams were read."
+    if streams > MAX_STREAMS:
+        reading.reason = f"Only the first {MAX_STREAMS} of {streams} video streams were read."
     reading.reason = reading.reason or whole.damage
     if whole.seconds > reading.duration + HIDDEN_SECONDS and reading.complete:
         reading.reason = f"The file holds {whole.seconds:.0f} s of video, but shows only {reading.duration:.0f} s."

@@ -1,13 +1,16 @@
-"""Gives the frames of a video as a player would show them, and notes any damage."""
+"""Gives the frames of a video as a player would show them, and notes any damage.
+
+Packets are decoded in order. A frame that no other depends on is skipped if the frames around it are close enough in
+time. Timestamps become times that start at zero and always rise, also where they are missing or start again. Decoding
+continues past errors: the first one, raised or only logged by FFmpeg, is kept as the stream's `damage`.
+"""
 
 import logging
-import os
 import re
 from bisect import bisect, insort
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain, pairwise
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import av
@@ -22,12 +25,17 @@ from captions.process.isolation import pulse
 from captions.video.opening import Source, declared_duration, decoder_options, open_video, packets, video_streams
 from captions.video.picture import Display, Image, Picture
 
-# Errors that FFmpeg logs about sound files, although every frame comes out whole.
+# Errors that FFmpeg logs about undamaged files, although every frame comes out whole.
 HARMLESS = ("SEI", "mmco", "co located POCs", "number of reference frames", "APP fields", "chapter")
-DAMAGED = "The video is damaged or cut short"
 USUAL_DURATION = 0.04  # Seconds of a frame that states none.
-# Where broadcast recordings are joined, the clock leaps. A step this many times the one before is such a leap.
-JUMP = 1000
+# Where broadcast recordings are joined, the clock jumps. A step this many times the one before is such a jump.
+JUMP_RATIO = 1000
+# A timestamp this far before the previous frame's means that the clock started again, not that frames are out of order.
+RESTART_SECONDS = 1
+GAP_TOLERANCE = 1.01  # A gap between frames may exceed the longest allowed by this factor, as timestamps are rounded.
+REORDER_FRAMES = 64  # Timestamps kept to find a frame's neighbours. Codecs reorder far fewer frames: H.264 at most 16.
+MAX_STRETCH = 8  # A pixel aspect ratio beyond this, either way, is taken as a wrong header.
+MID_GREY = 128
 OVERSIZE = re.compile(r"Picture size (\d+)x(\d+)")  # How FFmpeg's log refuses a frame.
 
 
@@ -46,9 +54,12 @@ class Info(NamedTuple):
     duration: float | None
 
 
-def complaint_in(log: Iterable[tuple[int, str, str]]) -> str:
-    errors = (message.strip() for level, _, message in log if level <= av.logging.ERROR)
-    return next((f"{DAMAGED} ({error})" for error in errors if not any(word in error for word in HARMLESS)), "")
+def first_error(log: Iterable[tuple[int, str, str]]) -> str | None:
+    """The first message in FFmpeg's log that means damage."""
+    for level, _, message in log:
+        if level <= av.logging.ERROR and not any(word in message for word in HARMLESS):
+            return message.strip()
+    return None
 
 
 class Length:
@@ -60,12 +71,16 @@ class Length:
         self._may_jump = bool(container.format.flags & av.format.Flags.ts_discont.value)  # type: ignore[operator]
 
     def add(self, stamp: float | None, duration: float) -> None:
-        if self._stamp is not None or stamp is None:
-            step = 0.0 if stamp is None or self._stamp is None else stamp - self._stamp
-            jumps = self._may_jump and 0 < JUMP * self._step < step
-            self._step = self._step if jumps else step if step > 0 else duration or USUAL_DURATION
-            self.seconds += self._step
-        self._stamp = stamp
+        previous, self._stamp = self._stamp, stamp
+        if previous is None and stamp is not None:
+            return  # The first timestamp only says where to count from.
+        step = 0.0 if stamp is None or previous is None else stamp - previous
+        jumps = self._may_jump and 0 < JUMP_RATIO * self._step < step
+        if step <= 0:
+            self._step = duration or USUAL_DURATION
+        elif not jumps:
+            self._step = step
+        self.seconds += self._step
 
 
 class Decoder:
@@ -101,13 +116,7 @@ class Decoder:
             if not self._fits(frame.width, frame.height):
                 continue
             duration = float(frame.duration * (self.stream.time_base or 0)) or USUAL_DURATION
-            following = previous.time + previous.duration if previous else 0.0
-            stamp = None if frame.pts is None else float(frame.pts * (self.stream.time_base or 0))
-            if stamp is not None and (self.origin is None or (previous and stamp - self.origin < previous.time - 1)):
-                self.origin = stamp - following  # The start, or joined recordings whose clock starts again.
-            self.time = following if stamp is None else stamp - (self.origin or 0)
-            if previous and self.time <= previous.time:
-                self.time = following
+            self.time = self._time_of(frame, previous)
             length.add(self.time, duration)
             try:
                 self._limits.check_length(length.seconds)
@@ -118,52 +127,64 @@ class Decoder:
             yield previous
         entries = self.stream.index_entries
         if len(entries) and entries[-1].pos + entries[-1].size > self._size:
-            self._note("The file is cut short")
+            self._note(f"The file is cut short at about {self.time:.1f} s.")
+
+    def _time_of(self, frame: av.VideoFrame, previous: Picture | None) -> float:
+        """Seconds from the start, and always later than the previous frame."""
+        expected = previous.time + previous.duration if previous else 0.0
+        if frame.pts is None:
+            return expected
+        stamp = float(frame.pts * (self.stream.time_base or 0))
+        if self.origin is None or (previous and stamp - self.origin < previous.time - RESTART_SECONDS):
+            self.origin = stamp - expected
+        time = stamp - self.origin
+        return expected if previous and time <= previous.time else time
 
     def _note(self, damage: str) -> None:
-        self.damage = self.damage or f"{damage} at about {self.time:.1f} s."
+        self.damage = self.damage or damage
 
     def _fits(self, width: int, height: int) -> bool:
         try:
             self._limits.check_frame(width, height)
         except FrameTooLarge as error:
-            if not self._oversize:  # A change of size often comes with lesser complaints.
+            if not self._oversize:  # A change of size often comes with less important errors.
                 self.damage, self._oversize = "", error
-            self._note(str(error).removesuffix("."))
+            self._note(f"{str(error).removesuffix('.')} at about {self.time:.1f} s.")
             return False
         return True
 
     @contextmanager
-    def _watched(self) -> Iterator[None]:
-        failure = ""
+    def _noting_errors(self) -> Iterator[None]:
+        failure = None
         with av.logging.Capture() as log:
             try:
                 yield
             except av.FFmpegError as error:
-                failure = f"{DAMAGED} ({error.strerror})"
+                failure = error.strerror
         for *_, message in log:
             if size := OVERSIZE.match(message):
                 self._fits(int(size[1]), int(size[2]))
-        if failure or (log and (failure := complaint_in(log))):
-            self._note(failure)
+        failure = failure or first_error(log)
+        if failure is not None:
+            self._note(f"The video is damaged or cut short ({failure}) at about {self.time:.1f} s.")
 
     def _packets(self) -> Iterator["av.Packet[av.VideoStream]"]:
         ours = packets(self.container, [self.stream])
         while True:
             packet, before = None, self._position
-            with self._watched():
+            with self._noting_errors():
                 packet = next(ours, None)
             if packet is None:
                 break
             self._position = packet.pos or before
             if packet.is_corrupt:
-                self._note(DAMAGED)
+                self._note(f"The video is damaged or cut short at about {self.time:.1f} s.")
             if packet.size:
                 yield packet
 
     def _frames(self, longest_gap: float) -> Iterator[av.VideoFrame]:
         codec = self.stream.codec_context
-        gap = longest_gap / float(self.stream.time_base or 1) * 1.01
+        gap = longest_gap / float(self.stream.time_base or 1) * GAP_TOLERANCE
         decoded: list[int] = []
         if longest_gap:
             codec.options["skip_loop_filter"] = "bidir"  # Smoothing B-frames does nothing for text.
@@ -172,38 +193,42 @@ class Decoder:
             if packet is not None and following is not None and packet.pts is not None and longest_gap:
                 # Packets come in the order of decoding, so a frame's neighbours in time have come before it.
                 place = bisect(decoded, packet.pts)
-                spare = 0 < place < len(decoded) and decoded[place] - decoded[place - 1] <= gap
-                codec.skip_frame = "NONREF" if spare else "DEFAULT"
-                if not spare:
+                skippable = 0 < place < len(decoded) and decoded[place] - decoded[place - 1] <= gap
+                codec.skip_frame = "NONREF" if skippable else "DEFAULT"
+                if not skippable:
                     insort(decoded, packet.pts)
-                    del decoded[:-64]
+                    del decoded[:-REORDER_FRAMES]
             else:
                 codec.skip_frame = "DEFAULT"
             frames = []
-            with self._watched():
+            with self._noting_errors():
                 frames = codec.decode(packet)
             yield from frames
 
     def _planes(self, frame: av.VideoFrame) -> list[Image]:
         if frame.format.has_palette or any(component.is_alpha for component in frame.format.components):
             # On grey, both dark and light text show where a picture is transparent.
-            bgra = frame.to_ndarray(format="bgra").astype(np.int32)
-            flat = (bgra[..., :3] - 128) * bgra[..., 3:] // 255 + 128
+            bgra = frame.to_ndarray(format="bgra", threads=1).astype(np.int32)
+            colour, alpha = bgra[..., :3], bgra[..., 3:]
+            flat = (colour - MID_GREY) * alpha // 255 + MID_GREY
             frame = av.VideoFrame.from_ndarray(flat.astype(np.uint8), "bgr24")
         video_range = ColorRange.MPEG if frame.color_range == ColorRange.JPEG else None
-        planes: Any = self._reformatter.reformat(frame, format="yuv420p", dst_color_range=video_range).planes
+        # By default PyAV starts a thread for each core of the machine, whatever the container's quota.
+        planes: Any = self._reformatter.reformat(frame, format="yuv420p", dst_color_range=video_range, threads=1).planes
         return [np.frombuffer(p, np.uint8).reshape(p.height, p.line_size)[:, : p.width] for p in planes]
 
     def _display(self, frame: av.VideoFrame) -> Display:
         size = (frame.width, frame.height)
         if size not in self._displays:
             matrix = frame.side_data.get("DISPLAYMATRIX")
+            # The matrix maps a stored (x, y) to the shown (a·x + c·y, b·x + d·y).
             a, b, _, c, d = np.frombuffer(matrix, np.int32, 5).tolist() if matrix else (1, 0, 0, 0, 1)
             turned = abs(b) > abs(a)
-            # The container's word counts for the first size; after a change, only the codec knows.
+            # The container states the ratio for the first size. After a change, only the codec knows it.
             shape = (self.stream.codec_context if self._displays else self.stream).sample_aspect_ratio
-            stretch = float(shape) if shape and 1 / 8 <= shape <= 8 else 1.0
-            self._displays[size] = Display(False, stretch, turned, (c if turned else a) < 0, (b if turned else d) < 0)
+            stretch = float(shape) if shape and 1 / MAX_STRETCH <= shape <= MAX_STRETCH else 1.0
+            x_sign, y_sign = (c, b) if turned else (a, d)
+            self._displays[size] = Display(stretch=stretch, transpose=turned, flip_x=x_sign < 0, flip_y=y_sign < 0)
         return self._displays[size]._replace(interlaced=frame.interlaced_frame)
 
     def first(self) -> Picture:
@@ -215,8 +240,6 @@ class Decoder:
 
 def probe(path: Source) -> Info:
     """The size of the first frame as shown. Raises VideoError if there is none, or it or the file is too large."""
-    if isinstance(path, str | Path) and os.path.isfile(path):  # noqa: PTH113 (Path.is_file can raise)
-        limits().check_size(Path(path).stat().st_size)
     with open_video(path) as container:
         box = Decoder(container).first().box
         return Info(box.width, box.height, declared_duration(container))

@@ -1,4 +1,8 @@
-"""Opens a video so that FFmpeg reads nothing but that file, and allocates no frame past the limits."""
+"""Opens a video so that FFmpeg reads nothing but that file, and allocates no frame past the limits.
+
+FFmpeg gets an open file without a name, a fixed list of demuxers and no protocols. So it judges by content alone, and
+neither a file's name nor its content can make it open a URL or another file.
+"""
 
 import os
 from collections.abc import Iterable, Iterator
@@ -21,51 +25,61 @@ FORMATS = (
     "gif,gif_pipe,apng,png_pipe,mjpeg,jpeg_pipe,webp_pipe,bmp_pipe,tiff_pipe,mp3,wav,flac,aac"
 )
 PADDING = 128  # Pixels by which a codec may round up each side of a frame.
+MAX_PIXELS_OPTION = 2**31 - 1  # The highest value that FFmpeg accepts for `max_pixels`.
 Source = str | Path | IO[bytes]
 
 
 @contextmanager
-def open_video(source: Source, **options: str) -> Iterator[InputContainer]:
-    """A file that is open already is left so, and its OSErrors are its owner's to explain."""
+def open_file(source: Source) -> Iterator[IO[bytes]]:
+    """The file, at its start. One that is open already stays open, and its owner handles its OSErrors and its size."""
     with ExitStack() as stack:
         if isinstance(source, str | Path):
             try:
-                # FFmpeg gets no name, so that it judges by content alone and takes no name for a URL or a pattern.
+                # Opened by descriptor, so that the file object has no name for FFmpeg to see.
                 source = stack.enter_context(os.fdopen(os.open(source, os.O_RDONLY), "rb"))
             except OSError as error:
                 raise VideoError(f"The file cannot be opened: {error.strerror}.") from error
+            limits().check_size(os.fstat(source.fileno()).st_size)
         if not source.seekable():
             raise VideoError("The file is a pipe or a device, which cannot be read twice.")
         if not source.seek(0, os.SEEK_END):
             raise VideoError("The file is empty.")
         source.seek(0)
-        options |= {"format_whitelist": FORMATS, "protocol_whitelist": "none"}
+        yield source
+
+
+@contextmanager
+def open_video(source: Source, **options: str) -> Iterator[InputContainer]:
+    """Raises VideoError unless the file has a video stream. `options` are for FFmpeg's demuxer."""
+    options |= {"format_whitelist": FORMATS, "protocol_whitelist": "none"}
+    with open_file(source) as file:
         try:
             # Opening decodes a few frames already.
             container = av.open(
-                source, "r", options=decoder_options(), container_options=options, metadata_errors="ignore"
+                file, "r", options=decoder_options(), container_options=options, metadata_errors="ignore"
             )
         except av.FFmpegError as error:
             raise VideoError("The file is not a video in a supported format, or its header is damaged.") from error
-        stack.enter_context(container)
-        if not container.streams.video:
-            raise VideoError(
-                "The file has sound but no picture." if container.streams.audio else "The file has no picture."
-            )
-        yield container
+        with container:
+            if not container.streams.video:
+                raise VideoError(
+                    "The file has sound but no picture." if container.streams.audio else "The file has no picture."
+                )
+            yield container
 
 
 def decoder_options() -> dict[str, str]:
     """Has FFmpeg refuse a huge frame before it allocates one."""
     limit = limits()
-    return {"max_pixels": str(min(2**31 - 1, (limit.long_side + PADDING) * (limit.short_side + PADDING)))}
+    pixels = (limit.long_side + PADDING) * (limit.short_side + PADDING)
+    return {"max_pixels": str(min(pixels, MAX_PIXELS_OPTION))}
 
 
 def packets(container: InputContainer, streams: Iterable[Stream]) -> Iterator["av.Packet[Any]"]:
-    """Those of these streams. Passing over the others counts as progress too, as there may be hours of sound."""
+    """The packets of these streams. Skipping the others counts as progress too, as there may be hours of sound."""
     wanted = {stream.index for stream in streams}
     furthest: dict[int, int] = {}
-    # At the very end, PyAV can trip over a stream that began after the file was opened. The survey reports those.
+    # At the very end, PyAV raises IndexError for a stream that began midway. The survey reports such streams.
     with suppress(IndexError):
         for packet in container.demux():
             if (packet.pos or 0) > furthest.get(packet.stream_index, 0):

@@ -1,10 +1,13 @@
-"""Goes through a file's packets without decoding them: how long is it really, and is it all there?"""
+"""Measures a file's real length, and checks that it is complete, without decoding it.
+
+The length is added up from the packets' timestamps, since a header can be wrong. Then come the checks for damage that
+FFmpeg does not report: a file shorter than its header says, frames missing from an AVI, a stream that begins midway.
+"""
 
 import os
 import re
 from collections import Counter
 from contextlib import suppress
-from pathlib import Path
 from threading import Lock
 from typing import NamedTuple
 from uuid import UUID
@@ -13,11 +16,12 @@ import av.logging
 from av.container import InputContainer
 
 from captions.limits import limits
-from captions.video.decoding import Length, complaint_in
-from captions.video.opening import open_video, packets
+from captions.video.decoding import Length, first_error
+from captions.video.opening import Source, open_file, open_video, packets
 
 TS_PACKETS = (188, 192, 204)  # Bytes. A whole transport stream is a multiple of one of these.
 ASF_FILE_PROPERTIES = UUID("8CABDCA1-A947-11CF-8EE4-00C00C205365").bytes_le
+UNKNOWN_RIFF_SIZE = 2**32  # An AVI that states this size or more was written as a stream, and its size is unknown.
 END_BYTES = 4096  # Where a file states its size or marks its end, it does so this near to one end.
 LISTED_STREAM = re.compile(r"^  Stream #0:(\d+)\S*: (?:Video|Subtitle)", re.MULTILINE)
 
@@ -31,7 +35,7 @@ class Survey(NamedTuple):
     damage: str
 
 
-def survey(path: str | Path) -> Survey:
+def survey(path: Source) -> Survey:
     """Raises VideoError if the file is no video or is past a limit, and stops there."""
     limit = limits()
     # An edit list is a header too, and can hide hours of frames that some players show.
@@ -47,19 +51,26 @@ def survey(path: str | Path) -> Survey:
                     if packet.dts is not None or packet.pts is None:
                         length.add(None if packet.dts is None else packet.dts * tick, (packet.duration or 0) * tick)
                         limit.check_length(length.seconds)
-        kind = container.format.name
-        flaws = {
-            "The file is cut short.": _cut_short(container, Path(path)),
-            "The file is damaged: its index lists frames that are not there.": _frames_missing(container, counts),
-            "A stream that begins midway through the file was not read.": _has_late_stream(container),
-        }
-    complaint = complaint_in(entry for entry in log if entry[1] == kind)
-    damage = next((flaw for flaw, found in flaws.items() if found), complaint and f"{complaint}.")
+        demuxer = container.format.name
+        damage = _unreported_damage(container, path, counts)
+    error = first_error((level, name, message) for level, name, message in log if name == demuxer)
+    if not damage and error is not None:
+        damage = f"The video is damaged or cut short ({error})."
     return Survey(max(length.seconds for length in lengths.values()), damage)
 
 
+def _unreported_damage(container: InputContainer, path: Source, counts: Counter[int]) -> str:
+    if _cut_short(container, path):
+        return "The file is cut short."
+    if _frames_missing(container, counts):
+        return "The file is damaged: its index lists frames that are not there."
+    if _has_late_stream(container):
+        return "A stream that begins midway through the file was not read."
+    return ""
+
+
 def _frames_missing(container: InputContainer, counts: Counter[int]) -> bool:
-    """AVI's demuxer passes over frames in silence where their headers are damaged."""
+    """AVI's demuxer skips frames without an error where their headers are damaged."""
     return container.format.name == "avi" and any(
         counts[stream.index] < sum(entry.size > 0 for entry in stream.index_entries)
         for stream in container.streams.video
@@ -75,19 +86,21 @@ def _has_late_stream(container: InputContainer) -> bool:
     return any(int(index) >= len(container.streams) for index in LISTED_STREAM.findall(listing))
 
 
-def _cut_short(container: InputContainer, path: Path) -> bool:
+def _cut_short(container: InputContainer, path: Source) -> bool:
     """For the formats whose demuxer takes the end of the bytes for the end of the video."""
-    with path.open("rb") as file:
+    with open_file(path) as file:
         head, size = file.read(END_BYTES), file.seek(0, os.SEEK_END)
         file.seek(max(0, size - END_BYTES))
         tail = file.read()
     match container.format.name:
         case "avi":
-            return size < int.from_bytes(head[4:8], "little") + 8 < 2**32
+            riff_size = 8 + int.from_bytes(head[4:8], "little")  # The stated size leaves out the first 8 bytes.
+            return size < riff_size < UNKNOWN_RIFF_SIZE
         case "asf":
             properties = head.partition(ASF_FILE_PROPERTIES)[2]
-            live = int.from_bytes(properties[72:73]) & 1
-            return not live and size < int.from_bytes(properties[24:32], "little")
+            file_size, flags = int.from_bytes(properties[24:32], "little"), int.from_bytes(properties[72:73])
+            is_broadcast = flags & 1  # Then the stated size is not valid.
+            return not is_broadcast and size < file_size
         case "flv" | "live_flv":
             stated = container.metadata.get("filesize", "")
             return stated.isdecimal() and size < int(stated)
