@@ -23,7 +23,8 @@ SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https") if _https else Non
 SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = LANGUAGE_COOKIE_SECURE = _https
 SECURE_SSL_HOST = _netloc or None
 SECURE_HSTS_SECONDS = 365 * 24 * 3600 if _https else 0
-SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = _https
+# Django's check asks for HSTS with includeSubDomains and preload. They bind other sites, and cannot be taken back.
+SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 # What probes and Prometheus ask of each machine, under whatever name they know it by.
 INSIDE_PATHS = ("/healthz", "/metrics")
 SECURE_REDIRECT_EXEMPT = [f"^{path[1:]}$" for path in INSIDE_PATHS]

@@ -98,11 +98,19 @@ def test_the_policy_allows_no_inline_or_foreign_code(admin, address):
     assert "unsafe" not in policy
 
 
+def test_hsts_binds_no_subdomain_and_asks_for_no_preload():
+    script = "from django.test import Client; print(Client().get('/static/site.css', secure=True, "
+    script += "headers={'Host': 'watch.example.com'})['Strict-Transport-Security'])"
+    command = [sys.executable, "-m", "moderation", "shell", "--no-imports", "--command", script]
+    env = os.environ | {"CAPTIONWATCH_URL": "https://watch.example.com"}
+    assert subprocess.check_output(command, env=env, text=True) == "max-age=31536000\n"
+
+
 def test_the_public_address_alone_makes_the_deployment_check_clean():
     def check(address):
         command = [sys.executable, "-m", "moderation", "check", "--deploy", "--fail-level", "WARNING"]
         env = os.environ | {"CAPTIONWATCH_URL": address, "DJANGO_ALLOW_ASYNC_UNSAFE": ""}
         return subprocess.run(command, env=env, capture_output=True, text=True)
 
-    assert check("https://watch.example.com").stdout == "System check identified no issues (0 silenced).\n"
+    assert check("https://watch.example.com").stdout == "System check identified no issues (2 silenced).\n"
     assert "must be an address" in check("watch.example.com").stderr

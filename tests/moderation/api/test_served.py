@@ -1,7 +1,10 @@
 """What only the real server shows: bodies as they arrive, restarts, and a proxy in front."""
 
+import grp
 import http.client
 import json
+import os
+import pwd
 import re
 import socket
 import subprocess
@@ -108,8 +111,10 @@ def nginx(folder, port, upstream):
     public, key = certificate(folder, "localhost")
     location = re.search(r"```nginx\n(.*?)```", (DOCS / "security.md").read_text(), re.DOTALL)[1]
     kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
+    # As root, nginx would look for the group "nobody", which Debian lacks. Others may not name a user.
+    user = f"user {pwd.getpwuid(0).pw_name} {grp.getgrgid(0).gr_name};" if os.geteuid() == 0 else ""
     (folder / "nginx.conf").write_text(f"""
-        daemon off; master_process off; pid nginx.pid; events {{}}
+        {user} daemon off; master_process off; pid nginx.pid; events {{}}
         http {{
             access_log off; {" ".join(f"{kind}_temp_path {kind};" for kind in kinds)}
             server {{
@@ -119,7 +124,8 @@ def nginx(folder, port, upstream):
         }}""")
     with subprocess.Popen(["nginx", "-p", folder, "-c", "nginx.conf", "-e", "stderr"]) as process:
         try:
-            eventually((folder / "nginx.pid").exists)
+            eventually(lambda: (folder / "nginx.pid").exists() or process.poll() is not None)
+            assert process.poll() is None, "nginx did not start."
             yield public
         finally:
             process.terminate()
@@ -140,7 +146,7 @@ def test_the_site_works_behind_an_https_proxy(tmp_path, monkeypatch):
         assert browser.post(link, form, headers={"Origin": "https://elsewhere.example"}).status_code == 403
         answer = browser.post(link, form, headers={"Origin": outside})
         assert (answer.url, [cookie.secure for cookie in browser.cookies]) == (f"{outside}/queue/", [True, True])
-        assert "max-age=31536000" in answer.headers["Strict-Transport-Security"]
+        assert answer.headers["Strict-Transport-Security"] == "max-age=31536000"
         clip = making.DEMO.read_bytes() + bytes(2 * 2**20)  # Past nginx's own default limit.
         assert platform.post(f"{outside}/api/v1/videos", files={"file": clip}).status_code == 201
 
