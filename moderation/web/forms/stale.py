@@ -54,7 +54,10 @@ class StaleCheck(forms.BaseForm):
         return True
 
     def stale_message(self, changes: str) -> str:
-        message = _("Nothing was saved, because this was changed after you opened the page. %(changes)s.")
+        message = _(
+            "Nothing was saved, because this was changed after you opened the page. %(changes)s. "
+            "Check the current values before you try again."
+        )
         return message % {"changes": changes}
 
     def _values(self, row: Model) -> dict[str, Any]:

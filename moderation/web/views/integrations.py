@@ -94,8 +94,10 @@ def endpoint(request: Request, row: Endpoint) -> HttpResponse:
     deliveries = row.deliveries.select_related("video").order_by("-pk")
     if (outcome := request.GET.get("outcome")) in Outcome.values:
         deliveries = deliveries.filter(outcome=outcome)
+    overlapping = len(webhooks.signing_secrets(row)) > 1
     context = {
         "endpoint": row,
+        "old_secret_until": row.rotated + webhooks.SECRET_OVERLAP if row.rotated and overlapping else None,
         "form": form,
         "secret_form": ReplaceSecretForm(row),
         "outcomes": Outcome.choices,

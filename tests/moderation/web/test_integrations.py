@@ -77,8 +77,11 @@ def test_replacing_a_secret_twice_from_one_page_keeps_the_receivers_secret(admin
         return OpenForm(admin, endpoint.get_absolute_url(), reverse("rotate_secret", args=[endpoint.uid]))
 
     form = replacing()
+    assert "stops signing at once" not in admin.get(endpoint.get_absolute_url()).text
     assert "There is a new secret" in form.send().text
-    assert "already replaced" in form.send().text
+    refusal = form.send().text
+    assert "already replaced" in refusal
+    assert "stops signing at once" in refusal  # The warning before a deliberate second replacement.
     assert endpoint.secret in webhooks.signing_secrets(making.fresh(endpoint))
     assert AuditEntry.objects.filter(action=Action.ROTATED_SECRET).count() == 1
     assert "There is a new secret" in replacing().send().text
