@@ -4,7 +4,8 @@ from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 
 from moderation.access.metering import metered
+from moderation.operations.webserver.slots import with_slots
 
-application = metered(get_wsgi_application())
+application = with_slots(metered(get_wsgi_application()))
 # Django would leave this to each process's first request. Done before the fork, it is paid for once and shared.
 import_module(settings.ROOT_URLCONF)

@@ -1,5 +1,8 @@
 """Takes in a request's body: within its limit, whole or not at all, and only once the sender is known."""
 
+import json
+import re
+from collections.abc import Iterator
 from contextlib import suppress
 
 from django.core.exceptions import RequestDataTooBig, TooManyFieldsSent, TooManyFilesSent
@@ -11,6 +14,9 @@ from django.utils.translation import gettext as _
 from moderation.access.metering import Body, body_limit, too_large
 from moderation.access.problems import Problem, explain
 from moderation.services import intake
+from moderation.storage import reserve
+
+UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
 
 
 class _NoFile(FileUploadHandler):
@@ -22,20 +28,33 @@ class _NoFile(FileUploadHandler):
 
 
 def receive(request: HttpRequest, max_bytes: int) -> None:
-    """Reads the request's form, or raises a Problem. `max_bytes` is the room for a file: with none, none is stored."""
+    """Reads the request's body, or raises a Problem. `max_bytes` is the room for a file: with none, none is stored."""
     declared = int(request.META.get("CONTENT_LENGTH") or 0)
-    if isinstance(body := request.META.get("wsgi.input"), Body):
-        body.max_bytes = max_bytes
-        if body.declared is None:
-            declared, request.META["CONTENT_LENGTH"] = 0, str(body_limit(max_bytes))
+    body = request.META.get("wsgi.input")
+    if isinstance(body, Body) and body.declared is None:
+        declared, request.META["CONTENT_LENGTH"] = 0, str(body_limit(max_bytes))
     if declared > body_limit(max_bytes):
         raise too_large(max_bytes)
+    if isinstance(body, Body):
+        with body.arriving(max_bytes):
+            _read(request, max_bytes, declared)
+            if request.FILES:
+                body.slot.expect_long_work()
+    else:
+        _read(request, max_bytes, declared)
+    if request.method != "GET" and not request.FILES:  # Signing in and deleting must work on a full disk.
+        reserve.make_room()
+
+
+def _read(request: HttpRequest, max_bytes: int, declared: int) -> None:
+    multipart = request.method == "POST" and request.content_type == "multipart/form-data"
     try:
         if not max_bytes:
             request.upload_handlers = [_NoFile()]
-        elif request.content_type == "multipart/form-data":
+        elif multipart:
             intake.check_room(declared)
         fields = [*request.GET.lists(), *request.POST.lists()]
+        content = b"" if multipart else request.body
     except Exception as error:
         for handler in request.upload_handlers:
             with suppress(OSError):  # Closing a file on a full disk fails too, but removes it.
@@ -45,12 +64,35 @@ def receive(request: HttpRequest, max_bytes: int) -> None:
         if problem := explain(error):
             raise problem from None
         raise
-    for _name, values in fields:
-        for value in values:
-            check_text(value)
+    for text in _strings([fields, _json(content)]):
+        check_text(text)
+
+
+def _json(content: bytes) -> object:
+    """The API takes JSON under any content type, and has its own answer to a body that is not JSON."""
+    try:
+        return json.loads(content)
+    except (ValueError, RecursionError):
+        return None
+
+
+def _strings(value: object) -> Iterator[str]:
+    pending = [value]
+    while pending:
+        match pending.pop():
+            case str(text):
+                yield text
+            case dict(members):
+                pending += members.items()
+            case list(items) | tuple(items):
+                pending += items
+
+
+def is_storable(text: str) -> bool:
+    """PostgreSQL stores no NUL, and no database half a surrogate pair. No request gets either past this test."""
+    return not UNSTORABLE.search(text)
 
 
 def check_text(text: str) -> None:
-    """Refuses what no database stores."""
-    if "\0" in text or text.encode(errors="ignore").decode() != text:
+    if not is_storable(text):
         raise Problem(400, "bad_request", _("The request holds a NUL character, or half of a character."))

@@ -9,6 +9,8 @@ from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 
+from moderation.access.bodies import is_storable
+
 Handler = Callable[[HttpRequest], HttpResponse]
 _zones = cache(available_timezones)
 POLICY = "default-src 'self'; object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
@@ -26,10 +28,10 @@ def any_host_inside(respond: Handler) -> Handler:
 
 
 def plain_cookies(respond: Handler) -> Handler:
-    """Drops a cookie with a NUL. PostgreSQL would refuse to look for such a session."""
+    """Drops a cookie that is not storable. PostgreSQL would refuse to look for such a session."""
 
     def handle(request: HttpRequest) -> HttpResponse:
-        request.COOKIES = {name: value for name, value in request.COOKIES.items() if "\0" not in value}
+        request.COOKIES = {name: value for name, value in request.COOKIES.items() if is_storable(value)}
         return respond(request)
 
     return handle

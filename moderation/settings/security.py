@@ -33,6 +33,7 @@ SECURE_REDIRECT_EXEMPT = [f"^{path[1:]}$" for path in INSIDE_PATHS]
 SESSION_COOKIE_NAME = "captionwatch_session"
 CSRF_COOKIE_NAME = "captionwatch_csrf"
 CSRF_COOKIE_HTTPONLY = True
+CSRF_FAILURE_VIEW = "moderation.access.roles.csrf_failure"
 
 AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
 AUTH_PASSWORD_VALIDATORS = [

@@ -14,8 +14,10 @@ import requests
 
 from captions.process.tether import Tethered
 from tests.helpers import services
+from tests.helpers.calling import session
 
 MANAGE = Path(__file__).parents[2] / "manage.py"
+PASSWORD = "a long passphrase"
 
 
 class Server(NamedTuple):
@@ -37,9 +39,9 @@ def command(data, *arguments, **variables):
 
 
 @contextmanager
-def started(data, *arguments, **variables):
+def started(data, *arguments, launcher=(), **variables):
     options = {"env": environment(data) | variables, "stdout": subprocess.PIPE, "text": True, "start_new_session": True}
-    with Tethered([sys.executable, MANAGE, *arguments], **options) as process:
+    with Tethered([*launcher, sys.executable, MANAGE, *arguments], **options) as process:
         try:
             yield process
             process.terminate()
@@ -54,6 +56,18 @@ def serve(data, *options, **variables):
     with started(data, "serve", "--port", "0", *options, **variables) as process:
         link = next(found for line in process.stdout if (found := re.search(r"(https?://\S+)/setup/\S+", line)))
         yield Server(process, link[1], link[0])
+
+
+def sign_up(server):
+    """Makes the first admin, and returns their browser."""
+    browser = session()
+    browser.get(server.setup_link)
+    assert submit(browser, server.setup_link, username="admin", password1=PASSWORD, password2=PASSWORD).ok
+    return browser
+
+
+def submit(browser, address, **fields):
+    return browser.post(address, fields | {"csrfmiddlewaretoken": browser.cookies["captionwatch_csrf"]}, timeout=120)
 
 
 def eventually(condition, seconds=120):

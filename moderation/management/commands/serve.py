@@ -11,8 +11,9 @@ from django.urls import reverse
 from moderation.management.commands.worker import add_count
 from moderation.models import User
 from moderation.operations import startup, supervisor
-from moderation.operations.webserver import web_server
+from moderation.operations.webserver.process import web_server
 from moderation.queues import redis
+from moderation.storage import reserve
 from moderation.web.views.accounts import setup_token
 
 LOOPBACK = "127.0.0.1"
@@ -30,12 +31,14 @@ class Command(BaseCommand):
         stopping = supervisor.stop_signal()
         with ExitStack() as stack:
             listener = stack.enter_context(listen(host, port))
+            reserve.make_room()
             lock = stack.enter_context((settings.DATA_DIR / "serve.lock").open("a"))
             try:
                 fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
             except BlockingIOError:
                 raise CommandError(f"Captionwatch is already running on the data in {settings.DATA_DIR}.") from None
             startup.prepare()
+            reserve.refill()
 
             children = []
             if settings.REDIS_URL:

@@ -7,13 +7,15 @@ from django.db import DatabaseError, transaction
 from django.db.models.functions import Now
 
 from moderation import storage
-from moderation.models import Leftover, Video
+from moderation.models import Leftover, StoredCaption, Video
+from moderation.storage import reserve
 
 # An upload that has not been stored and committed in this time, plus its bytes at this slowest rate, has died.
 STORING_SECONDS, BYTES_A_SECOND = 60, 2**18
 # A picture or preview that was being made while its video was deleted has been stored or dropped by then.
 AFTERMATH = timedelta(minutes=10)
 FOLDERS_A_TURN = 100
+JOURNAL_BYTES_PER_CAPTION = 1024  # SQLite writes each page that a deletion changes to its journal first.
 
 
 def expect(video: Video) -> Leftover:
@@ -28,7 +30,8 @@ def keep(leftover: Leftover) -> bool:
 
 
 def discard(video: Video) -> None:
-    """In the transaction that deletes the video."""
+    """In the transaction that deletes the video, before its rows go. On a full disk, it makes room for that."""
+    reserve.make_room(StoredCaption.objects.filter(scan=video.pk).count() * JOURNAL_BYTES_PER_CAPTION)
     now = Leftover.objects.create(video_uid=video.uid, due=Now())
     Leftover.objects.create(video_uid=video.uid, due=Now() + AFTERMATH)
     transaction.on_commit(lambda: clear_now(now))
@@ -41,9 +44,11 @@ def clear_now(leftover: Leftover) -> None:
 
 
 def sweep() -> None:
+    """Also gives the room that this frees back to the reserve."""
     for leftover in Leftover.objects.filter(due__lte=Now()).order_by("due")[:FOLDERS_A_TURN]:
         if Leftover.objects.filter(pk=leftover.pk).update(condemned=True):
             _clear(leftover)
+    reserve.refill()
 
 
 def _clear(leftover: Leftover) -> None:

@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+from contextlib import nullcontext
 from datetime import timedelta
 from io import StringIO
 
@@ -12,6 +13,8 @@ from django.test import Client
 from django.urls import reverse
 from django.utils import timezone
 
+from moderation.access import bodies
+from moderation.access.problems import Problem
 from moderation.models import Action, AuditEntry, User
 from tests.helpers import making
 
@@ -70,7 +73,9 @@ def test_no_name_breaks_the_login(person, name, status):
     assert attempt(name, source="nonsense") == status
 
 
-@pytest.mark.parametrize("address", ["/login/", "/language/", "/setup/x/", "/batches/", "/api/v1/videos", "/metrics"])
+@pytest.mark.parametrize(
+    "address", ["/login/", "/language/", "/setup/x/", "/batches/", "/api/v1/videos", "/api/v1/openapi.json", "/metrics"]
+)
 def test_a_stranger_cannot_make_us_store_a_file(site, address, monkeypatch):
     made = []
     monkeypatch.setattr(TemporaryUploadedFile, "__init__", lambda *arguments: made.append(arguments))
@@ -114,3 +119,44 @@ def test_the_public_address_alone_makes_the_deployment_check_clean():
 
     assert check("https://watch.example.com").stdout == "System check identified no issues (2 silenced).\n"
     assert "must be an address" in check("watch.example.com").stderr
+
+
+def test_a_script_is_told_why_it_was_refused(uploader):
+    script = Client(enforce_csrf_checks=True, headers={"X-Requested-With": "XMLHttpRequest"})
+
+    def refusal(address, **headers):
+        answer = script.post(address, headers=headers)
+        assert answer["Content-Type"].startswith("text/plain")
+        return answer.status_code, answer["X-Error"]
+
+    assert refusal("/batches/") == (401, "signed_out")
+    script.force_login(uploader.user)
+    assert refusal("/demo/") == (403, "forbidden")
+    assert refusal("/batches/") == (403, "stale_token")
+    fresh = {"X-CSRFToken": script.post("/batches/")["X-CSRF-Token"]}
+    assert refusal("/batches/", Origin="https://elsewhere.example", **fresh) == (403, "forbidden")
+    assert script.post("/batches/", headers=fresh).status_code == 200
+
+
+def test_a_person_gets_pages_for_those_refusals(uploader):
+    browser = Client(enforce_csrf_checks=True, headers={"X-Requested-With": "com.example.webview"})
+    assert browser.get("/uploads/").url == "/login/?next=/uploads/"
+    browser.force_login(uploader.user)
+    assert "<h1>Not allowed</h1>" in browser.get("/queue/").text
+    answer = browser.post("/batches/")
+    assert (answer.status_code, "The form was too old" in answer.text) == (403, True)
+
+
+@pytest.mark.parametrize("kind", ["application/json", "application/x-www-form-urlencoded", "text/plain"])
+@pytest.mark.parametrize(
+    ("body", "refused"),
+    [
+        (r'{"a": [{"b": "\u0000"}]}', True),
+        (r'{"\u0000": 1}', True),
+        (r'"\ud83d"', True),
+        (r'"\\u0000 \ud83d\ude00"', False),
+    ],
+)
+def test_no_nul_or_half_character_gets_in_as_json(rf, kind, body, refused):
+    with pytest.raises(Problem, match="NUL") if refused else nullcontext():
+        bodies.receive(rf.generic("PATCH", "/", body, kind), 0)
