@@ -2,6 +2,7 @@
 
 import base64
 import secrets
+from datetime import datetime, timedelta
 from urllib.parse import urlsplit
 
 from django.db import models
@@ -11,6 +12,9 @@ from django.utils.translation import gettext_lazy as _
 
 from moderation.models.base import Addressable
 from moderation.models.videos import Video
+
+# How long a message stays in the log: longer than its retries take, and long enough to notice a failure and resend.
+LOG_PERIOD = timedelta(days=7)
 
 
 class ReportVersion(models.Model):
@@ -33,6 +37,7 @@ def new_secret() -> str:
 class Endpoint(Addressable):
     url = models.CharField(_("Address"), max_length=2000)
     active = models.BooleanField(_("Active"), default=True)
+    paused_by_restore = models.BooleanField(default=False)  # Until an admin makes it active again.
     deleted = models.BooleanField(default=False)
     created = models.DateTimeField(default=timezone.now)
     secret = models.CharField(max_length=100, default=new_secret)
@@ -59,6 +64,10 @@ class Outcome(models.TextChoices):
     FAILED = "failed", _("Given up")
 
 
+def log_expiry() -> datetime:
+    return timezone.now() + LOG_PERIOD
+
+
 class Delivery(Addressable):
     """One message for one endpoint. It holds captions, and so is deleted with its video."""
 
@@ -66,7 +75,9 @@ class Delivery(Addressable):
     video = models.ForeignKey(Video, models.CASCADE, null=True, related_name="+")
     event = models.CharField(max_length=20)
     body = models.TextField()
-    created = models.DateTimeField(default=timezone.now, db_index=True)
+    created = models.DateTimeField(default=timezone.now)
+    # None for a message that is older than LOG_PERIOD, and is kept because the platform still needs it.
+    expires = models.DateTimeField(null=True, default=log_expiry, db_index=True)
 
     outcome = models.CharField(max_length=10, choices=Outcome, default=Outcome.PENDING)
     due = models.DateTimeField(default=timezone.now)

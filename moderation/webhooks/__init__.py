@@ -1,4 +1,4 @@
-"""Writes down what each endpoint is to be told, in the transaction that makes it true. delivering.py sends it."""
+"""Stores a message for each endpoint, in the transaction of the change that it reports. delivering.py sends it."""
 
 import hashlib
 import json
@@ -7,11 +7,11 @@ from datetime import timedelta
 from typing import Any
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from moderation.models import Action, AuditEntry, Delivery, Endpoint, Outcome, ReportVersion, ScanStatus, User, Video
-from moderation.models.webhooks import new_secret
+from moderation.models.webhooks import log_expiry, new_secret
 from moderation.webhooks import reports
 
 UPDATED, DELETED, TEST = "video.updated", "video.deleted", "test"
@@ -45,8 +45,10 @@ def announce(videos: Collection[Video]) -> None:
         update_fields=["version", "digest"],
     )
     if endpoints := list(listeners()):
-        news = zip(changed, reports.describe(changed, found), strict=True)
-        Delivery.objects.bulk_create(d for video, report in news for d in _messages(endpoints, UPDATED, report, video))
+        updates = zip(changed, reports.describe(changed, found), strict=True)
+        Delivery.objects.bulk_create(
+            message for video, report in updates for message in _messages(endpoints, UPDATED, report, video)
+        )
 
 
 def announce_deletion(video: Video) -> None:
@@ -63,6 +65,10 @@ def listeners() -> QuerySet[Endpoint]:
     return Endpoint.objects.filter(deleted=False)
 
 
+def paused_by_restore() -> QuerySet[Endpoint]:
+    return listeners().filter(paused_by_restore=True)
+
+
 def _messages(
     endpoints: Sequence[Endpoint], event: str, data: dict[str, Any], video: Video | None = None
 ) -> list[Delivery]:
@@ -75,7 +81,7 @@ def send_test(endpoint: Endpoint) -> Delivery:
 
 
 def resend(deliveries: QuerySet[Delivery]) -> int:
-    return deliveries.update(outcome=Outcome.PENDING, due=timezone.now(), attempts=0)
+    return deliveries.update(outcome=Outcome.PENDING, due=timezone.now(), attempts=0, expires=log_expiry())
 
 
 @transaction.atomic
@@ -87,14 +93,27 @@ def add_endpoint(user: User, url: str) -> Endpoint:
 
 @transaction.atomic
 def change_endpoint(user: User | None, endpoint: Endpoint, **changes: Any) -> None:
-    """Takes `url` and `active`."""
-    listeners().filter(pk=endpoint.pk).update(**changes)
+    """Takes `url` and `active`. If it is active afterwards, messages that wait for a retry are due at once."""
+    row = listeners().filter(pk=endpoint.pk)
+    if not (old := row.select_for_update(no_key=True).first()):
+        return
+    details = AuditEntry.difference(old, **changes)
+    row.update(**changes)
+    row.filter(active=True).update(paused_by_restore=False)
     endpoint.refresh_from_db()
-    AuditEntry.record(user, Action.CHANGED_ENDPOINT, endpoint, active=endpoint.active)
+    if endpoint.active:
+        waiting = endpoint.deliveries.filter(outcome=Outcome.PENDING, due__gt=timezone.now())
+        Delivery.objects.filter(pk__in=waiting.select_for_update(skip_locked=True)).update(due=F("created"))
+    if "url" in details:  # The log names only the host: a path may hold the receiver's secret.
+        del details["url"], details["before"]["url"]
+        details["host"], details["before"]["host"] = str(endpoint), str(old)
+    if details:
+        AuditEntry.record(user, Action.CHANGED_ENDPOINT, endpoint, **details)
 
 
 @transaction.atomic
 def rotate_secret(user: User, endpoint: Endpoint) -> None:
+    endpoint.refresh_from_db(from_queryset=Endpoint.objects.select_for_update(no_key=True))
     endpoint.old_secret, endpoint.secret, endpoint.rotated = endpoint.secret, new_secret(), timezone.now()
     endpoint.save(update_fields=["old_secret", "secret", "rotated"])
     AuditEntry.record(user, Action.ROTATED_SECRET, endpoint)
@@ -107,6 +126,6 @@ def signing_secrets(endpoint: Endpoint) -> list[str]:
 
 @transaction.atomic
 def delete_endpoint(user: User, endpoint: Endpoint) -> None:
-    """Leaves the row, to which a scan that ends at this moment may still add a message. Retention removes those."""
+    """Leaves the row, to which a scan that ends at this moment may still add a message. backlog.py removes those."""
     AuditEntry.record(user, Action.DELETED_ENDPOINT, endpoint)
     Endpoint.objects.filter(pk=endpoint.pk).update(deleted=True, active=False, url="", secret="", old_secret="")

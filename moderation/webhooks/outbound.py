@@ -63,7 +63,7 @@ def parse(url: str) -> Target:
 
 
 def check(url: str) -> None:
-    """Raises Unreachable for what can be told without asking anyone. A name is judged each time it is used."""
+    """Raises Unreachable for faults that need no DNS look-up. A host name is checked each time it is used."""
     target = parse(url)
     with suppress(socket.gaierror):
         _resolve(target, 0 if target.host == "localhost" else socket.AI_NUMERICHOST)
@@ -79,7 +79,7 @@ def _resolve(target: Target, flags: int = 0) -> list[str]:
 
 
 def _connect(target: Target, deadline: float) -> socket.socket:
-    """To the very address that was judged: a second look-up could give another."""
+    """Connects to the same address that was checked: a second look-up could give another."""
     failure: OSError = TimeoutError()
     for address in _resolve(target):
         if (left := deadline - time.monotonic()) > 0:
@@ -98,17 +98,17 @@ def post(url: str, headers: Mapping[str, str], body: bytes) -> int:
     target, deadline = parse(url), time.monotonic() + TIMEOUT_SECONDS
     try:
         with ExitStack() as stack:
-            line = stack.enter_context(_connect(target, deadline))
-            line.settimeout(TIMEOUT_SECONDS)
-            # A timeout alone would start anew with each byte of a trickled answer.
-            watchdog = threading.Timer(deadline - time.monotonic(), _cut, [stack.enter_context(line.dup())])
+            sock = stack.enter_context(_connect(target, deadline))
+            sock.settimeout(TIMEOUT_SECONDS)
+            # A timeout alone would start again with each byte of a slow answer.
+            watchdog = threading.Timer(deadline - time.monotonic(), _shut_down, [stack.enter_context(sock.dup())])
             watchdog.daemon = True
             watchdog.start()
             stack.callback(watchdog.cancel)
             if target.secure:
-                line = stack.enter_context(_tls().wrap_socket(line, server_hostname=target.host))
+                sock = stack.enter_context(_tls().wrap_socket(sock, server_hostname=target.host))
             connection = HTTPConnection(target.host, target.port)
-            connection.sock, connection.default_port = line, 443 if target.secure else 80
+            connection.sock, connection.default_port = sock, 443 if target.secure else 80
             connection.request("POST", target.path, body, {**headers, "Connection": "close"})
             return stack.enter_context(connection.getresponse()).status
     except (OSError, HTTPException) as error:
@@ -117,6 +117,6 @@ def post(url: str, headers: Mapping[str, str], body: bytes) -> int:
         raise Unreachable(getattr(error, "strerror", None) or "The answer was not HTTP.") from None
 
 
-def _cut(line: socket.socket) -> None:
+def _shut_down(sock: socket.socket) -> None:
     with suppress(OSError):
-        line.shutdown(socket.SHUT_RDWR)
+        sock.shutdown(socket.SHUT_RDWR)

@@ -11,12 +11,13 @@ from django.db import IntegrityError, transaction
 from django.test import Client
 from django.urls import reverse
 
-from moderation import storage
+from moderation import storage, webhooks
 from moderation.access import tokens
 from moderation.models import AuditEntry, Decision, Detection, Preview, Role, User, Video
 from moderation.operations import startup
 from moderation.operations.backup import restoring, saving, tables
 from moderation.services import intake, review, search
+from moderation.webhooks import delivering, reports
 from tests.helpers import making
 from tests.helpers.sites import Site
 
@@ -102,6 +103,24 @@ def back_up_while_changing(path):
 
     saving._copy, saving._snapshot, tables.dump = copy, snapshot, dump
     return *saving.save(Path(path)), len(moments)
+
+
+def resume_webhook(url):
+    """Makes the webhook that the restore paused active at this address. Returns each video's report."""
+    assert not delivering.dispatch()
+    webhooks.change_endpoint(None, webhooks.paused_by_restore().get(), url=url, active=True)
+    assert not webhooks.paused_by_restore()
+    for sender in delivering.dispatch():
+        sender.join()
+    videos = list(reports.load(Video.objects.all()))
+    return reports.describe(videos, reports.findings(videos))
+
+
+def reverse_decision():
+    """Returns the video's new version."""
+    video = Video.objects.get(state="violation")
+    review.undo(video.decision.user, video.decision.pk)
+    return reports.version(reports.load(Video.objects.all()).get(pk=video.pk))
 
 
 def delete(name):

@@ -89,6 +89,14 @@ def calling(function, *arguments):
 
 def first_backup(folder):
     """That same site, in the first format of backups."""
-    path = folder / "first.tar"
-    path.write_bytes(gzip.decompress((STORED / "backup-1.tar.gz").read_bytes()))
+    return _unpack("backup-1.tar.gz", folder / "first.tar")
+
+
+def backup_with_webhooks(folder):
+    """From release 0.2.0: an active and a paused webhook, and a violation, a clean, an unread and a deleted video."""
+    return _unpack("backup-0.2.0.tar.gz", folder / "webhooks.tar")
+
+
+def _unpack(name, path):
+    path.write_bytes(gzip.decompress((STORED / name).read_bytes()))
     return path

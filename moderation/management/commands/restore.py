@@ -5,6 +5,7 @@ from typing import Any
 
 from django.core.management import BaseCommand
 
+from moderation import webhooks
 from moderation.operations import startup
 from moderation.operations.backup import restoring
 
@@ -21,3 +22,9 @@ class Command(BaseCommand):
         with startup.checked():
             videos = restoring.restore(file)
         self.stdout.write(f"Restored the site. Videos: {videos}.")
+        if paused := webhooks.paused_by_restore():
+            self.stdout.write(
+                f"Its webhooks are paused, so that a trial sends nothing: {', '.join(map(str, paused))}.\n"
+                "If this site replaces the original, make them active under API > Webhooks. "
+                "The platform then gets every video's report again."
+            )

@@ -22,6 +22,7 @@ from moderation.operations import startup
 from moderation.operations.backup import archive, tables
 from moderation.services import search
 from moderation.storage.disk import sync
+from moderation.webhooks import resync
 
 logger = logging.getLogger(__name__)
 
@@ -43,6 +44,7 @@ def restore(path: Path) -> int:
         with connection.constraint_checks_disabled(), transaction.atomic():
             try:
                 _load_database(path, manifest)
+                resync.after_restore()
                 _load_videos(path)
                 _load_secret_key(manifest["secret_key"])
                 storage.write(startup.mark(), b"")
@@ -101,9 +103,11 @@ def _check_empty(manifest: archive.Manifest) -> None:
 
 def _load_database(path: Path, manifest: archive.Manifest) -> None:
     """Builds the schema of the backup's release, fills it, and migrates it as an upgrade would."""
-    ours = [model._meta.db_table for model in apps.get_models(include_auto_created=True)]
+    current = [model._meta.db_table for model in apps.get_models(include_auto_created=True)]
+    # An empty site of an earlier release has tables that this one lacks. Sorted, the search index precedes its parts.
+    present = sorted(table for table in connection.introspection.table_names() if table.startswith("moderation_"))
     with connection.cursor() as cursor:
-        for table in (*ours, "moderation_search", "django_migrations"):
+        for table in (*present, *current, "django_migrations"):
             cursor.execute(f"DROP TABLE IF EXISTS {table}{' CASCADE' if connection.vendor == 'postgresql' else ''}")
     executor = MigrationExecutor(connection)
     # The latest of each app, which the others lead to.
@@ -127,7 +131,7 @@ def _load_database(path: Path, manifest: archive.Manifest) -> None:
     search.rebuild()
     Video.objects.exclude(preview=Preview.NONE).update(preview=Preview.NONE)
     if connection.vendor == "postgresql":
-        connection.cursor().execute(f"ANALYZE {', '.join(ours)}, moderation_search")
+        connection.cursor().execute(f"ANALYZE {', '.join(current)}, moderation_search")
 
 
 def _load_videos(path: Path) -> None:

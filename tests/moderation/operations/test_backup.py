@@ -8,7 +8,8 @@ import pytest
 
 from moderation.operations.backup import archive
 from tests.helpers import inside, services
-from tests.helpers.sites import Site, calling, first_backup
+from tests.helpers.calling import receiving
+from tests.helpers.sites import Site, backup_with_webhooks, calling, first_backup
 
 POSTGRESQL = pytest.param("postgresql", marks=pytest.mark.full)
 KINDS = ["sqlite", POSTGRESQL]
@@ -71,7 +72,34 @@ def test_a_site_moves_there_and_back(tmp_path, kind):
         assert file.stat().st_mode & 0o077 == 0
         target.run("restore", file)
     assert before["token"] == "platform (API)"
-    assert new.call(inside.opened, token) == back.call(inside.opened, token) == before
+    sites = [before, new.call(inside.opened, token), back.call(inside.opened, token)]
+    for facts in sites:
+        del facts["rows"]["moderation_reportversion"]  # Each restore raises the versions.
+    assert sites == [before] * 3
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_after_each_restore_webhooks_are_paused_and_then_overtake_all_earlier_versions(tmp_path, kind):
+    backup, highest = backup_with_webhooks(tmp_path), 10_000  # What the original may have sent after the backup.
+    for name in ("first", "second"):
+        site = Site.on(kind, tmp_path / name)
+        site.environment["CAPTIONWATCH_WEBHOOK_PRIVATE"] = "127.0.0.1"
+        assert "webhooks are paused, so that a trial sends nothing: 127.0.0.1:1.\n" in site.run("restore", backup)
+        with receiving() as receiver:
+            reports = site.call(inside.resume_webhook, receiver.url)
+        messages = [json.loads(body) for _, body in receiver.requests]
+        updates = [message["data"] for message in messages if message["type"] == "video.updated"]
+        assert sorted(updates, key=str) == sorted(reports, key=str)
+        assert [report["decision"] for report in reports].count("violation") == 1
+        assert (len(updates), len(messages)) == (3, 4)  # The fourth is the deletion.
+        assert all(highest < report["version"] < 2**31 for report in reports)
+        highest = site.call(inside.reverse_decision)
+
+
+def test_an_empty_site_of_an_earlier_release_takes_a_backup(tmp_path):
+    site = Site(tmp_path / "site")
+    site.run("migrate", "moderation", "0004")
+    assert "Videos: 3." in site.run("restore", backup_with_webhooks(tmp_path))
 
 
 @pytest.mark.parametrize("kind", KINDS)

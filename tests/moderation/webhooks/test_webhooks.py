@@ -1,5 +1,8 @@
+import json
+import re
 import ssl
 from datetime import timedelta
+from types import SimpleNamespace
 
 import pytest
 from django.db import transaction
@@ -9,11 +12,12 @@ from django.utils import timezone
 from moderation import webhooks
 from moderation.models import Delivery, Endpoint, KeywordList, Outcome, Video
 from moderation.services import detecting, intake, keywords, review, states
-from moderation.webhooks import delivering, outbound
+from moderation.webhooks import backlog, delivering, outbound
 from tests.helpers import making
 from tests.helpers.calling import Caller, certificate, receiving
 from tests.helpers.committing import db  # noqa: F401
 from tests.helpers.serving import eventually
+from tests.helpers.sites import ROOT
 
 
 @pytest.fixture
@@ -33,9 +37,32 @@ def endpoint(platform, receiver):
     return Endpoint.objects.get(uid=platform("POST", "webhooks", {"url": receiver.url}, 201)["id"])
 
 
+@pytest.fixture
+def wait_days(monkeypatch):
+    """Moves the clock on, and deletes what has expired by then."""
+
+    def wait_days(days):
+        now = timezone.now
+        monkeypatch.setattr(timezone, "now", lambda: now() + timedelta(days=days))
+        while backlog.delete_expired():
+            pass
+
+    return wait_days
+
+
 def deliver():
     for sender in delivering.dispatch():
         sender.join()
+
+
+def received(receiver):
+    """The report with the highest version of each video, as a platform keeps them."""
+    reports = [json.loads(body)["data"] for _, body in receiver.requests]
+    return {report["id"]: report for report in sorted(filter(None, reports), key=lambda report: report["version"])}
+
+
+def decide(platform, video, verdict):
+    review.decide(platform.user, video.pk, making.fresh(video).version, verdict)
 
 
 def test_each_change_is_sent_signed_and_in_order_with_a_rising_version(platform, receiver, endpoint):
@@ -149,7 +176,71 @@ def test_gone_pauses_the_endpoint_and_its_messages_wait(platform, receiver, endp
     assert len(receiver.requests) == 1
     platform("PATCH", f"webhooks/{endpoint.uid}", {"active": True})
     deliver()
-    assert receiver.messages(endpoint.secret)[-1]["data"]["scan"] == "complete"
+    assert [report["scan"] for report in received(receiver).values()] == ["complete"]
+
+
+def test_a_long_pause_keeps_each_videos_last_message_and_no_other(platform, receiver, endpoint, wait_days, monkeypatch):
+    monkeypatch.setattr(backlog, "BATCH_ROWS", 2)
+    making.keyword_list("casino")
+    other = webhooks.add_endpoint(platform.user, receiver.url)
+    for paused in (endpoint, other):
+        webhooks.change_endpoint(platform.user, paused, active=False)
+    webhooks.send_test(endpoint)
+    quiet, busy, deleted = (making.video("casino") for _ in range(3))
+    intake.delete(platform.user, making.fresh(deleted))
+    for verdict in ("escalated", "violation"):
+        decide(platform, busy, verdict)
+        wait_days(8)
+        assert (endpoint.deliveries.count(), other.deliveries.count()) == (3, 3)
+
+    platform("PATCH", f"webhooks/{endpoint.uid}", {"active": True})
+    deliver()
+    reports = received(receiver)
+    assert set(reports.pop(str(deleted.uid))) == {"id", "version", "reference", "references"}
+    assert reports == {str(video.uid): platform.report(video) for video in (quiet, busy)}
+    wait_days(6)
+    assert endpoint.deliveries.count() == 3
+    wait_days(2)
+    assert (endpoint.deliveries.count(), other.deliveries.count()) == (0, 3)
+
+
+@pytest.mark.parametrize("saved", [False, True])
+def test_the_last_message_is_never_given_up(platform, receiver, endpoint, wait_days, saved):
+    making.keyword_list("casino")
+    video, deleted = making.video("casino"), making.video("hello")
+    decide(platform, video, "violation")
+    intake.delete(platform.user, deleted)
+    receiver.status = 503
+    for _ in range(20):
+        wait_days(1.2)
+        deliver()
+    assert [delivery.outcome for delivery in Delivery.objects.all()] == [Outcome.PENDING] * 2
+
+    receiver.status, receiver.requests = 200, []
+    if saved:
+        platform("PATCH", f"webhooks/{endpoint.uid}", {"active": True})
+    else:
+        wait_days(1.2)
+    deliver()
+    assert received(receiver).keys() == {str(video.uid), str(deleted.uid)}
+    assert received(receiver)[str(video.uid)] == platform.report(video)
+
+
+def test_a_last_message_that_an_earlier_release_gave_up_is_sent_again(platform, receiver, endpoint, wait_days):
+    video = making.video("hello")
+    Delivery.objects.update(outcome=Outcome.FAILED, attempts=11)
+    wait_days(8)
+    deliver()
+    assert [json.loads(body)["data"] for _, body in receiver.requests] == [platform.report(video)]
+
+
+def test_a_failed_message_does_not_outlast_the_newer_one_that_arrived(platform, endpoint, wait_days):
+    decide(platform, making.video("hello"), "violation")
+    deliver()
+    wait_days(5)
+    assert webhooks.resend(Delivery.objects.exclude(pk=Delivery.objects.latest("pk").pk))
+    wait_days(3)
+    assert not Delivery.objects.exists()
 
 
 def test_both_secrets_sign_for_a_day_after_a_rotation(platform, receiver, endpoint):
@@ -191,3 +282,20 @@ def test_https_needs_a_trusted_certificate_for_the_name(platform, tmp_path, monk
             outbound.post(f"https://127.0.0.1:{receiver.server_port}/", {}, b"{}")
         assert outbound.post(f"https://localhost:{receiver.server_port}/", {}, b"{}") == 204
     assert receiver.requests[0][0]["Host"] == f"localhost:{receiver.server_port}"
+
+
+def test_the_example_in_the_docs_verifies_a_message_sent_over_https(platform, tmp_path, monkeypatch):
+    public, key = certificate(tmp_path, "localhost")
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(public, key)
+    monkeypatch.setenv("SSL_CERT_FILE", str(public))
+    monkeypatch.setattr(outbound, "_tls", outbound._tls.__wrapped__)
+    with receiving(tls) as receiver:
+        hook = platform("POST", "webhooks", {"url": f"https://localhost:{receiver.server_port}/hook"}, 201)
+        video = making.video("请加微信")
+        deliver()
+    headers, body = receiver.requests[-1]
+    example = re.search(r"```python\n(.*?)```", (ROOT / "docs/webhooks.md").read_text(), re.DOTALL)[1]
+    names = {"secret": hook["secret"], "request": SimpleNamespace(body=body, headers=headers)}
+    exec(example, names)
+    assert names["message"]["data"] == platform.report(video)
