@@ -4,6 +4,7 @@ import io
 import pytest
 from django.urls import reverse
 
+from moderation import webhooks
 from moderation.models import Action, AuditEntry, Role
 from tests.helpers import making
 from tests.helpers.forms import submit
@@ -24,6 +25,15 @@ def test_the_page_and_the_csv_show_old_and_new_values(admin, moderator):
     assert_latest(admin, "Role: Moderator → Uploader · Can sign in: yes → no")
     submit(admin, reverse("settings"), retention_days=30)
     assert_latest(admin, "Delete videos after this many days: never → 30")
+
+
+def test_a_webhooks_old_and_new_address_show_without_their_paths(admin):
+    endpoint = webhooks.add_endpoint(admin.user, "http://127.0.0.1:1/first")
+    webhooks.change_endpoint(admin.user, endpoint, url="http://127.0.0.1:2/second", active=False)
+    assert_latest(admin, "Address: 127.0.0.1:1 → 127.0.0.1:2 · Active: yes → no")
+    webhooks.change_endpoint(admin.user, endpoint, url="http://127.0.0.1:2/third")
+    assert_latest(admin, "Address: another path on 127.0.0.1:2")
+    assert "/" not in str(list(AuditEntry.objects.values_list("subject", "details")))
 
 
 @pytest.mark.parametrize(
