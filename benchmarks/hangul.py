@@ -4,17 +4,18 @@ Needs what training needs, and Debian's tesseract-ocr-kor. Run it as `python -m 
 """
 
 import argparse
+import shutil
 import subprocess
 from collections import Counter, defaultdict
 from difflib import SequenceMatcher
+from importlib.util import find_spec
 from random import Random
 
 import cv2
 
 from captions.models import LINE_HEIGHT
 from captions.recognition.recogniser import recognise
-from captions.training import sources, texts
-from captions.training.lines import crop, sprite
+from captions.training import sources
 from captions.video.picture import Image
 
 
@@ -34,10 +35,16 @@ def tally(want: str, got: str) -> Counter[str]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--lines", type=int, default=600)
+    options = parser.parse_args()
+    if not (find_spec("fontTools") and shutil.which("tesseract")):
+        parser.error("this needs fonttools, Tesseract and training's sources: see docs/models.md")
+    from captions.training import texts
+    from captions.training.lines import crop, sprite
+
     sources.install()
     rng = Random(2)
     totals: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
-    for _ in range(parser.parse_args().lines):
+    for _ in range(options.lines):
         text, font = texts.line(rng, "ko", held_out=True)
         line = crop(rng, sprite(rng, text, font), LINE_HEIGHT)
         for reader, got in (("Captionwatch", recognise(line).text), ("Tesseract", tesseract(line))):

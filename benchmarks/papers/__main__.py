@@ -7,6 +7,7 @@ begin with news_, film_ or short_, and end in the language: zh, ko or en.
 import argparse
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 from random import Random
 
@@ -20,7 +21,6 @@ from captions.papers.homogeneity import homogeneity
 from captions.recognition.recogniser import recognise
 from captions.training import papers as training
 from captions.training import sources
-from captions.training.scenes import scenes
 from captions.video.picture import Image
 
 Row = tuple[str, Sequence[float], Sequence[float]]  # What was run, its figures here, and those published.
@@ -114,6 +114,8 @@ def jung_reading(published: Sequence[float], sampled: list[Frame]) -> Iterator[R
 
 def rival_maps() -> Maps:
     """Each with an SVM fitted as ours was, to the same scenes."""
+    from captions.training.scenes import scenes
+
     sources.install()
     drawn = list(scenes(Random(1), training.SCENES))
     return {name: (mapping, training.fit_svm(Random(1), drawn, mapping)) for name, mapping in rivals.MAPS.items()}
@@ -124,6 +126,8 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--quick", action="store_true", help="leave out Huang's rivals, which need training's sources")
     options = parser.parse_args()
+    if not options.quick and not find_spec("fontTools"):
+        parser.error("Huang's rivals need fonttools and training's sources (see docs/models.md). Or pass --quick.")
     if not frames(options.folder, "news_*", "film_*", "short_ko"):
         parser.error(f"no news_*, film_* or short_ko clip with a .truth.json in {options.folder}")
 

@@ -75,19 +75,17 @@ def _extract(
         return False, str(error)
     if not reading.complete:
         return False, f"Not all of it was read. {reading.reason}"
-    return (
-        True,
-        f"Text at {reading.unread[0].start:.1f} s is in a script that cannot be read." if reading.unread else "",
-    )
+    if reading.unread:
+        return True, f"Text at {reading.unread[0].start:.1f} s is in a script that cannot be read."
+    return True, ""
 
 
 def main(argv: list[str]) -> int:
     parser = _parser()
     options = parser.parse_args(argv)
     videos = list(dict.fromkeys(options.videos))
-    recipe = Recipe(
-        options.thorough, options.method, options.engine, tuple(options.languages.replace(",", " ").split())
-    )
+    languages = tuple(options.languages.replace(",", " ").split())
+    recipe = Recipe(options.thorough, options.method, options.engine, languages)
     try:
         recipe.check()
         limits()

@@ -12,8 +12,9 @@ from captions.errors import VideoError
 from captions.geometry import Box
 from captions.papers import binary, classifiers, components, directions, finder, homogeneity, huang, jung, song
 from captions.papers.projection import fused, lines, regions, stretched
-from captions.pipeline.recipe import METHODS, Recipe
+from captions.pipeline.recipe import METHODS
 from captions.process.isolation import isolated
+from captions.recognition.recogniser import recognise
 from captions.video.picture import Image, Picture, resized
 from captions.video.seeking import frame_at
 
@@ -52,7 +53,8 @@ def _in_place(picture: Picture, boxes: list[Box], draw: Callable[[Image], Image]
 
 def _clusters(crop: Image) -> Image:
     labels, centres = song.segmented(*binary.enlarged(crop))
-    return (centres[:, 0].argsort().argsort() / max(1, len(centres) - 1))[labels]
+    ranks = centres[:, 0].argsort().argsort()  # Of each cluster's brightness.
+    return (ranks / max(1, len(centres) - 1))[labels]
 
 
 def _song(picture: Picture) -> Stages:
@@ -73,8 +75,8 @@ def _huang(picture: Picture) -> Stages:
     yield "text windows", fused(maps)
     yield "grown", fused([huang.grown(text) for text in maps])
     yield "regularised", fused([huang.regularised(huang.grown(text)) for text in maps])
-    boxes, read = lines(grey, huang.marks(grey)), Recipe(method="huang").readers().read
-    vetoed = [box for box, crop in zip(boxes, _crops(picture, boxes), strict=True) if not read(crop).legible]
+    boxes = lines(grey, huang.marks(grey))
+    vetoed = [box for box, crop in zip(boxes, _crops(picture, boxes), strict=True) if not recognise(crop).legible]
     yield "lines and vetoes", _boxed(_boxed(grey, boxes), vetoed, RED)
 
 
@@ -96,9 +98,6 @@ def _jung(picture: Picture) -> Stages:
     yield "binarised", _in_place(picture, boxes, lambda crop: ~next(binary.guesses(crop, jung.binarised)))
 
 
-DRAWERS = {"song": _song, "huang": _huang, "jung": _jung}
-
-
 def _panel(title: str, image: Image) -> Image:
     small = resized(image, PANEL_WIDTH, max(1, PANEL_WIDTH * len(image) // image.shape[1]))
     panel = np.pad(small, ((30, 4), (4, 4), (0, 0)), constant_values=255)
@@ -112,8 +111,8 @@ def draw(video: Path, time: float, methods: list[str]) -> dict[str, bytes]:
     picture = Picture([yuv[..., 0].copy(), yuv[::2, ::2, 2].copy(), yuv[::2, ::2, 1].copy()], time, 0)
     size, pictures, columns = finder.luma(picture).shape[::-1], {"frame": bgr}, []
     for method in methods:
-        panels = []
-        for number, (name, image) in enumerate(DRAWERS[method](picture), 1):
+        panels, stages = [], globals()[f"_{method}"]  # Each of `METHODS` has a function above.
+        for number, (name, image) in enumerate(stages(picture), 1):
             image = cv2.resize(_shown(image), size, interpolation=cv2.INTER_NEAREST)
             pictures[f"{method}-{number}-{name.replace(' ', '-')}"] = image
             panels.append(_panel(f"{method} {number}: {name}", image))
@@ -127,7 +126,7 @@ def main(argv: list[str]) -> int:
     parser.add_argument("video", type=Path, metavar="VIDEO", help="a video or a picture")
     parser.add_argument("--at", type=float, default=0, metavar="SECONDS", help="the frame's time (default: 0)")
     parser.add_argument("--out", required=True, type=Path, metavar="DIR", help="the folder for the pictures")
-    parser.add_argument("--method", choices=METHODS, help="default: all three")
+    parser.add_argument("--method", choices=METHODS, help="default: all")
     options = parser.parse_args(argv)
     if not 0 <= options.at < float("inf"):
         parser.error("--at must be a number of seconds from 0 up")

@@ -1,4 +1,8 @@
-"""Outlines the lines in part of a frame, with PP-OCRv6's detector (Liao et al., Differentiable Binarization, 2020)."""
+"""Outlines the lines in part of a frame, with PP-OCRv6's detector (Liao et al., Differentiable Binarization, 2020).
+
+The part is scaled so that its text has a fixed height. The model marks the core of each line. Each core gets a
+rectangle, which is enlarged ("unclipped") to the whole line. Words on one row or column are then joined.
+"""
 
 import math
 
@@ -10,18 +14,21 @@ from captions.geometry import Box
 from captions.video.picture import Picture, Strip, resized, with_contrast
 
 TEXT_HEIGHT = 18  # Pixels to which text is scaled. Smaller is quicker, but close lines run together.
-LARGEST_INPUT = 1280 * 736  # Pixels.
-INK = 0.3  # Probability above which a pixel is in the core of a line.
-SURE = 0.5  # Mean probability that a core needs.
+MAX_INPUT = 1280 * 736  # Pixels.
+CORE_THRESHOLD = 0.3  # Probability above which a pixel is in the core of a line.
+MIN_CORE_SCORE = 0.5  # Mean probability that a core needs.
+MIN_CORE_AREA = 6  # Pixels. A smaller core is noise.
 UNCLIP = 1.6  # The model marks a line shrunk by this times its area over its perimeter.
-LONE = 1.7  # Heights up to which an outline may be a single character.
-SQUARE = 1.4  # Heights up to which it surely is one.
+MAYBE_CHARACTER = 1.7  # Heights up to which an outline may be a single character.
+ONE_CHARACTER = 1.4  # Heights up to which it surely is one.
 DOWN = math.pi / 2
 WORD_GAP = 0.9  # Line heights up to which two pieces on one row are one line.
+MIN_HEIGHT_RATIO, MAX_HEIGHT_RATIO = 0.6, 1.6  # Of two such pieces. A word without ascenders is that much lower.
+MIN_SLANT = 1.35  # Times taller that a level rectangle must be than a rotated one, as a level line's outline wavers.
 
 
 def scale_for(box: Box, text_height: float) -> float:
-    return min(TEXT_HEIGHT / text_height, 2, math.sqrt(LARGEST_INPUT / box.area))
+    return min(TEXT_HEIGHT / text_height, 2, math.sqrt(MAX_INPUT / box.area))
 
 
 def detect(picture: Picture, box: Box, text_height: float) -> list[Strip]:
@@ -29,18 +36,19 @@ def detect(picture: Picture, box: Box, text_height: float) -> list[Strip]:
     width, height = (max(32, round(side * scale / 32) * 32) for side in (box.width, box.height))
     image = with_contrast(resized(picture.bgr(box), width, height))
     probability = models.session(models.DETECTOR).run(None, models.paddle_input(image))[0][0, 0]
-    _, labels = cv2.connectedComponents((probability > INK).astype(np.uint8))
-    sureness = np.bincount(labels.ravel(), probability.ravel()) / np.bincount(labels.ravel()).clip(1)
+    _, labels = cv2.connectedComponents((probability > CORE_THRESHOLD).astype(np.uint8))
+    scores = np.bincount(labels.ravel(), probability.ravel()) / np.bincount(labels.ravel()).clip(1)
     steps = np.array((box.width / width, box.height / height), np.float32)
     strips = []
     for outline in cv2.findContours((labels > 0).astype(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
         x, y = outline[0, 0]
-        if sureness[labels[y, x]] >= SURE and cv2.contourArea(outline) >= 6:
+        if scores[labels[y, x]] >= MIN_CORE_SCORE and cv2.contourArea(outline) >= MIN_CORE_AREA:
             corners = (outline + np.array([(0, 0), (0, 1), (1, 0), (1, 1)])).reshape(-1, 2)
             strips.append(_strip((corners * steps).astype(np.float32)).moved(box.x, box.y))
     # Characters that stand alone in their rows may form a column, or be the two halves of one that belongs to a row.
-    columns = _joined([_turned(s) if not s.angle and s.length < LONE * s.height else s for s in _joined(strips)])
-    return _joined([_turned(s) if s.angle == DOWN and s.length < SQUARE * s.height else s for s in columns])
+    rows = _joined(strips)
+    columns = _joined([_turned(s) if not s.angle and s.length < MAYBE_CHARACTER * s.height else s for s in rows])
+    return _joined([_turned(s) if s.angle == DOWN and s.length < ONE_CHARACTER * s.height else s for s in columns])
 
 
 def _turned(strip: Strip) -> Strip:
@@ -56,9 +64,9 @@ def _strip(points: np.ndarray) -> Strip:
     (left, top), (right, bottom) = points.min(0).tolist(), points.max(0).tolist()
     level = Strip((left + right) / 2, (top + bottom) / 2, right - left, bottom - top)
     upright = _turned(level)
-    # A lone character has no direction, and the outline of a level line wavers.
-    turned = _unclipped(upright if upright.height < 1.35 * height else Strip(x, y, length, height, angle))
-    return _unclipped(level) if turned.length < SQUARE * turned.height or level.height < 1.35 * height else turned
+    rotated = _unclipped(upright if upright.height < MIN_SLANT * height else Strip(x, y, length, height, angle))
+    is_character = rotated.length < ONE_CHARACTER * rotated.height  # One character alone has no direction.
+    return _unclipped(level) if is_character or level.height < MIN_SLANT * height else rotated
 
 
 def _unclipped(strip: Strip) -> Strip:
@@ -72,7 +80,8 @@ def _joined(strips: list[Strip]) -> list[Strip]:
     for strip in sorted(strips, key=lambda s: s.x + s.y):
         for index, row in enumerate(rows):
             short, long = sorted((row, strip), key=lambda s: s.length)
-            if long.gap(short) < WORD_GAP * long.height and 0.6 < short.height / long.height < 1.6:
+            similar = MIN_HEIGHT_RATIO < short.height / long.height < MAX_HEIGHT_RATIO
+            if similar and long.gap(short) < WORD_GAP * long.height:
                 rows[index] = long.joined(short)
                 break
         else:

@@ -1,54 +1,58 @@
-"""What a scan asks of a way to find lines, and what it tells it in return."""
+"""What the tracker asks of a finder, which is a way to find new lines, and what a finder may ask in return."""
 
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple, Protocol
 
-from captions.recognition.recogniser import Reader
 from captions.video.picture import Picture, Strip
 
-if TYPE_CHECKING:
-    from captions.tracking.track import Track
 
+class FoundLine(NamedTuple):
+    """A line with the margin that reading needs. `outline` is the letters alone, if that is known.
 
-class Found(NamedTuple):
-    """A line with the room around it that reading needs. `outline` is the letters alone, if that is known.
-
-    `vouched` says that it is surely text, even if it cannot be read.
+    `certain` says that it is surely text, even if it cannot be read.
     """
 
     strip: Strip
-    vouched: bool = False
+    certain: bool = False
     outline: Strip | None = None
 
 
-class Readers(NamedTuple):
-    """`check` tells whether a line has changed. It sees the line as it is, since binarising is swayed by footage."""
+class TrackedLine(Protocol):
+    """What a finder may use of a `Track`."""
 
-    read: Reader
-    check: Reader
+    strip: Strip
+    origin: Strip
+
+    @property
+    def moving(self) -> bool: ...
+    @property
+    def just_moved(self) -> bool: ...
+    @property
+    def swept_area(self) -> Strip: ...
+    def seen_again(self, picture: Picture, line: FoundLine) -> None: ...
 
 
-class Progress(Protocol):
-    following: "list[Track]"
+class TrackerState(Protocol):
+    """What a finder may use of the `Tracker`."""
 
-    def explained(self) -> list[Strip]: ...
-    def known(self, strip: Strip, picture: Picture) -> bool: ...
-    def afford(self, work: float, picture: Picture) -> bool: ...
+    def text_tracks(self) -> Sequence[TrackedLine]: ...
+    def is_tracked(self, strip: Strip, picture: Picture) -> bool: ...
+    def spend(self, work: float, picture: Picture) -> bool: ...
 
 
 class Finder(Protocol):
-    """One is made for each frame size. The scan begins to follow each line before it asks for the next."""
+    """One is made for each frame size. The tracker starts to follow each line before it asks for the next."""
 
-    def watch(self, picture: Picture) -> None:
-        """Take in the next picture."""
+    def update(self, picture: Picture) -> None:
+        """Takes in the next sampled picture."""
 
-    def anywhere(self, picture: Picture, hints: list[Strip]) -> Iterator[Found]:
+    def find(self, picture: Picture, hints: list[Strip]) -> Iterator[FoundLine]:
         """The new lines of that picture. Lines have just changed at the `hints`."""
 
-    def near(self, picture: Picture, places: list[Strip]) -> Iterator[Found]:
+    def find_near(self, picture: Picture, places: list[Strip]) -> Iterator[FoundLine]:
         """The new lines at these places of that picture."""
 
-    def suspects(self, strip: Strip, besides: list[Strip]) -> bool:
+    def sees_text(self, strip: Strip, besides: list[Strip]) -> bool:
         """Whether there seems to be text in the strip, outside the others."""
 
     def forget(self, strip: Strip) -> None:

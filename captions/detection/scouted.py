@@ -1,70 +1,71 @@
-"""The default way to find new lines: the scout says where to look, and the detector outlines what is there."""
+"""The default finder: the scout proposes regions, and the detector outlines the lines in them.
+
+A region grows until it cuts no line. Text that is much smaller than the scout thought is detected again at its own
+scale. Now and then the detector also sees the whole frame, for lettering that the scout does not know.
+"""
 
 import math
 from collections.abc import Iterable, Iterator
 
 from captions.detection.detector import TEXT_HEIGHT, detect, scale_for
-from captions.detection.interface import Found, Progress
-from captions.detection.regions import Region, around, completed, merged, padded
-from captions.detection.scout import CLEAR, Scout
+from captions.detection.interface import FoundLine, TrackerState
+from captions.detection.regions import Region, around, completed, grown_to_hold, merged, padded
+from captions.detection.scout import CLEAR_LOGIT, Scout
 from captions.geometry import Box
 from captions.video.picture import Picture, Strip
 
-DETECTED_PIXELS = 12_000  # What the detector does for one unit of work.
-SWEEP = 30.0  # Seconds between looks of the detector at the whole frame, for lettering that the scout does not know.
-SWEEP_PIXELS = 512 * 288  # The size that it sees the frame at.
+PIXELS_PER_WORK = 12_000  # What the detector does for one unit of the tracker's budget.
+MAX_PASSES = 4  # Of the detector over one growing region.
+FULL_FRAME_SECONDS = 30.0  # Between the detector's passes over the whole frame.
+FULL_FRAME_PIXELS = 512 * 288  # The size at which it sees the frame then.
 
 
 class ScoutedFinder:
-    def __init__(self, scan: Progress, frame: Box) -> None:
-        self._scan, self._scout, self._next_sweep = scan, Scout(frame), 0.0
-        self.watch, self.suspects, self.forget = self._scout.watch, self._scout.suspects, self._scout.forget
+    def __init__(self, tracker: TrackerState, frame: Box) -> None:
+        self._tracker, self._scout, self._next_full_frame = tracker, Scout(frame), 0.0
+        self.update, self.sees_text, self.forget = self._scout.update, self._scout.sees_text, self._scout.forget
 
-    def anywhere(self, picture: Picture, hints: list[Strip]) -> Iterator[Found]:
+    def find(self, picture: Picture, hints: list[Strip]) -> Iterator[FoundLine]:
         regions = list(map(around, hints))
         for view in self._scout.views:
-            yield from self._within(picture, [*regions, *view.regions(picture, self._scan.explained())])
-            yield from self._within(picture, list(view.leftovers(self._scan.explained())))
+            yield from self._within(picture, [*regions, *view.proposals(picture, self._tracked())])
+            yield from self._within(picture, list(view.second_proposals(self._tracked())))
             regions = []
-        if picture.time >= self._next_sweep:
-            self._next_sweep = picture.time + SWEEP
-            height = TEXT_HEIGHT * math.sqrt(picture.box.area / SWEEP_PIXELS)
+        if picture.time >= self._next_full_frame:
+            self._next_full_frame = picture.time + FULL_FRAME_SECONDS
+            height = TEXT_HEIGHT * math.sqrt(picture.box.area / FULL_FRAME_PIXELS)
             yield from self._within(picture, [Region(picture.box, height)])
 
-    def near(self, picture: Picture, places: list[Strip]) -> Iterator[Found]:
+    def find_near(self, picture: Picture, places: list[Strip]) -> Iterator[FoundLine]:
         return self._within(picture, list(map(around, places)))
 
-    def _within(self, picture: Picture, regions: list[Region]) -> Iterator[Found]:
+    def _tracked(self) -> list[Strip]:
+        return [track.swept_area for track in self._tracker.text_tracks()]
+
+    def _within(self, picture: Picture, regions: list[Region]) -> Iterator[FoundLine]:
         for region in self._prepared(regions, picture):
             for strip in self._lines(picture, region):
                 # The scout and the detector each take stitches and tiles for text, but seldom both.
-                yield Found(strip, vouched=strip != region.line and self._scout.belief(strip) > CLEAR)
+                yield FoundLine(strip, certain=strip != region.line and self._scout.mean_logit(strip) > CLEAR_LOGIT)
 
     def _prepared(self, regions: Iterable[Region], picture: Picture) -> list[Region]:
-        still = [track.strip for track in self._scan.following if track.is_text and not track.moving]
+        still = [track.strip for track in self._tracker.text_tracks() if not track.moving]
         return merged([padded(region, still, picture.box) for region in regions])
 
-    def _lines(self, picture: Picture, region: Region, again: bool = True) -> list[Strip]:
-        """The new lines in the region, which grows until it cuts none of them."""
-        box, height, line = region
+    def _lines(self, picture: Picture, region: Region, retry_small: bool = True) -> list[Strip]:
+        """The new lines in the region, longest first."""
         strips: list[Strip] = []
-        for _ in range(4):
-            if box.area and self._scan.afford(1 + box.area * scale_for(box, height) ** 2 / DETECTED_PIXELS, picture):
-                strips = [strip for strip in detect(picture, box, height) if not self._scan.known(strip, picture)]
-            cut = [
-                s
-                for s in strips
-                if not box.holds(s.grown(0.3 * s.height, -0.05 * s.height).box.intersection(picture.box))
-            ]
-            cut = [strip for strip in cut if strip.height < 4 * height]  # Those are for the scout's smaller views.
-            if not cut:
+        for _ in range(MAX_PASSES):
+            box, height, line = region
+            if box.area and self._tracker.spend(1 + box.area * scale_for(box, height) ** 2 / PIXELS_PER_WORK, picture):
+                strips = [s for s in detect(picture, box, height) if not self._tracker.is_tracked(s, picture)]
+            if not (larger := grown_to_hold(region, strips, picture.box)):
                 break
-            wider = (s.grown((3 if s.length > 1.5 * s.height else 0.5) * s.height, 0.4 * s.height).box for s in cut)
-            box = Box.around([box, *wider]).intersection(picture.box)
+            region = larger
         strips = completed(strips, line) if line else strips
         # Text much smaller than was thought is outlined loosely, or two lines as one.
-        small = [strip for strip in strips if again and strip.height < height]
+        small = [strip for strip in strips if retry_small and strip.height < height]
         strips = [strip for strip in strips if strip not in small]
         for closer in self._prepared(map(around, small), picture):
-            strips += self._lines(picture, closer, again=False)
+            strips += self._lines(picture, closer, retry_small=False)
         return sorted(strips, key=lambda strip: -strip.length)

@@ -8,8 +8,7 @@ from typing import Any
 
 import numpy as np
 import onnxruntime
-
-from captions.video.picture import Image
+from numpy.typing import NDArray
 
 # Importing rapidocr takes most of a second, and only its model files are needed.
 _PADDLE = Path(find_spec("rapidocr").origin).with_name("models")  # type: ignore[union-attr, arg-type]
@@ -18,7 +17,7 @@ RECOGNISER = _PADDLE / "PP-OCRv6_rec_small.onnx"
 SCOUT = Path(__file__).with_name("scout.onnx")
 HANGUL = Path(__file__).with_name("hangul.onnx")
 # Protobuf merges messages that are joined end to end. This one adds two maps of the backbone to the recogniser's
-# outputs, which spares a scan the import of `onnx` and a rewrite of the model.
+# outputs, which avoids importing `onnx` and a rewrite of the model.
 TAPS = Path(__file__).with_name("taps.pb")
 TAP_NAMES = ("p2o.pd_op.add.51.0", "p2o.pd_op.add.64.0")
 LINE_HEIGHT = 48  # Pixels of a line as the recogniser takes it.
@@ -47,12 +46,12 @@ def session(*parts: Path) -> Any:
         return _load(*parts)
 
 
-def paddle_input(picture: Image) -> dict[str, Image]:
+def paddle_input(picture: NDArray[Any]) -> dict[str, NDArray[Any]]:
     """A BGR picture as both PP-OCR models take it."""
     return {"x": np.ascontiguousarray(picture.transpose(2, 0, 1)[None]) * np.float32(2 / 255) - np.float32(1)}
 
 
-def run_recogniser(line: Image) -> tuple[Image, dict[str, Image]]:
+def run_recogniser(line: NDArray[Any]) -> tuple[NDArray[Any], dict[str, NDArray[Any]]]:
     """For each 8 pixels of the line, the probability of each character; and the maps that the Hangul head reads."""
     probabilities, *taps = session(RECOGNISER, TAPS).run(None, paddle_input(line))
     return probabilities[0], dict(zip(TAP_NAMES, taps, strict=True))

@@ -1,4 +1,7 @@
-"""Reads a line in black and white, as Song and Jung hand it to their recognisers."""
+"""Reads a line in black and white, as Song and Jung hand it to their recognisers.
+
+A binariser gives several guesses at the ink. The recogniser reads them, likeliest first, until it is sure.
+"""
 
 from collections.abc import Callable, Iterator
 
@@ -12,6 +15,7 @@ from captions.video.picture import Image, resized
 
 ALONG, ACROSS = 0.5, 0.2  # Line heights of footage around a line in its crop.
 HEIGHT = 64  # Pixels to which a crop is brought first. At its own size, small print would lose its thin strokes.
+MAX_REMOVED = 0.05  # Share of the line's columns that may lose ink as footage. More may have been letters.
 
 # From a BGR line and the box of its letters, to guesses at the ink if it is light and if it is dark.
 Binariser = Callable[[Image, Box], tuple[list[Image], list[Image]]]
@@ -29,7 +33,7 @@ def guesses(crop: Image, binarise: Binariser) -> Iterator[Image]:
     line, core = enlarged(crop)
     (whole, letters), *others = ink.ranked(*binarise(line, core), core)
     yield letters
-    if ink.spread(whole & ~letters, core) > 0.05:
+    if ink.spread(whole & ~letters, core) > MAX_REMOVED:
         yield whole
     yield from (letters for _, letters in others[:2])
 
@@ -46,6 +50,6 @@ def reader(binarise: Binariser, recognise: Reader) -> Reader:
             readings.append(text := recognise(page(mask)))
             if text.hopeless or (text.legible and text.confidence > SURE and not text.doubtful):
                 break
-        return max(readings, key=lambda text: (text.legible, text.merit))
+        return max(readings, key=lambda text: (text.legible, text.score))
 
     return read

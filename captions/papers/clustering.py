@@ -15,7 +15,7 @@ from captions.video.picture import Image
 BINS = 8  # q, for each of the four features.
 COVERED = 0.9  # th1: the share of the pixels in the bins that are considered.
 ALPHA = 0.5
-WORTH = 0.07  # th2
+MIN_SCORE = 0.07  # th2
 SAMPLE = 3000  # Pixels from which the centres are fitted.
 
 
@@ -49,11 +49,11 @@ def starts(means: Image, shares: Image) -> Image:
     chosen, distance = [0], np.full(len(means), np.inf)
     while True:
         distance = np.minimum(distance, np.abs(means - means[chosen[-1]]).mean(1))
-        worth = ALPHA * distance + (1 - ALPHA) * shares
-        worth[chosen] = 0
-        if worth.max() < WORTH:
+        score = ALPHA * distance + (1 - ALPHA) * shares
+        score[chosen] = 0
+        if score.max() < MIN_SCORE:
             return means[chosen]
-        chosen.append(int(worth.argmax()))
+        chosen.append(int(score.argmax()))
 
 
 def clusters(features: Image, sample: Image) -> tuple[Image, Image]:

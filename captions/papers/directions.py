@@ -58,9 +58,8 @@ def _directions_by_neighbours() -> Image:
     for direction in range(8):
         for mask in MASKS[direction % 2]:
             grid = np.rot90(np.array([list(row) for row in mask.split()]), -(direction // 2))
-            must, must_not = (
-                sum(1 << i for i, (dy, dx) in enumerate(STEPS) if grid[1 + dy, 1 + dx] == c) for c in "OX"
-            )
+            cells = np.array([grid[1 + dy, 1 + dx] for dy, dx in STEPS])
+            must, must_not = (np.packbits(cells == mark, bitorder="little")[0] for mark in "OX")
             table[neighbours & (must | must_not) == must] |= 1 << direction
     return table
 

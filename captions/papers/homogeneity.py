@@ -22,10 +22,8 @@ def outer_peaks(histogram: Image) -> tuple[int, int]:
 
 def entropy_threshold(histogram: Image) -> int:
     """t* = argmax Hl(t) + Hg(t), where Hl(t) = −Σ (pi/Pt) ln(pi/Pt) over i ≤ t, and Hg likewise over i > t (1–3)."""
-    counts, sums = (
-        np.cumsum(histogram, dtype=np.float64),
-        np.cumsum(histogram * np.log(histogram.clip(1), dtype=np.float64)),
-    )
+    counts = np.cumsum(histogram, dtype=np.float64)
+    sums = np.cumsum(histogram * np.log(histogram.clip(1), dtype=np.float64))
     sides = ((counts, sums), (counts[-1] - counts, sums[-1] - sums))
     # With counts n in place of shares, one side's entropy is ln N − Σ n ln n / N.
     with np.errstate(divide="ignore", invalid="ignore"):

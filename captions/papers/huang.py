@@ -1,6 +1,7 @@
 """Locates text by the texture of its fuzzy homogeneity.
 
 Huang, Cheng, Wu and Liu, "A New Approach for Text Detection Using Fuzzy Homogeneity" (2008), section 4.
+An SVM classifies each window by its co-occurrence features. Dense groups of text windows grow into regions.
 """
 
 import math

@@ -1,4 +1,7 @@
-"""Tells which part of a black-and-white line is its letters."""
+"""Tells which part of a black-and-white line is its letters.
+
+Letters are connected components that stay near the line. The guess whose letters cover the most columns is the best.
+"""
 
 from collections.abc import Iterable
 
@@ -11,6 +14,7 @@ from captions.video.picture import Image
 REACH = 0.5  # Line heights past its ends where a line may have one more stroke.
 SHARP = 0.7  # Share of a letter's rim that must be a strong edge.
 LIGHT = 0.15  # Added to the spread of light ink: most captions are light, and a dark outline spreads as well.
+MAX_WIDTH = 0.9  # Share of the line's width, plus one height, from which a component is a banner and no letter.
 CROSS = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
 
 
@@ -23,7 +27,7 @@ def enclosed(mask: Image, core: Box, sharp: Image | None = None) -> Image:
     x, y, width, height = stats[:, :4].T
     reach, slack = REACH * core.height, core.height // 10
     own = (y > 0) & (y + height < len(mask)) & (y < core.bottom - slack) & (y + height > core.y + slack)
-    own &= (x < core.right + reach) & (x + width > core.x - reach) & (width < 0.9 * core.width + core.height)
+    own &= (x < core.right + reach) & (x + width > core.x - reach) & (width < MAX_WIDTH * core.width + core.height)
     own[0] = False
     if sharp is not None:
         rim = mask & ~cv2.erode(mask.view(np.uint8), CROSS).view(bool)
@@ -44,7 +48,7 @@ def ranked(
     light: Iterable[Image], dark: Iterable[Image], core: Box, sharp: Image | None = None
 ) -> list[tuple[Image, Image]]:
     """Each guess at the ink with its enclosed part, the likeliest first."""
-    guesses = [
-        (mask, enclosed(mask, core, sharp), bonus) for masks, bonus in ((light, LIGHT), (dark, 0)) for mask in masks
-    ]
-    return [guess[:2] for guess in sorted(guesses, key=lambda guess: -spread(guess[1], core) - guess[2])]
+    guesses = [(mask, enclosed(mask, core, sharp), LIGHT) for mask in light]
+    guesses += [(mask, enclosed(mask, core, sharp), 0) for mask in dark]
+    guesses.sort(key=lambda guess: -spread(guess[1], core) - guess[2])
+    return [(mask, letters) for mask, letters, _ in guesses]

@@ -1,7 +1,7 @@
 """Locates text of any size by the directions of its strokes' edges, and binarises it at their brightness.
 
 Jung, Yoon, Kim and Lee, "Connected Component-Based and Size-Independent Caption Extraction with Neural Networks"
-(2007), section 3.2.
+(2007), section 3.2. Connected edges that form closed strokes are candidates, and a small network picks the text.
 """
 
 import cv2
@@ -13,7 +13,7 @@ from captions.papers.components import Components
 from captions.video.picture import Image, resized
 
 SMALL_FRAME = 640 * 480
-DOUBT = -1.0  # Log-odds down to which a component is kept: the projections and the recogniser can still drop it.
+MIN_LOGIT = -1.0  # Log-odds down to which a component is kept: the projections and the recogniser can still drop it.
 
 
 def scaled(grey: Image) -> Image:
@@ -23,7 +23,7 @@ def scaled(grey: Image) -> Image:
 
 def captions(parts: Components, grey: Image) -> Components:
     """DR: the components that the network takes for parts of a caption."""
-    return parts.only(classifiers.network().scores(components.features(parts, grey)) > DOUBT)
+    return parts.only(classifiers.network().scores(components.features(parts, grey)) > MIN_LOGIT)
 
 
 def marks(grey: Image, local: bool = True, doubled: bool = True) -> Image:

@@ -1,4 +1,8 @@
-"""Grows or shrinks a piece of a line to the box around its letters. The papers are measured on such boxes."""
+"""Grows or shrinks a piece of a line to the box around its letters. The papers are measured on such boxes.
+
+Projections of the piece's own edges give the rows and columns of the line's dense middle. That must stand out from the
+rows around it. The ink there, found by its brightness, then gives the exact box.
+"""
 
 import cv2
 import numpy as np
@@ -15,9 +19,16 @@ STEM = 0.3  # Share of a line's height that such edges must fill in a column tha
 DENSE = 0.16  # Share of a line's box that they must fill,
 APART = 0.5  # and of that density which the rows just above and below it may have.
 PURE = 0.4  # Share of a line's range of brightness, at either end, that counts as ink.
-SPREAD = 0.4  # Share of its columns that ink must reach for its outline to be believed.
+SPREAD = 0.4  # Share of its columns that ink must reach for its outline to be trusted.
 SHORT = 4  # Line heights up to which a box without such ink is dropped.
-RIM = 0.08  # Line heights added to the ink's size, for its smoothed rim and its outline.
+RIM, RIM_PIXELS = 0.08, 1.3  # Line heights and pixels added to the ink's size, for its smoothed rim and its outline.
+TYPICAL = 0.9  # Quantile of a box's edge strengths that is typical of its strokes.
+DARKEST, LIGHTEST = 0.04, 0.96  # Quantiles that bound its range of brightness, without single stray pixels.
+ROW_GAP = 0.08  # Line heights of weak rows that do not split a line, as between two level strokes.
+MIDDLE_GAP = 1.3  # `WORD_GAP` in heights of the dense middle, which is lower than the whole line.
+MIN_WIDTH = 0.7  # Heights of the dense middle: about one character.
+ASCENDER = 0.6  # Those heights above and below it in which ink is sought.
+MAX_MISSING = 1.5  # Those heights by which ink may differ at an end. More means that it has run into the footage.
 
 
 def runs(inked: Image, gap: float = 0) -> list[tuple[int, int]]:
@@ -36,7 +47,7 @@ def _percentiles(image: Image, *shares: float) -> list[int]:
 
 
 def _own_level(strength: Image, box: Box) -> float:
-    return OWN * _percentiles(strength[box.slices], 0.9)[0]
+    return OWN * _percentiles(strength[box.slices], TYPICAL)[0]
 
 
 def _refitted(strength: Image, box: Box) -> Box | None:
@@ -44,7 +55,7 @@ def _refitted(strength: Image, box: Box) -> Box | None:
     level = _own_level(strength, box)
     window = box.grown(0, box.height).intersection(Box.of(strength))
     rows, start, end = (strength[window.slices] > level).sum(1), box.y - window.y, box.bottom - window.y
-    peaks = runs(rows > VALLEY * rows[start:end].mean(), max(1, 0.08 * box.height))
+    peaks = runs(rows > VALLEY * rows[start:end].mean(), max(1, ROW_GAP * box.height))
     top, bottom = max(peaks, key=lambda run: min(run[1], end) - max(run[0], start), default=(0, 0))
     top, height = window.y + top, bottom - top
     if height < LOWEST:
@@ -54,19 +65,17 @@ def _refitted(strength: Image, box: Box) -> Box | None:
     above, below = (strength[max(0, y) : max(0, y + depth)] > OWN * level for y in (top - depth - 1, top + height + 1))
     passing = np.convolve(np.maximum(above.sum(0), below.sum(0)) == depth, np.ones(3, bool))[1:-1]
     stems = ((strength[top : top + height] > level).sum(0) > STEM * height) & ~passing
-    # The dense middle is lower than the whole line, so its word gaps are wider than they seem.
-    spans = [(a, b) for a, b in runs(stems, 1.3 * WORD_GAP * height) if a < box.right and b > box.x]
+    spans = [(a, b) for a, b in runs(stems, MIDDLE_GAP * height) if a < box.right and b > box.x]
     width = spans[-1][1] - spans[0][0] if spans else 0
-    return Box(spans[0][0], top, width, height) if width >= 0.7 * height else None
+    return Box(spans[0][0], top, width, height) if width >= MIN_WIDTH * height else None
 
 
 def _stands_out(strength: Image, box: Box) -> bool:
     """Whether it is a peak between two valleys, which a patch of foliage is not."""
     level, depth = _own_level(strength, box), max(2, box.height // 5)
     density = float((strength[box.slices] > level).mean())
-    sides = (
-        box._replace(y=y, height=depth).intersection(Box.of(strength)) for y in (box.y - depth - 1, box.bottom + 1)
-    )
+    tops = (box.y - depth - 1, box.bottom + 1)
+    sides = (box._replace(y=top, height=depth).intersection(Box.of(strength)) for top in tops)
     return density > DENSE and all((strength[s.slices] > level).sum() <= APART * density * s.area for s in sides)
 
 
@@ -83,18 +92,17 @@ def fitted(strength: Image, piece: Box) -> Box | None:
 
 def letters(grey: Image, strength: Image, box: Box) -> Box | None:
     """With the ascenders and descenders, which are too sparse to show in a projection."""
-    window = box.grown(box.height, 0.6 * box.height + 1).intersection(Box.of(grey))
+    window = box.grown(box.height, ASCENDER * box.height + 1).intersection(Box.of(grey))
     patch, core = grey[window.slices], box.moved(-window.x, -window.y)
-    dark, light = _percentiles(patch[core.slices], 0.04, 0.96)
+    dark, light = _percentiles(patch[core.slices], DARKEST, LIGHTEST)
     margin = PURE * (light - dark)
     sharp = cv2.dilate(strength[window.slices], np.ones((3, 3), np.uint8)) > _own_level(strength, box)
     _, own = ink.ranked([patch > light - margin], [patch < dark + margin], core, sharp)[0]
     if ink.spread(own, core) < SPREAD:
         return box if box.width > SHORT * box.height else None
     inked = Box(*cv2.boundingRect(own.view(np.uint8))).moved(window.x, window.y)
-    # Where ink is missing for more than a letter, it has run into footage of its own brightness.
     ends = ((inked.x, box.x), (inked.right, box.right))
-    left, right = (exact if abs(exact - rough) < 1.5 * box.height else rough for exact, rough in ends)
-    rim = max(2, round(1.3 + RIM * inked.height))
+    left, right = (exact if abs(exact - rough) < MAX_MISSING * box.height else rough for exact, rough in ends)
+    rim = max(2, round(RIM_PIXELS + RIM * inked.height))
     line = Box(left - rim // 2, inked.y - rim // 2, right - left + rim, inked.height + rim).intersection(window)
     return line if line.height > LOWEST + 2 and line.width > line.height / 2 else None

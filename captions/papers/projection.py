@@ -17,8 +17,8 @@ from captions.papers.outlines import LOWEST, VALLEY, WORD_GAP, runs
 from captions.video.picture import Image
 
 LEVELS = (130, 85, 50)  # Edge strengths tried in turn. At the highest, most footage falls away from around a caption.
-RULE = 49  # Pixels from which a level edge is the border of a banner, and no stroke.
-MOST_CUTS = 6  # Depth of the recursion.
+BORDER_LENGTH = 49  # Pixels from which a level edge is the border of a banner, and no stroke.
+MAX_DEPTH = 6  # Depth of the recursion.
 SMALLEST = 120  # Pixels of a piece that is worth fitting a line to,
 FILLED = 0.2  # and the share of them that must be edges.
 MARKED = 0.4  # Share of a line that the method must have marked.
@@ -33,7 +33,7 @@ def bands(profile: Image, offset: int = 0) -> Iterator[tuple[int, int]]:
         yield from bands(profile[bottom:], offset + bottom)
 
 
-def cut(edges: Image, box: Box, depth: int = MOST_CUTS) -> Iterator[Box]:
+def cut(edges: Image, box: Box, depth: int = MAX_DEPTH) -> Iterator[Box]:
     """Cuts the box into rows and those into columns, and each piece again, until none can be cut."""
     part = edges[box.slices]
     for top, bottom in bands(part.sum(1)):
@@ -41,7 +41,8 @@ def cut(edges: Image, box: Box, depth: int = MOST_CUTS) -> Iterator[Box]:
             for left, right in runs(part[top:bottom].max(0), WORD_GAP * (bottom - top)):
                 piece = Box(box.x + left, box.y + top, right - left, bottom - top)
                 if piece.area >= SMALLEST:
-                    yield from [piece] if piece == box or not depth else cut(edges, piece, depth - 1)
+                    is_final = piece == box or not depth
+                    yield from [piece] if is_final else cut(edges, piece, depth - 1)
 
 
 def regions(marks: Image, reach: int = 1) -> list[Box]:
@@ -72,18 +73,20 @@ def _pieces(edges: Image) -> list[Box]:
 def lines(grey: Image, marks: Image) -> list[Box]:
     """The lines in the marked places. `marks` covers the whole frame, at any size."""
     marked = stretched(marks, grey.shape)
-    strength = cv2.morphologyEx(cv2.convertScaleAbs(sobel(grey)), cv2.MORPH_TOPHAT, np.ones((1, RULE), np.uint8))
-    unexplained = strength * marked
+    strength = cv2.morphologyEx(
+        cv2.convertScaleAbs(sobel(grey)), cv2.MORPH_TOPHAT, np.ones((1, BORDER_LENGTH), np.uint8)
+    )
+    remaining = strength * marked
     found: list[Box] = []
 
     def is_new(box: Box) -> bool:
         return not any(box.intersection(line).area > box.area / 2 for line in found)
 
     for level in LEVELS:
-        for piece in filter(is_new, _pieces(unexplained > level)):
+        for piece in filter(is_new, _pieces(remaining > level)):
             box = outlines.fitted(strength, piece)
             if box and marked[box.slices].mean() > MARKED:
-                unexplained[box.slices] = 0
+                remaining[box.slices] = 0
                 if (line := outlines.letters(grey, strength, box)) and is_new(line):
                     found.append(line)
     return found

@@ -1,6 +1,7 @@
 """Locates text by its edges at three scales.
 
 Song, Yan, Liu, Pang, Zhang, Tang and Lin, "A New Video Text Extraction Method Based on Clustering", section 2.1.
+At each scale, a window is marked if it has edge points in all four quarters. The three maps are then united.
 """
 
 import math
@@ -51,9 +52,8 @@ def marks(grey: Image) -> Image:
 def segmented(line: Image, core: Box) -> tuple[Image, Image]:
     """Each pixel's cluster by its colour and the edges around it, and the clusters' centres."""
     grey = cv2.cvtColor(line, cv2.COLOR_BGR2GRAY)
-    small = resized(
-        grey, max(1, round(grey.shape[1] * TEXT_HEIGHT / core.height)), round(len(grey) * TEXT_HEIGHT / core.height)
-    )
+    width, height = (round(side * TEXT_HEIGHT / core.height) for side in grey.shape[::-1])
+    small = resized(grey, max(1, width), height)
     density = cv2.resize(clustering.edge_density(sobel(small) > FAINT), grey.shape[::-1])
     features = np.dstack((clustering.colour_cube(line), density))
     return clustering.clusters(features, features[core.slices])

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from pathlib import Path
 
-import captions
 from captions.caption import Reading
 from captions.pipeline.recipe import Recipe
 from captions.process.isolation import Progress, isolated, pulse
@@ -20,7 +19,6 @@ def warm_up() -> None:
 
 def _load() -> None:
     from captions import models
-    from captions.detection import scouted  # noqa: F401
     from captions.pipeline import reading  # noqa: F401
 
     for parts in ((models.SCOUT,), (models.DETECTOR,), (models.RECOGNISER, models.TAPS), (models.HANGUL,)):
@@ -28,4 +26,6 @@ def _load() -> None:
 
 
 def _read(path: Path, recipe: Recipe) -> Reading:
-    return captions.read(path, **recipe._asdict(), progress=pulse)
+    from captions.pipeline.reading import read
+
+    return read(path, **recipe._asdict(), progress=pulse)

@@ -1,18 +1,13 @@
-"""The choices that a user has in how a video is read, and the parts that they stand for."""
+"""The choices that a user has in how a video is read. The site imports this, so it loads no large library."""
 
 import os
 import subprocess
 import sys
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from captions.errors import RecipeError
 
-# The site's pages use this module, and should not wait for OpenCV and the models to load.
-if TYPE_CHECKING:
-    from captions.detection.interface import Finder, Progress, Readers
-    from captions.geometry import Box
-
-METHODS = ("song", "huang", "jung")
+METHODS = ("song", "huang", "jung")  # Each is a module of captions.papers.
 ENGINES = ("easyocr",)
 
 
@@ -26,7 +21,7 @@ class Recipe(NamedTuple):
 
     def check(self) -> None:
         """Raises RecipeError unless videos can be read this way. An engine is tried in a process of its own."""
-        self._check_names()
+        self.check_names()
         if self.engine:
             command = [sys.executable, "-P", "-m", "captions.recognition.easy", *self.languages]
             environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
@@ -34,34 +29,9 @@ class Recipe(NamedTuple):
             if tried.returncode:
                 raise RecipeError((tried.stdout or tried.stderr or "EasyOCR crashed.").strip().splitlines()[-1])
 
-    def _check_names(self) -> None:
+    def check_names(self) -> None:
         for kind, name, known in (("method", self.method, METHODS), ("engine", self.engine, ENGINES)):
             if name and name not in known:
                 raise RecipeError(f"There is no {kind} named {name!r}. Choose from: {', '.join(known)}.")
         if self.languages and not self.engine:
             raise RecipeError("The default engine needs no languages. They are for EasyOCR.")
-
-    def readers(self) -> "Readers":
-        from captions.detection.interface import Readers
-        from captions.recognition.recogniser import Reader, recognise
-
-        self._check_names()
-        read: Reader = recognise
-        if self.engine:
-            from captions.recognition import easy
-
-            read = easy.reader(self.languages)
-        if self.method:
-            from captions.papers.finder import reader
-
-            return Readers(reader(self.method, read), read)
-        return Readers(read, read)
-
-    def finder(self, scan: "Progress", frame: "Box") -> "Finder":
-        if self.method:
-            from captions.papers.finder import PaperFinder
-
-            return PaperFinder(scan, self.method)
-        from captions.detection.scouted import ScoutedFinder
-
-        return ScoutedFinder(scan, frame)

@@ -10,9 +10,9 @@ from av.subtitles.subtitle import AssSubtitle, BitmapSubtitle
 
 from captions.caption import Caption, Character, Reading
 from captions.geometry import Box
+from captions.pipeline.parts import tracker_for
 from captions.pipeline.recipe import Recipe
 from captions.tracking.assembling import assemble
-from captions.tracking.tracker import Scan
 from captions.video.opening import packets
 from captions.video.picture import Picture
 
@@ -38,13 +38,11 @@ def _lines(subtitle: AssSubtitle | BitmapSubtitle, reading: Reading) -> list[str
     # PyAV withholds the palette, so the colours are told apart by their order alone.
     indices = np.frombuffer(subtitle.planes[0], np.uint8).reshape(subtitle.height, subtitle.width)  # type: ignore[call-overload]
     colours = np.unique(indices)
-    luma = np.pad(np.interp(indices, colours, np.linspace(235, 16, len(colours))).astype(np.uint8), 16, "edge")
+    levels = np.linspace(235, 16, len(colours))  # From white to black, in video range.
+    luma = np.pad(np.interp(indices, colours, levels).astype(np.uint8), 16, "edge")
     grey = np.full_like(luma[::2, ::2], 128)
-    found = [
-        c
-        for c in assemble(Scan(Recipe(thorough=True)).tracks([Picture([luma, grey, grey], 0, 1)]), 0)
-        if isinstance(c, Caption)
-    ]
+    tracks = tracker_for(Recipe(thorough=True)).tracks([Picture([luma, grey, grey], 0, 1)])
+    found = [line for line in assemble(tracks, 0) if isinstance(line, Caption)]
     if not found and len(colours) > 1:
         reading.reason = reading.reason or "A picture in a subtitle track could not be read."
     return [caption.text for caption in sorted(found, key=lambda caption: caption.box.y)]

@@ -59,7 +59,7 @@ def isolated(
         try:
             with _borrowed(brief) as child:
                 result, error = child.call(function, args, watch)
-        except _ChildFailed as failure:
+        except _Lost as failure:
             failures[failure.tries] += 1
             if failures[failure.tries] == failure.tries:
                 raise Crashed(f"The reader {failure.cause} on this video, in {failure.tries} tries.") from None
@@ -83,7 +83,9 @@ def dismiss() -> None:
             _idle.get_nowait().end()
 
 
-class _ChildFailed(Exception):
+class _Lost(Exception):
+    """The child ended or hung before it answered."""
+
     def __init__(self, cause: str, tries: int = TRIES) -> None:
         self.cause, self.tries = cause, tries
 
@@ -121,9 +123,9 @@ class _Child:
                         return message
                     share, last_pulse = message, seconds
                 if self._stats.memory_info().rss > self._limits.memory_bytes:
-                    raise _ChildFailed(f"needed more than its {in_bytes(self._limits.memory_bytes)} of memory")
+                    raise _Lost(f"needed more than its {in_bytes(self._limits.memory_bytes)} of memory")
             if seconds - last_pulse > self._limits.stall_seconds:
-                raise _ChildFailed(f"hung for {self._limits.stall_seconds} s")
+                raise _Lost(f"hung for {self._limits.stall_seconds} s")
             if watch:
                 watch(Progress(share, seconds))
 
@@ -134,9 +136,9 @@ class _Child:
         except (EOFError, OSError, psutil.Error):
             status = self.end()
             if -status in (signal.SIGKILL, signal.SIGTERM, signal.SIGHUP):
-                raise _ChildFailed("was killed, perhaps for lack of memory,", TRIES_IF_KILLED) from None
+                raise _Lost("was killed, perhaps for lack of memory,", TRIES_IF_KILLED) from None
             detail = signal.strsignal(-status) if status < 0 else f"status {status}"
-            raise _ChildFailed(f"crashed ({detail})") from None
+            raise _Lost(f"crashed ({detail})") from None
 
     def _cpu_seconds(self) -> float:
         times = self._stats.cpu_times()

@@ -1,4 +1,8 @@
-"""EasyOCR as a second recogniser, for languages that the default lacks. Run as a module, it only tries the set-up."""
+"""EasyOCR as a second recogniser, for languages that the default lacks.
+
+The default reads each line first. If it is unsure, or the letters belong to a chosen language, that language's model
+reads the line too, and the better text is kept. Run as a module, this only checks that the languages load.
+"""
 
 import re
 import string
@@ -14,7 +18,7 @@ import numpy as np
 
 from captions.errors import RecipeError
 from captions.process.isolation import pulse
-from captions.recognition.recogniser import SURE, WIDEST, Glyph, Reader, Text, recognise, spell
+from captions.recognition.recogniser import LIKELY, MAX_WIDTH, SURE, Reader, Symbol, Text, decode_ctc, recognise
 from captions.video.picture import Image, resized, with_contrast
 
 LINE_HEIGHT = 64  # Pixels of a line as its models take it.
@@ -70,38 +74,38 @@ def _alphabet(language: str) -> tuple[list[str], Image]:
     return alphabet, np.array([character in allowed for character in alphabet], np.float32)
 
 
-def in_reading_order(glyphs: list[Glyph]) -> tuple[list[Glyph], bool]:
-    """Models spell from the left. Arabic is read from the right, except for the numbers and Latin words in it."""
-    kinds = "".join(
-        {"AL": "R", "EN": "L", "AN": "L"}.get(k, k)[0] for k in (unicodedata.bidirectional(g.text) for g in glyphs)
-    )
-    if "R" not in kinds:
-        return glyphs, False
-    runs = [glyphs[run.start() : run.end()] for run in re.finditer("L(?:[^R]*L)?|.", kinds)]
-    ordered = [glyph for run in reversed(runs) for glyph in run]
+def in_reading_order(symbols: list[Symbol]) -> tuple[list[Symbol], bool]:
+    """Models decode_ctc from the left. Arabic is read from the right, except for the numbers and Latin words in it."""
+    # By Unicode's bidirectional classes: R runs from the right, L from the left, and others follow their neighbours.
+    classes = (unicodedata.bidirectional(symbol.text) for symbol in symbols)
+    directions = "".join({"AL": "R", "EN": "L", "AN": "L"}.get(name, name)[0] for name in classes)
+    if "R" not in directions:
+        return symbols, False
+    runs = [symbols[run.start() : run.end()] for run in re.finditer("L(?:[^R]*L)?|.", directions)]
+    ordered = [symbol for run in reversed(runs) for symbol in run]
     # A line's places must fall or rise throughout.
-    return [glyph._replace(place=at.place) for glyph, at in zip(ordered, reversed(glyphs), strict=True)], True
+    return [symbol._replace(place=at.place) for symbol, at in zip(ordered, reversed(symbols), strict=True)], True
 
 
-def _is_stray(glyph: Glyph) -> bool:
-    return glyph.text == " " or (glyph.text in string.punctuation and glyph.confidence < SURE)
+def _is_stray(symbol: Symbol) -> bool:
+    return symbol.text == " " or (symbol.text in string.punctuation and symbol.confidence < SURE)
 
 
 def _read(crop: Image, language: str) -> Text:
     import torch
 
     engine, (alphabet, allowed) = _load(language), _alphabet(language)
-    width = min(max(LINE_HEIGHT // 2, round(crop.shape[1] * LINE_HEIGHT / len(crop))), WIDEST)
+    width = min(max(LINE_HEIGHT // 2, round(crop.shape[1] * LINE_HEIGHT / len(crop))), MAX_WIDTH)
     grey = resized(cv2.cvtColor(with_contrast(crop), cv2.COLOR_BGR2GRAY), width, LINE_HEIGHT)
     with torch.inference_mode():
         line = torch.from_numpy(grey * np.float32(2 / 255) - 1)[None, None].to(engine.device)
         probabilities = engine.recognizer(line, None)[0].softmax(1).cpu().numpy() * allowed
-    glyphs = spell(probabilities, alphabet)
+    symbols = decode_ctc(probabilities, alphabet)
     for end in (0, -1):  # It takes the footage beside a line for a tilde or a quotation mark.
-        while glyphs and _is_stray(glyphs[end]):
-            del glyphs[end]
-    glyphs, backwards = in_reading_order(glyphs)
-    return Text(glyphs, backwards=backwards)
+        while symbols and _is_stray(symbols[end]):
+            del symbols[end]
+    symbols, backwards = in_reading_order(symbols)
+    return Text(symbols, backwards=backwards)
 
 
 def reader(languages: tuple[str, ...]) -> Reader:
@@ -112,20 +116,20 @@ def reader(languages: tuple[str, ...]) -> Reader:
         default = recognise(crop)
         if default.hopeless or default.backwards:
             return default
-        seen = {glyph.text for glyph in default.glyphs if glyph.text.isalpha()}
-        unsure = default.foreign > 0.5 or not default.legible
+        seen = {symbol.text for symbol in default.symbols if symbol.text.isalpha()}
+        unsure = default.unknown_script > LIKELY or not default.legible
         # Latin letters may be Cyrillic ones that look the same, unless the default is sure of them.
         unsure |= default.doubtful and default.text.isascii()
         best = default
         readings = {language: _read(crop, language) for language, own in alphabets.items() if unsure or seen <= own}
         for language, text in readings.items():
             native = any(c.isalpha() and not c.isascii() for c in text.text)
-            if default.foreign > 0.5:
+            if default.unknown_script > LIKELY:
                 # Any model makes some letters of a script that it does not know. Those still go to a person.
-                text = replace(text, foreign=0 if native and text.confidence > SURE else default.foreign)
-            text = replace(text, nothing=default.nothing)
-            chosen = (default.legible and seen <= alphabets[language]) or (native and default.foreign > 0.5)
-            if text.legible and (text.merit > best.merit or (chosen and best is default)):
+                text = replace(text, unknown_script=0 if native and text.confidence > SURE else default.unknown_script)
+            text = replace(text, no_text=default.no_text)
+            chosen = (default.legible and seen <= alphabets[language]) or (native and default.unknown_script > LIKELY)
+            if text.legible and (text.score > best.score or (chosen and best is default)):
                 best = text
         return best
 

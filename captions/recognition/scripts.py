@@ -1,4 +1,4 @@
-"""The alphabet of the Hangul head, and the kinds of line that it tells apart."""
+"""The alphabet of the Hangul head, and the classes of line that it tells apart."""
 
 import string
 from enum import IntEnum
@@ -16,15 +16,15 @@ def is_hangul(character: str) -> bool:
     return "가" <= character <= "힣" or "ㄱ" <= character <= "ㅣ"
 
 
-class Kind(IntEnum):
+class LineClass(IntEnum):
     PLAIN = 0  # Chinese, Japanese or Latin: the default recogniser reads it.
     KOREAN = 1
-    FOREIGN = 2  # A script that neither reads.
+    UNKNOWN_SCRIPT = 2  # A script that neither reads.
     MIRRORED = 3
     UPSIDE_DOWN = 4
     REFLECTED = 5  # As in water: mirrored and upside down.
-    NOTHING = 6
+    NO_TEXT = 6
 
 
 # The argument to `cv2.flip` that makes such a line, and that sets it right again.
-FLIPS = {Kind.MIRRORED: 1, Kind.UPSIDE_DOWN: -1, Kind.REFLECTED: 0}
+FLIPS = {LineClass.MIRRORED: 1, LineClass.UPSIDE_DOWN: -1, LineClass.REFLECTED: 0}

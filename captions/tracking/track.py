@@ -1,4 +1,9 @@
-"""One line, from the frame where it was read until it changes or leaves."""
+"""One line, from the frame where it was read until it changes or leaves.
+
+In each sampled frame, the line's place is predicted from its last step and tested with the edge check. If some edges
+have changed, only that part is read again, and the track ends if its letters differ. A doubtful line is read once more
+from the mean of several frames. The exact first and last frames are found among those between the samples.
+"""
 
 import math
 from collections.abc import Iterable
@@ -7,88 +12,112 @@ from itertools import pairwise
 
 import numpy as np
 
-from captions.detection.interface import Found, Readers
-from captions.recognition.recogniser import Text
-from captions.tracking.edges import BEYOND, Edges, Likeness
+from captions.detection.interface import FoundLine
+from captions.recognition.recogniser import LONG_LINE, Readers, Text
+from captions.tracking.edges import END_MARGIN, Comparison, Edges
 from captions.video.picture import Image, Picture, Strip, resized
 
-HELD = 0.6  # Share of its edges that a line must keep.
-CALM = 0.18  # Share of one character's edges that may change unchecked. Turning a 6 into an 8 changes more.
-REPLACED = 0.55  # The same for a line that moves, which resampling disturbs, and for what is not text.
-STIRRED = 0.25  # Line heights that a line must travel, in more than one step, to count as moving.
-REFRESH = 0.5  # Share of the frame that a ticker travels before its newer part is read.
-GLIMPSE = 0.5  # Seconds under which a character or two at the border are the end of a line that slides past.
-SECOND_LOOK = 4  # Frames whose mean is read when the first reading is in doubt.
-NARROW = 0.45  # Line heights to a character, under which that second reading is of a stretched line.
-SAME_OUTLINE = 0.85  # Share of their area under which two outlines of a line are worth a reading each,
-MOST_REREADS, MOST_OUTLINES = 3, 50  # this many times. The latter bounds what a lasting line keeps.
-FOREIGN = 0.95  # Probability of an unknown script that puts a line before a person,
-FOREIGN_HEIGHT, FOREIGN_LENGTH = 12, 2.5  # if it is this many pixels tall and this many heights long.
+MIN_KEPT = 0.6  # Share of its edges that a line must keep.
+MIN_KEPT_AFTER_JUMP = 0.8  # The same far from its predicted place, where one character alone may be another line's.
+MIN_KEPT_TO_REFINE = 0.2  # The same for a still line to be worth a search within a few pixels.
+# By how much more that share must be at a refined place. A moving line may lose a little; a still one should stay.
+REFINE_GAIN_MOVING, REFINE_GAIN_STILL = -0.02, 0.03
+MAX_CHANGE = 0.18  # Share of one character's edges that may change unchecked. Turning a 6 into an 8 changes more.
+MAX_CHANGE_MOVING = 0.55  # The same for a line that moves, which resampling disturbs, and for what is not text.
+ENDING_CHANGE = 0.7  # Share of the change that ended a line from which an earlier frame already shows the new text.
+CHECK_CONTEXT = 1.4  # Line heights that are read on each side of a change, so that no changed character is cut.
+# Line heights from a change within which a letter must be confirmed, and may be. Its place is known only roughly.
+CHECK_INNER, CHECK_OUTER = 0.45, 0.8
+MIN_STEP = 0.4  # Pixels. A smaller move is the noise of the measurement.
+MIN_TICKER_SHIFT = 1.5  # Pixels that a line must have moved along its row before its front may be covered.
+MIN_TRAVEL = 0.25  # Line heights that a line must travel, in more than one step, to count as moving.
+REREAD_TRAVEL = 0.5  # Share of the frame that a ticker travels before its newer part is read.
+BORDER = 3  # Pixels from the frame's border within which a line may be cut by it.
+MIN_BORDER_SECONDS = 0.5  # For one or two characters at the border. Briefer ones are the end of a passing line.
+MEAN_FRAMES = 4  # Frames whose mean is read when the first reading is doubtful.
+MEAN_VISIBLE = 0.9  # Share of the line's first visible area that such a frame must show, or the mean would blur.
+NARROW, STRETCH = 0.45, 1.4  # Characters narrower than this many line heights read better when stretched this much.
+SAME_OUTLINE = 0.85  # Overlap (`Box.match`) under which two outlines of a line may read differently.
+MAX_REREADS, MAX_OUTLINES = 3, 50  # For one track. They bound the time and memory of a line that stays long.
+UNKNOWN_SCRIPT = 0.95  # Probability of an unknown script from which a line goes to a person.
+UNKNOWN_HEIGHT, UNKNOWN_LENGTH = 12, 2.5  # Its least pixels and line heights. Smaller ones are mostly blurred signs.
 
 
-def boundary(before: Picture, after: Picture) -> float:
+def change_time(before: Picture, after: Picture) -> float:
     """When a change between two frames happened, given that any frames between them were not decoded."""
     return (min(before.time + before.duration, after.time) + after.time) / 2
+
+
+def _letters_between(text: Text, extent: tuple[float, float], low: float, high: float) -> str:
+    """The letters from `low` to `high` along a line, of a text that was read from this `extent` of it."""
+    start, end = extent
+    near = (symbol.text for symbol in text.symbols if low < start + symbol.place * (end - start) < high)
+    return "".join(filter(str.isalnum, near)).casefold()
 
 
 class Track:
     """The line was at `first` when first seen, at `origin` at the `time` of reading, and at `strip` when last seen."""
 
-    def __init__(self, picture: Picture, line: Found, velocity: tuple[float, float], readers: Readers) -> None:
-        self.frame, self._vouched, (self._read, self._check) = picture.box, line.vouched, readers
-        self.outlines = [line.outline] if line.outline else []  # Where the finder saw the letters, at each look.
+    def __init__(self, picture: Picture, line: FoundLine, velocity: tuple[float, float], readers: Readers) -> None:
+        self.frame, self._certain, self._readers = picture.box, line.certain, readers
+        self.outlines = [line.outline] if line.outline else []  # Where the finder saw the letters, each time.
         self.start = self.end = self.first_seen = self.last_seen = picture.time
-        self.step = velocity  # The latest velocity, which foretells the next place.
-        self.hides = False  # Whether unread text has come in behind it.
-        self.likeness = Likeness(1, np.zeros(1))
+        self.last_velocity = velocity  # Pixels a second in the latest step. It predicts the next place.
+        self.has_unread_tail = False  # Whether more text has come in behind it.
+        self.comparison = Comparison(1, np.zeros(1))
         self._moves = self._rereads = 0
         crop = line.strip.crop(picture)
-        self._settle(picture, line.strip, crop, self._read(crop))
+        self._set_reading(picture, line.strip, crop, readers.read(crop))
 
-    def _settle(self, picture: Picture, strip: Strip, crop: Image, text: Text) -> None:
+    def _set_reading(self, picture: Picture, strip: Strip, crop: Image, text: Text) -> None:
         self.origin = self.first = self.strip = strip
         self.time, self.text, self._edges = picture.time, text, Edges(picture, strip)
-        self._plain = cache(partial(self._check, crop))
+        self._read_unbinarised = cache(partial(self._readers.check, crop))
         self._crops: list[Image] = [crop] if text.doubtful and not text.hopeless else []
 
-    def seen_again(self, picture: Picture, line: Found) -> None:
-        """The finder has outlined this still line anew. If it does so differently, that may read better."""
-        if line.outline and len(self.outlines) < MOST_OUTLINES:
+    def seen_again(self, picture: Picture, line: FoundLine) -> None:
+        """The finder has outlined this still line again. A different outline may read better."""
+        if line.outline and len(self.outlines) < MAX_OUTLINES:
             self.outlines.append(line.outline)
         old, new = self.strip.box, line.strip.box
-        if old.match(new) < SAME_OUTLINE and self._rereads < MOST_REREADS:
+        if old.match(new) < SAME_OUTLINE and self._rereads < MAX_REREADS:
             self._rereads += 1
             crop = line.strip.crop(picture)
-            text = self._read(crop)
-            if text.legible and (text.merit > self.text.merit or (text.text == self.text.text and new.area < old.area)):
-                self._settle(picture, line.strip, crop, text)
+            text = self._readers.read(crop)
+            tighter = text.text == self.text.text and new.area < old.area
+            if text.legible and (text.score > self.text.score or tighter):
+                self._set_reading(picture, line.strip, crop, text)
 
-    def succeed(self, earlier: "Track") -> None:
-        """The same line can binarise differently on other footage. It then takes the better reading both times."""
-        binarised = self._read is not self._check
-        alike = binarised and earlier.is_text and self.strip.box.match(earlier.strip.box) > SAME_OUTLINE
-        if alike and self._plain().text == earlier._plain().text:
-            self.text = earlier.text = max(self.text, earlier.text, key=lambda text: text.merit)
+    def share_reading(self, earlier: "Track") -> None:
+        """The same line can binarise differently on other footage. Both tracks then take the better reading."""
+        alike = self._readers.binarises and earlier.is_text and self.strip.box.match(earlier.strip.box) > SAME_OUTLINE
+        if alike and self._unbinarised.text == earlier._unbinarised.text:
+            self.text = earlier.text = max(self.text, earlier.text, key=lambda text: text.score)
             self._crops = []
 
     @property
-    def foreign(self) -> bool:
-        large = self.origin.height >= FOREIGN_HEIGHT and self.origin.length >= FOREIGN_LENGTH * self.origin.height
-        return self._vouched and large and self.text.foreign > FOREIGN and self._as_seen.foreign > FOREIGN
+    def _unbinarised(self) -> Text:
+        """The reading of the line as it is. Binarising can make twigs look like writing."""
+        return self._read_unbinarised() if self._readers.binarises else self.text
 
     @property
-    def _as_seen(self) -> Text:
-        """What the line says if it is not binarised, which can make writing of twigs."""
-        return self.text if self._read is self._check else self._plain()
+    def unknown_script(self) -> bool:
+        large = self.origin.height >= UNKNOWN_HEIGHT and self.origin.length >= UNKNOWN_LENGTH * self.origin.height
+        suspected = self._certain and large and self.text.unknown_script > UNKNOWN_SCRIPT
+        return suspected and self._unbinarised.unknown_script > UNKNOWN_SCRIPT
 
     @property
     def is_text(self) -> bool:
-        """What is not is followed only so that it is not read again, and never hides anything from the scout."""
-        return self.text.legible or self.foreign
+        """Other things are followed only so that they are not read again. They hide nothing from the finder."""
+        return self.text.legible or self.unknown_script
 
     @property
     def moving(self) -> bool:
-        return self._moves > 1 and math.dist(self.first[:2], self.strip[:2]) > STIRRED * self.strip.height
+        return self._moves > 1 and math.dist(self.first[:2], self.strip[:2]) > MIN_TRAVEL * self.strip.height
+
+    @property
+    def just_moved(self) -> bool:
+        return any(self.last_velocity)
 
     @property
     def velocity(self) -> tuple[float, float]:
@@ -98,137 +127,140 @@ class Track:
         return (self.strip.x - self.first.x) / seconds, (self.strip.y - self.first.y) / seconds
 
     @property
-    def wake(self) -> Strip:
+    def swept_area(self) -> Strip:
         """The line, and the part of its row that it has passed over. A ticker's next words come in there."""
-        return self.strip.joined(self.origin) if self.moving or any(self.step) else self.strip
+        return self.strip.joined(self.origin) if self.moving or self.just_moved else self.strip
 
     @property
-    def due(self) -> bool:
+    def needs_rereading(self) -> bool:
         """Whether it has moved so far that its row should be read again."""
         along, across = self.origin.offset(self.strip)
         room = abs(self.origin.project(self.frame.width, self.frame.height)[0])
-        coming_in = (
-            self._cut and self.strip.box.intersection(self.frame).area >= self.origin.box.intersection(self.frame).area
-        )
-        return (self.hides and abs(along) > REFRESH * room) or (coming_in and abs(across) > self.origin.height)
+        entering = self._was_cut and self._visible_area(self.strip) >= self._visible_area(self.origin)
+        tail_is_long = self.has_unread_tail and abs(along) > REREAD_TRAVEL * room
+        return tail_is_long or (entering and abs(across) > self.origin.height)
+
+    def _visible_area(self, strip: Strip) -> int:
+        return strip.box.intersection(self.frame).area
 
     @property
-    def _cut(self) -> bool:
+    def _was_cut(self) -> bool:
         """Whether the border of the frame ran along the line when it was read."""
-        return not self.frame.holds(self.origin._replace(length=2).grown(0, 3).box)
+        return not self.frame.holds(self.origin.part(-1, 1).grown(0, BORDER).box)
 
     @property
-    def readable(self) -> bool:
-        """A line that slides in or out is read better when it is whole."""
-        at_side = not self.frame.grown(-3, 0).holds(self.origin.box)
-        if at_side and len(self.text.letters) < 3 and self.end - self.start < GLIMPSE:
+    def reportable(self) -> bool:
+        """Whether it should become a caption. A line that slides in or out has a better track when it is whole."""
+        text, at_side = self.text, not self.frame.grown(-BORDER, 0).holds(self.origin.box)
+        if at_side and text.tiny and self.end - self.start < MIN_BORDER_SECONDS:
             return False
-        if not self._vouched and len(self.text.letters) < 4 and self.text.text.isascii() and self.text.doubtful:
+        if not self._certain and len(text.confidences) < LONG_LINE and text.text.isascii() and text.doubtful:
             return False
-        return self.text.legible and not (self._cut and self.text.doubtful and any(self.step))
+        return text.legible and not (self._was_cut and text.doubtful and self.just_moved)
 
     def place(self, time: float) -> Strip:
-        return self.strip.moved(self.step[0] * (time - self.last_seen), self.step[1] * (time - self.last_seen))
+        """Where it is predicted to be."""
+        return self._predicted(self.strip, time - self.last_seen)
 
-    def _fit(self, picture: Picture, strip: Strip) -> tuple[Likeness, Strip]:
-        along = self.origin.offset(strip)[0] if any(self.step) else 0
-        return self._edges.compare(picture, strip, along if abs(along) > 1.5 else 0), strip
+    def _predicted(self, known: Strip, seconds: float) -> Strip:
+        return known.moved(self.last_velocity[0] * seconds, self.last_velocity[1] * seconds)
 
-    def _find(self, picture: Picture, known: Strip, seconds: float) -> tuple[Likeness, Strip]:
-        """The line's likeness and place, `seconds` after it was known to be somewhere."""
-        best = self._fit(picture, known.moved(self.step[0] * seconds, self.step[1] * seconds))
-        if any(self.step) or (best[0].held > 0.2 and best[0].changed.max() > CALM):
-            nudged = self._fit(picture, self._edges.nudge(picture, best[1]))
-            if nudged[0].held > best[0].held + (-0.02 if any(self.step) else 0.03):
-                best = nudged
-        if best[0].held < HELD and not self.text.hopeless:
-            # After a leap, nearly all of the line must be there: one character alone may be another line's.
-            strip = self._edges.seek(picture, known, abs(seconds))
-            likeness = self._edges.compare(picture, strip)
-            if likeness.held > (1 + HELD) / 2 and self.frame.holds(strip.part(-1, 1).box):
-                best = likeness, strip
-        return best
+    def _compare(self, picture: Picture, strip: Strip) -> Comparison:
+        along = self.origin.offset(strip)[0] if self.just_moved else 0
+        return self._edges.compare(picture, strip, along if abs(along) > MIN_TICKER_SHIFT else 0)
 
-    def _step(self, strip: Strip, known: Strip, seconds: float) -> None:
+    def _find(self, picture: Picture, known: Strip, seconds: float) -> tuple[Comparison, Strip]:
+        """The best place for the line, `seconds` after it was known to be somewhere, and the comparison there."""
+        place = self._predicted(known, seconds)
+        best = self._compare(picture, place)
+        if self.just_moved or (best.kept > MIN_KEPT_TO_REFINE and best.changed.max() > MAX_CHANGE):
+            refined = self._edges.refine(picture, place)
+            result = self._compare(picture, refined)
+            if result.kept > best.kept + (REFINE_GAIN_MOVING if self.just_moved else REFINE_GAIN_STILL):
+                best, place = result, refined
+        if best.kept < MIN_KEPT and not self.text.hopeless:
+            found = self._edges.search(picture, known, abs(seconds))
+            result = self._edges.compare(picture, found)
+            if result.kept > MIN_KEPT_AFTER_JUMP and self.frame.holds(found.part(-1, 1).box):
+                best, place = result, found
+        return best, place
+
+    def _record_step(self, strip: Strip, known: Strip, seconds: float) -> None:
         dx, dy = strip.x - known.x, strip.y - known.y
-        self.step = (dx / seconds, dy / seconds) if math.hypot(dx, dy) > 0.4 else (0.0, 0.0)
-        self._moves += any(self.step)
+        self.last_velocity = (dx / seconds, dy / seconds) if math.hypot(dx, dy) > MIN_STEP else (0.0, 0.0)
+        self._moves += self.just_moved
 
     def _says_the_same(self, picture: Picture, strip: Strip, changed: Image) -> bool:
-        """Read only the part whose edges changed: mostly it is the footage behind the line that did."""
-        limit = strip.length / 2 + BEYOND * strip.height
-        first, last = ((np.flatnonzero(changed)[[0, -1]] + 0.5) / len(changed) * 2 - 1) * limit
-        start, end = max(first - 1.4 * strip.height, -limit), min(last + 1.4 * strip.height, limit)
-        part = strip.part(start, end)
-        if part.box.intersection(self.frame).area < part.box.area / 2:
+        """Reads only the part whose edges changed. Usually only the footage behind the line did."""
+        limit, context = strip.length / 2 + END_MARGIN * strip.height, CHECK_CONTEXT * strip.height
+        columns = np.flatnonzero(changed)[[0, -1]]
+        first, last = ((columns + 0.5) / len(changed) * 2 - 1) * limit  # Pixels from the line's centre.
+        extent = max(first - context, -limit), min(last + context, limit)
+        part = strip.part(*extent)
+        if self._visible_area(part) < part.box.area / 2:
             return False
-
-        def letters(text: Text, start: float, end: float, reach: float) -> str:
-            near = (g for g in text.glyphs if first - reach < start + g.place * (end - start) < last + reach)
-            return "".join(glyph.text for glyph in near if glyph.text.isalnum()).casefold()
-
-        old, new = (self._as_seen, -strip.length / 2, strip.length / 2), (self._check(part.crop(picture)), start, end)
-        core, rim = 0.45 * strip.height, 0.8 * strip.height  # A character's place is known only roughly.
-        return letters(*old, core) in letters(*new, rim) and letters(*new, core) in letters(*old, rim)
+        old = partial(_letters_between, self._unbinarised, (-strip.length / 2, strip.length / 2))
+        new = partial(_letters_between, self._readers.check(part.crop(picture)), extent)
+        inner = first - CHECK_INNER * strip.height, last + CHECK_INNER * strip.height
+        outer = first - CHECK_OUTER * strip.height, last + CHECK_OUTER * strip.height
+        return old(*inner) in new(*outer) and new(*inner) in old(*outer)
 
     def follow(self, picture: Picture) -> bool:
         """Whether the line is still there, unchanged, in this later picture."""
         seconds = picture.time - self.last_seen
-        self.likeness, strip = self._find(picture, self.strip, seconds)
-        if self.likeness.held < HELD:
+        self.comparison, strip = self._find(picture, self.strip, seconds)
+        if self.comparison.kept < MIN_KEPT:
             return False
-        still = not any(self.step)
-        self._step(strip, self.strip, seconds)
-        changed = self.likeness.changed > (CALM if still and self.text.legible else REPLACED)
+        still = not self.just_moved
+        self._record_step(strip, self.strip, seconds)
+        changed = self.comparison.changed > (MAX_CHANGE if still and self.text.legible else MAX_CHANGE_MOVING)
         if changed.any():
             if not self.text.legible or not self._says_the_same(picture, strip, changed):
                 return False
             if still:
-                self._edges.renew(picture, strip)
+                self._edges.refresh(picture, strip)
         self.strip, self.last_seen = strip, picture.time
-        if (
-            self._crops
-            and strip.box.intersection(self.frame).area > 0.9 * self.origin.box.intersection(self.frame).area
-        ):
+        if self._crops and self._visible_area(strip) > MEAN_VISIBLE * self._visible_area(self.origin):
             self._crops.append(strip.crop(picture))
-            if len(self._crops) == SECOND_LOOK:
-                self._read_again()
+            if len(self._crops) == MEAN_FRAMES:
+                self._read_mean()
         return True
 
-    def _read_again(self) -> None:
+    def _read_mean(self) -> None:
         """In the mean of several frames, noise and moving footage fade and the line stays."""
         if self._crops:
             mean = np.asarray(np.mean(self._crops, 0), np.uint8)
             # A loose outline and narrow characters are the other usual causes of doubt.
             height, width = mean.shape[:2]
             tight = mean[height // 12 : height - height // 12]
-            stretch = 1.4 if width < NARROW * height * len(self.text.glyphs) else 1
-            again = self._read(resized(tight, round(width * stretch), len(tight)))
-            self.text = max(self.text, again, key=lambda text: text.merit)
+            stretch = STRETCH if width < NARROW * height * len(self.text.symbols) else 1
+            again = self._readers.read(resized(tight, round(width * stretch), len(tight)))
+            self.text = max(self.text, again, key=lambda text: text.score)
         self._crops = []
 
     def trace_back(self, picture: Picture, earlier: Iterable[Picture], not_before: float) -> None:
-        """Find the line's first frame among the earlier ones, which come latest first."""
+        """Finds the line's first frame among the earlier ones, which come latest first."""
         for before in earlier:
-            self.start = boundary(before, picture)
+            self.start = change_time(before, picture)
             if before.time < not_before:
                 return
             seconds = before.time - picture.time
-            likeness, strip = self._find(before, self.first, seconds)
-            if likeness.held < HELD:
+            result, strip = self._find(before, self.first, seconds)
+            if result.kept < MIN_KEPT:
                 return
-            self._step(strip, self.first, seconds)
-            picture, self.first, self.first_seen, self.start = before, strip, before.time, before.time
+            self._record_step(strip, self.first, seconds)
+            picture, self.first = before, strip
+            self.first_seen = self.start = before.time
 
     def finish(self, pictures: list[Picture]) -> None:
-        """Find the line's last frame. It is in the first of these pictures, and gone from the last of several."""
-        self.end = pictures[0].time + pictures[0].duration
+        """Finds the line's last frame. It is in the first of these pictures, and gone from the last of several."""
+        self.end, final = pictures[0].time + pictures[0].duration, self.comparison
         for before, picture in pairwise(pictures):
-            self.end = boundary(before, picture)
+            self.end = change_time(before, picture)
             if picture is pictures[-1] or not self.is_text:
                 break
-            likeness, _ = self._fit(picture, self.place(picture.time))
-            replaced = self.likeness.held > HELD and likeness.changed.max() > 0.7 * self.likeness.changed.max()
-            if likeness.held < HELD or replaced:
+            result = self._compare(picture, self.place(picture.time))
+            replaced = final.kept > MIN_KEPT and result.changed.max() > ENDING_CHANGE * final.changed.max()
+            if result.kept < MIN_KEPT or replaced:
                 break
-        self._read_again()
+        self._read_mean()

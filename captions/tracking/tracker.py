@@ -1,153 +1,162 @@
-"""Scans one stream of frames: follows the lines that it knows, and reads the ones that its finder adds."""
+"""Follows the lines in one stream of frames, so that each is read once.
+
+At each sampled frame, the tracker follows its tracks and ends those that are lost. It reads what came in behind lost
+tickers, and then asks its finder for new lines, each of which starts a track. Recent frames are kept, so that a track
+can find its exact first and last frame. A budget of work keeps one file from stalling a worker.
+"""
 
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
-from captions.detection.interface import Finder, Found
-from captions.pipeline.recipe import Recipe
+from captions.detection.interface import Finder, FoundLine, TrackerState
+from captions.geometry import Box
 from captions.process.isolation import pulse
+from captions.recognition.recogniser import Readers
 from captions.tracking.track import Track
 from captions.video.picture import Picture, Strip
 
-INTERVAL = 0.2  # Seconds between looks, and so the briefest text that is always read.
-MEMORY = 1.0  # Seconds of frames kept, in which to find when a line began.
-MEMORY_PIXELS = 40_000_000  # Bounds that at 4K and above.
+INTERVAL = 0.2  # Seconds between sampled frames, and so the briefest text that is always read.
+HISTORY_SECONDS = 1.0  # Of frames kept, in which to find when a line began.
+HISTORY_PIXELS = 40_000_000  # Bounds that at 4K and above.
 # Work is counted, not timed, so that a video reads the same on any machine. One unit is a square of the line's height,
 # about one Chinese character, and takes 2 ms. A page full of text is some 2,000.
 WORK_AT_ONCE = 8_000
 WORK_A_SECOND = 600
+HINT_KEPT = 0.4  # Share of its edges from which a lost line is still there in some form, even if too faint to find.
+MAX_OVERHANG = 0.45  # Line heights by which a part may stick out of a tracked line: less than a new character.
+INSIDE_AREA = 0.85  # Share of its area in a level tracked line from which a strip is a part of it, on any row.
+SAME_SIZE = 0.7  # Share of an illegible track's height and length from which a strip is the same thing again.
 
 
-class Scan:
-    """Looks at the video every `interval` seconds or sooner. `overrun` is when it first held too much text."""
+class Tracker:
+    """Samples a frame every `interval` seconds or sooner. `overrun` is when the budget first ran out."""
 
-    def __init__(self, recipe: Recipe) -> None:
-        self.interval = 0 if recipe.thorough else INTERVAL
+    def __init__(self, readers: Readers, make_finder: Callable[[TrackerState, Box], Finder], thorough: bool) -> None:
+        self.interval = 0 if thorough else INTERVAL
         self.overrun: float | None = None
-        self._recipe, self._readers = recipe, recipe.readers()
-        self._recent: deque[Picture] = deque()
-        self.following: list[Track] = []
+        self._readers, self._make_finder = readers, make_finder
+        self._history: deque[Picture] = deque()
+        self._active: list[Track] = []
         self._ended: list[Track] = []
-        self._allowance = float(WORK_AT_ONCE)
+        self._budget = float(WORK_AT_ONCE)
 
     def tracks(self, pictures: Iterable[Picture]) -> Iterator[Track]:
         """Every line, soon after it has ended."""
-        unseen: list[Picture] = []  # The last picture looked at, and those since.
+        batch: list[Picture] = []  # The last sampled picture, and those since.
         for picture in pictures:
-            resized = bool(unseen) and picture.box != unseen[0].box
-            full = len(unseen) * picture.box.area > MEMORY_PIXELS
-            if len(unseen) > 1 and (resized or full or picture.time - unseen[0].time > self.interval + 1e-4):
-                yield from self._advance(unseen)
-                del unseen[:-1]
+            resized = bool(batch) and picture.box != batch[0].box
+            full = len(batch) * picture.box.area > HISTORY_PIXELS
+            if len(batch) > 1 and (resized or full or picture.time - batch[0].time > self.interval + 1e-4):
+                yield from self._advance(batch)
+                del batch[:-1]
             if resized:
-                yield from self._close(unseen.pop())
-            unseen.append(picture)
-            if len(unseen) == 1:
-                self._finder: Finder = self._recipe.finder(self, picture.box)
-                self._recent = deque([picture])
-                yield from self._advance(unseen)
-        if len(unseen) > 1:
-            yield from self._advance(unseen)
-        if unseen:
-            yield from self._close(unseen[-1])
+                yield from self._end_all(batch.pop())
+            batch.append(picture)
+            if len(batch) == 1:
+                self._finder = self._make_finder(self, picture.box)
+                self._history = deque([picture])
+                yield from self._advance(batch)
+        if len(batch) > 1:
+            yield from self._advance(batch)
+        if batch:
+            yield from self._end_all(batch[-1])
 
     def _advance(self, pictures: list[Picture]) -> list[Track]:
+        """Moves from the first of these pictures to the last, and returns the tracks that can no longer change."""
         previous, picture = pictures[0], pictures[-1]
-        self._recent.extend(pictures[1:])
-        most = max(len(pictures), MEMORY_PIXELS // picture.box.area)
-        while len(self._recent) > most or self._recent[0].time < min(previous.time, picture.time - MEMORY):
-            self._recent.popleft()
-        earned = WORK_A_SECOND * (picture.time - previous.time)
-        self._allowance = min(WORK_AT_ONCE, self._allowance + earned)
+        self._history.extend(pictures[1:])
+        most, oldest = max(len(pictures), HISTORY_PIXELS // picture.box.area), picture.time - HISTORY_SECONDS
+        while len(self._history) > most or self._history[0].time < min(previous.time, oldest):
+            self._history.popleft()
+        self._budget = min(WORK_AT_ONCE, self._budget + WORK_A_SECOND * (picture.time - previous.time))
 
-        due = [track for track in self.following if track.due]
-        lost = [track for track in self.following if track in due or not track.follow(picture)]
+        lost = [track for track in self._active if track.needs_rereading or not track.follow(picture)]
         self._end(lost, pictures)
-        gone = [track for track in self._read_wakes(lost, previous) if not track.follow(picture)]
-        self._end([track for track in gone if track in self.following], pictures)
+        self._end([track for track in self._read_tails(lost, previous) if not track.follow(picture)], pictures)
 
-        self._finder.watch(picture)
-        places = [track.strip.grown(track.strip.height / 2, 4) for track in self.following if track.is_text]
-        for track in self.following:
-            track.hides = track.hides or (track.is_text and track.moving and self._finder.suspects(track.wake, places))
-        # A line that kept some of its edges is still there in some form, even if too faint for the scout.
-        hints = [t.strip for t in lost if t.is_text and t.likeness.held > 0.4 and not (t.hides or t.moving)]
-        self._take(picture, self._finder.anywhere(picture, hints))
+        self._finder.update(picture)
+        places = [track.strip.grown(track.strip.height / 2, 4) for track in self.text_tracks()]
+        for track in self.text_tracks():
+            if track.moving and not track.has_unread_tail:
+                track.has_unread_tail = self._finder.sees_text(track.swept_area, places)
+        still = (track for track in lost if track.is_text and not (track.has_unread_tail or track.moving))
+        hints = [track.strip for track in still if track.comparison.kept > HINT_KEPT]
+        self._add(picture, self._finder.find(picture, hints))
 
-        old = [track for track in self._ended if track.end < picture.time - MEMORY]
-        self._ended = [track for track in self._ended if track not in old]
-        return old
+        finished = [track for track in self._ended if track.end < oldest]
+        self._ended = [track for track in self._ended if track not in finished]
+        return finished
 
-    def explained(self) -> list[Strip]:
-        return [track.wake for track in self.following if track.is_text]
+    def text_tracks(self) -> list[Track]:
+        return [track for track in self._active if track.is_text]
 
-    def _close(self, last: Picture) -> list[Track]:
-        while self.following:
-            lost = list(self.following)
+    def _end_all(self, last: Picture) -> list[Track]:
+        while lost := list(self._active):
             self._end(lost, [last])
-            self._read_wakes(lost, last)
+            self._read_tails(lost, last)
         ended, self._ended = self._ended, []
         return ended
 
     def _end(self, tracks: list[Track], pictures: list[Picture]) -> None:
         for track in tracks:
             track.finish(pictures)
-            self.following.remove(track)
+            self._active.remove(track)
             self._ended.append(track)
             if track.is_text:
-                self._finder.forget(track.wake)
+                self._finder.forget(track.swept_area)
 
-    def _read_wakes(self, lost: list[Track], picture: Picture) -> list[Track]:
-        """Read what came in behind moving lines, from the last picture known to show it."""
-        return self._take(
-            picture, self._finder.near(picture, [track.wake for track in lost if track.hides or track.due])
-        )
+    def _read_tails(self, lost: list[Track], picture: Picture) -> list[Track]:
+        """Reads what came in behind moving lines, from the last picture known to show it."""
+        places = [track.swept_area for track in lost if track.has_unread_tail or track.needs_rereading]
+        return self._add(picture, self._finder.find_near(picture, places))
 
-    def _take(self, picture: Picture, lines: Iterable[Found]) -> list[Track]:
+    def _add(self, picture: Picture, lines: Iterable[FoundLine]) -> list[Track]:
+        """Starts a track for each new line, and returns those that are still active."""
         new = []
         for line in lines:
-            if not self.known(line.strip, picture) and self.afford(line.strip.length / line.strip.height, picture):
-                new.append(self._begin(picture, line))
-                pulse()  # A page of text is a long while on one frame.
-        return [track for track in self.following if track in new]
+            if not self.is_tracked(line.strip, picture) and self.spend(line.strip.length / line.strip.height, picture):
+                new.append(self._start(picture, line))
+                pulse()  # A page of text takes a long time on one frame.
+        return [track for track in self._active if track in new]
 
-    def afford(self, work: float, picture: Picture) -> bool:
-        if self._allowance < work:
+    def spend(self, work: float, picture: Picture) -> bool:
+        """Takes the work from the budget. If too little is left, it notes the overrun and returns false."""
+        if self._budget < work:
             self.overrun = picture.time if self.overrun is None else self.overrun
             return False
-        self._allowance -= work
+        self._budget -= work
         return True
 
-    def known(self, strip: Strip, picture: Picture) -> bool:
+    def is_tracked(self, strip: Strip, picture: Picture) -> bool:
         """Whether this is a line already followed, or a part of one."""
-        for track in self.following:
+        for track in self._active:
             known = track.place(picture.time).joined(track.origin)
-            inside = known.gap(strip) < min(0, 0.45 * known.height - strip.length)
-            inside = inside or (not known.angle and strip.box.intersection(known.box).area > 0.85 * strip.box.area)
-            if inside and (track.is_text or (strip.height > 0.7 * known.height and strip.length > 0.7 * known.length)):
-                return True
+            on_row = known.gap(strip) < min(0, MAX_OVERHANG * known.height - strip.length)
+            if on_row or (not known.angle and strip.box.intersection(known.box).area > INSIDE_AREA * strip.box.area):
+                same_size = strip.height > SAME_SIZE * known.height and strip.length > SAME_SIZE * known.length
+                if track.is_text or same_size:
+                    return True
         return False
 
-    def _begin(self, picture: Picture, line: Found) -> Track | None:
-        strip = line.strip
+    def _start(self, picture: Picture, line: FoundLine) -> Track | None:
+        """Reads the line. It replaces the tracks that it overlaps, unless they were read better from this picture."""
 
         def overlaps(track: Track) -> bool:
-            return strip.gap(track.place(picture.time)) < -0.5 * min(strip.height, track.strip.length)
+            return line.strip.gap(track.place(picture.time)) < -min(line.strip.height, track.strip.length) / 2
 
         before = max(filter(overlaps, self._ended), key=lambda track: track.end, default=None)
-        track = Track(picture, line, before.step if before and before.is_text else (0.0, 0.0), self._readers)
+        track = Track(picture, line, before.last_velocity if before and before.is_text else (0.0, 0.0), self._readers)
         if before:
-            track.succeed(before)
+            track.share_reading(before)
         if track.is_text:
-            rivals = [old for old in self.following if old.time == picture.time and old.is_text and overlaps(old)]
-            if rivals and sum(old.text.merit for old in rivals) > track.text.merit:
+            rivals = [old for old in self.text_tracks() if old.time == picture.time and overlaps(old)]
+            if rivals and sum(old.text.score for old in rivals) > track.text.score:
                 return None
-            self.following = [old for old in self.following if old not in rivals]
-            self._end(list(filter(overlaps, self.following)), [picture])
+            self._active = [old for old in self._active if old not in rivals]
+            self._end(list(filter(overlaps, self._active)), [picture])
         if not track.text.hopeless:
+            earlier = (frame for frame in reversed(self._history) if frame.time < picture.time)
             ends = (old.end for old in self._ended if old.is_text and overlaps(old))
-            track.trace_back(
-                picture, (p for p in reversed(self._recent) if p.time < picture.time), max(ends, default=-1)
-            )
-        self.following.append(track)
+            track.trace_back(picture, earlier, not_before=max(ends, default=-1))
+        self._active.append(track)
         return track

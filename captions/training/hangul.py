@@ -14,7 +14,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from captions import models
-from captions.recognition.scripts import ALPHABET, FLIPS, OTHER, SINGLES, SYLLABLES, Kind, is_hangul
+from captions.recognition.scripts import ALPHABET, FLIPS, OTHER, SINGLES, SYLLABLES, LineClass, is_hangul
 from captions.training import texts
 from captions.training.backgrounds import background, compressed
 from captions.training.fitting import export, fit
@@ -31,7 +31,7 @@ PLACES = {character: place for place, character in enumerate(ALPHABET)}
 
 class Sample(NamedTuple):
     features: Tensor
-    kind: Kind
+    line_class: LineClass
     text: str | None  # None where the head cannot be asked to spell the line.
 
 
@@ -48,22 +48,22 @@ class Head(nn.Module):
         self.norms = nn.ModuleList(nn.LayerNorm(WIDTH) for _ in range(5))
         # The last of the single characters' scores stands for "some syllable"; its jamo are scored apart.
         self.spell = nn.Linear(WIDTH, len(SINGLES) + 1 + sum(JAMO_COUNTS))
-        self.judge = nn.Linear(WIDTH, len(Kind) + 1)
+        self.judge = nn.Linear(WIDTH, len(LineClass) + 1)
 
     def levels(self, folded: Tensor) -> Tensor:
         return ((folded - self.mean) / self.spread * LEVELS).clamp(-127, 127)
 
     def think(self, levels: Tensor) -> tuple[Tensor, ...]:
-        """Log-probabilities of each step's single character, initial, medial and final, and of the line's kind."""
+        """Log-probabilities of each step's single character, initial, medial and final, and of the line's class."""
         state = self.narrow(levels / LEVELS)
         for block, norm in zip(self.blocks, self.norms, strict=False):
             padded = functional.pad(functional.dropout(functional.gelu(norm(state)), 0.1, self.training), (0, 0, 1, 1))
             state = state + block(torch.cat((padded[:, :-2], padded[:, 1:-1], padded[:, 2:]), 2))
         state = functional.gelu(self.norms[-1](state))
         votes = self.judge(state).float()
-        kind = (votes[..., 1:] * votes[..., :1].softmax(1)).sum(1)
+        line_class = (votes[..., 1:] * votes[..., :1].softmax(1)).sum(1)
         parts = self.spell(state).float().split([len(SINGLES) + 1, *JAMO_COUNTS], 2)
-        return tuple(scores.log_softmax(-1) for scores in (*parts, kind))
+        return tuple(scores.log_softmax(-1) for scores in (*parts, line_class))
 
     def forward(self, *taps: Tensor) -> tuple[Tensor, ...]:
         return *self.think(self.levels(fold(*taps))), _prior()
@@ -85,10 +85,10 @@ def _prior() -> Tensor:
     return torch.tensor(np.log(share / apart), dtype=torch.float32)
 
 
-def _draw(rng: Random) -> tuple[Image, Kind, str | None]:
+def _draw(rng: Random) -> tuple[Image, LineClass, str | None]:
     if rng.random() < 0.03:
         picture = compressed(rng, background(rng, rng.randint(16, 120), rng.randint(14, 60)), 1.5)
-        return cv2.resize(picture, (8 * rng.randint(4, 25), models.LINE_HEIGHT)), Kind.NOTHING, ""
+        return cv2.resize(picture, (8 * rng.randint(4, 25), models.LINE_HEIGHT)), LineClass.NO_TEXT, ""
     flipped = rng.random() < 0.08
     weights = (3, 3, 0, 3, 0) if flipped else (77, 9, 1, 6, 7)
     language = rng.choices(("ko", "zh", "ja", "en", "foreign"), weights)[0]
@@ -97,12 +97,12 @@ def _draw(rng: Random) -> tuple[Image, Kind, str | None]:
     text = text[:9].strip() if stacked else text
     picture = crop(rng, sprite(rng, text, font, stacked), models.LINE_HEIGHT)
     if flipped:
-        kind = rng.choice(list(FLIPS))
-        return cv2.flip(picture, FLIPS[kind]), kind, None
+        line_class = rng.choice(list(FLIPS))
+        return cv2.flip(picture, FLIPS[line_class]), line_class, None
     if language == "foreign":
-        return picture, Kind.FOREIGN, None
+        return picture, LineClass.UNKNOWN_SCRIPT, None
     spelled = "".join(c if c in PLACES else OTHER for c in text.replace("…", "..."))
-    return picture, Kind.KOREAN if any(map(is_hangul, text)) else Kind.PLAIN, spelled
+    return picture, LineClass.KOREAN if any(map(is_hangul, text)) else LineClass.PLAIN, spelled
 
 
 def _taps(picture: Image) -> list[Tensor]:
@@ -113,8 +113,8 @@ def _loss(head: Head, batch: list[Sample]) -> Tensor:
     levels = torch.stack([sample.features for sample in batch]).to(torch.bfloat16)
     levels *= torch.rand(len(batch), 1, levels.shape[2]) > 0.12  # Channels drop out, since every pass repeats them.
     with torch.autocast("cpu", torch.bfloat16):
-        single, initial, medial, final, kind = head.think(levels / 0.88)
-    loss = functional.nll_loss(kind, torch.tensor([sample.kind for sample in batch]), reduction="sum")
+        single, initial, medial, final, line_class = head.think(levels / 0.88)
+    loss = functional.nll_loss(line_class, torch.tensor([sample.line_class for sample in batch]), reduction="sum")
     spelled = {row: sample.text for row, sample in enumerate(batch) if sample.text is not None}
     if spelled:
         # CTC needs only the characters of this batch, not the whole alphabet.
@@ -137,10 +137,10 @@ def gather(rng: Random) -> tuple[Head, list[list[Sample]]]:
     head = Head(torch.cat([fold(*_taps(_draw(rng)[0]))[0] for _ in range(400)]))
     by_length = defaultdict(list)
     for _ in range(LINES):
-        picture, kind, text = _draw(rng)
+        picture, line_class, text = _draw(rng)
         if picture.shape[1] <= LONGEST:
             features = head.levels(fold(*_taps(picture))[0]).round().to(torch.int8).contiguous()
-            by_length[len(features)].append(Sample(features, kind, text))
+            by_length[len(features)].append(Sample(features, line_class, text))
     return head, list(by_length.values())
 
 

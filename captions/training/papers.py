@@ -14,7 +14,6 @@ from captions.papers import components, cooccurrence, directions, huang, jung
 from captions.papers.classifiers import GAMMA, NETWORK_FILE, SVM_FILE, Network, Svm
 from captions.papers.cooccurrence import WINDOW
 from captions.papers.homogeneity import homogeneity
-from captions.training.scenes import scenes
 from captions.video.picture import Image
 
 logger = logging.getLogger(__name__)
@@ -26,6 +25,7 @@ PLAINEST = 0.1  # Share of those windows, mostly gaps and faint text, that is gi
 PENALTY = 50  # C
 COMPONENTS = 30_000  # Of each class.
 HIDDEN = 32
+INSIDE, MARGIN = 0.7, 0.15  # A component is text if this share of it is within this many heights of a line's box.
 Scene = tuple[Image, list[Box]]
 
 
@@ -70,11 +70,11 @@ def fit_network(rng: Random, frames: Iterable[Scene]) -> Network:
     for frame, boxes in frames:
         grey = jung.scaled(frame)
         parts = components.candidates(directions.edges(grey))
-        lines = _covered(frame, (box.grown(0.15 * box.height, 0.15 * box.height) for box in boxes))
+        lines = _covered(frame, (box.grown(MARGIN * box.height, MARGIN * box.height) for box in boxes))
         inside = cv2.resize(lines, grey.shape[::-1], interpolation=cv2.INTER_NEAREST)[parts.y, parts.x]
         share = np.bincount(parts.label, inside, parts.total) / np.bincount(parts.label, minlength=parts.total)
         features = components.features(parts, grey)
-        text.append(features[share > 0.7])
+        text.append(features[share > INSIDE])
         other.append(features[share == 0])
     count = min(COMPONENTS, sum(map(len, text)), sum(map(len, other)))
     features, is_text = _sampled(rng, text, other, count, count)
@@ -87,6 +87,8 @@ def fit_network(rng: Random, frames: Iterable[Scene]) -> Network:
 
 
 def train(rng: Random) -> None:
+    from captions.training.scenes import scenes  # Only this needs fonttools.
+
     frames = list(scenes(rng, SCENES))
     np.savez_compressed(SVM_FILE, **fit_svm(rng, frames)._asdict())
     np.savez_compressed(NETWORK_FILE, **fit_network(rng, frames)._asdict())

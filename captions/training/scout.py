@@ -28,7 +28,7 @@ def _layer(inputs: int, outputs: int, stride: int = 1, size: int = 3) -> nn.Sequ
     )
 
 
-class Scout(nn.Module):
+class ScoutNetwork(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.edges, self.level = nn.Conv2d(3, 32, 6, 4, 1, bias=False), nn.BatchNorm2d(32)
@@ -118,15 +118,8 @@ def _scene(rng: Random, sprites: list[Sprite], long: list[Sprite], photos: list[
         angle = rng.choices((0, 90, rng.uniform(-45, 45)), (75, 13, 12))[0]
         step = np.array((np.sin(np.radians(angle)), np.cos(np.radians(angle)))) * (height * rng.uniform(1.1, 1.6) + 1)
         for row in range(rng.choice((1, 1, 1, 2, 2, 4))):
-            _place(
-                rng,
-                picture,
-                heights,
-                rng.choice(sprites if rng.random() < 0.92 else long),
-                height,
-                at + row * step,
-                angle,
-            )
+            line = rng.choice(sprites if rng.random() < 0.92 else long)
+            _place(rng, picture, heights, line, height, at + row * step, angle)
     if rng.random() < 0.5:
         picture = compressed(rng, picture, 0.6)
     cells = heights.reshape(SIDE // CELL, CELL, SIDE // CELL, CELL)
@@ -166,7 +159,7 @@ def train(rng: Random) -> None:
     scenes, truths = torch.empty(SCENES, 3, SIDE, SIDE, dtype=torch.uint8), torch.empty(SCENES, *[SIDE // CELL] * 2)
     for index in range(SCENES):
         scenes[index], truths[index] = map(torch.from_numpy, _scene(rng, sprites, long, photos))
-    model = Scout().to(memory_format=torch.channels_last)
+    model = ScoutNetwork().to(memory_format=torch.channels_last)
 
     def losses() -> Iterator[Tensor]:
         for batch in torch.randperm(SCENES).split(BATCH):

@@ -10,7 +10,10 @@ import numpy as np
 from captions.geometry import Box
 
 Image = np.ndarray[Any, np.dtype[Any]]
-MOST_GAIN = 6
+CONTRAST_RANGE = 200  # Levels over which faint text is spread.
+MIN_GAIN, MAX_GAIN = 1.5, 6  # Less is not worth a copy, and more would raise compression noise too far.
+MAX_ROW_SINE = 0.3  # Of the angle between two strips on one row: 17 degrees.
+MAX_ROW_OFFSET = 0.4  # Line heights by which their centres may differ across the row. The next row is about 1 away.
 
 # The operations are small, and the other cores read other videos.
 cv2.setNumThreads(1)
@@ -32,8 +35,10 @@ class Display(NamedTuple):
             plane = cv2.resize(plane, (width, plane.shape[0]), interpolation=cv2.INTER_CUBIC)
         if self.transpose:
             plane = cv2.transpose(plane)
-        if self.flip_x or self.flip_y:
-            plane = cv2.flip(plane, self.flip_x - 2 * (self.flip_x and self.flip_y))
+        if self.flip_x:
+            plane = cv2.flip(plane, 1)
+        if self.flip_y:
+            plane = cv2.flip(plane, 0)
         return plane
 
 
@@ -107,26 +112,27 @@ class Strip(NamedTuple):
         return self.moved(along * cos - across * sin, along * sin + across * cos)
 
     def part(self, start: float, end: float) -> "Strip":
-        """The stretch between two distances from the centre."""
+        """The part between two distances from the centre."""
         return self.slid((start + end) / 2)._replace(length=end - start)
 
     def grown(self, along: float, across: float) -> "Strip":
         return self._replace(length=self.length + 2 * along, height=self.height + 2 * across)
 
+    def grown_by_heights(self, along: float, across: float) -> "Strip":
+        return self.grown(along * self.height, across * self.height)
+
     def gap(self, other: "Strip") -> float:
         """The room between two strips on one row, negative if they overlap, and infinite if they share no row."""
         along, across = self.offset(other)
-        parallel = abs(math.sin(self.angle - other.angle)) < 0.3
-        if not parallel or abs(across) > 0.4 * max(self.height, other.height):
+        parallel = abs(math.sin(self.angle - other.angle)) < MAX_ROW_SINE
+        if not parallel or abs(across) > MAX_ROW_OFFSET * max(self.height, other.height):
             return math.inf
         return abs(along) - (self.length + other.length) / 2
 
     def joined(self, other: "Strip") -> "Strip":
         """This strip, lengthened to take in another on its row."""
-        along = self.offset(other)[0]
-        return self.part(
-            min(-self.length / 2, along - other.length / 2), max(self.length / 2, along + other.length / 2)
-        )
+        along, half = self.offset(other)[0], other.length / 2
+        return self.part(min(-self.length / 2, along - half), max(self.length / 2, along + half))
 
     def sample(self, image: Image, size: tuple[int, int], scale: float = 1.0) -> Image:
         """The strip laid level at this size, from an image that is `scale` times the picture's size."""
@@ -145,11 +151,12 @@ class Strip(NamedTuple):
 
 
 def with_contrast(image: Image) -> Image:
-    """Faint text made plain, by at most a gain at which the noise of compression is still small."""
+    """The image with its contrast stretched, if its middle rows are faint."""
     middle = image[len(image) // 4 : len(image) - len(image) // 4]
     darkest, brightest = int(middle.min()), int(middle.max())
-    gain = min(MOST_GAIN, 200 / max(1, brightest - darkest))
-    return cv2.addWeighted(image, gain, image, 0, 128 - gain * (darkest + brightest) / 2) if gain > 1.5 else image
+    gain = min(MAX_GAIN, CONTRAST_RANGE / max(1, brightest - darkest))
+    offset = 128 - gain * (darkest + brightest) / 2
+    return cv2.addWeighted(image, gain, image, 0, offset) if gain > MIN_GAIN else image
 
 
 def resized(image: Image, width: int, height: int) -> Image:
@@ -159,6 +166,5 @@ def resized(image: Image, width: int, height: int) -> Image:
         image = cv2.resize(image[: 2 * rows, : 2 * columns], (columns, rows), interpolation=cv2.INTER_AREA)
     if image.shape[:2] == (height, width):
         return image
-    return cv2.resize(
-        image, (width, height), interpolation=cv2.INTER_CUBIC if height > len(image) else cv2.INTER_LINEAR
-    )
+    interpolation = cv2.INTER_CUBIC if height > len(image) else cv2.INTER_LINEAR
+    return cv2.resize(image, (width, height), interpolation=interpolation)

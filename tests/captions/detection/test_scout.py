@@ -24,8 +24,8 @@ def proposals(monkeypatch):
         luma = np.zeros((96, 320), np.uint8)
         luma[box.slices] = 100 + 10 * logit
         picture = Picture([luma, luma[::2, ::2] * 0, luma[::2, ::2] * 0], time, 0.04)
-        finder.watch(picture)
-        return list(finder.views[0].regions(picture, list(known)))
+        finder.update(picture)
+        return list(finder.views[0].proposals(picture, list(known)))
 
     proposals.scout = finder
     return proposals
@@ -64,5 +64,5 @@ def test_a_large_block_is_sampled_first_and_proposed_whole_if_the_sample_held_te
     block = Box(0, 0, 320, 96)
     assert proposals(4, box=block) == [Region(Box(0, 0, 68, 20), 16)]
     view = proposals.scout.views[0]
-    assert list(view.leftovers([])) == []
-    assert list(view.leftovers([Strip(30, 10, 40, 16)])) == [Region(block, 16)]
+    assert list(view.second_proposals([])) == []
+    assert list(view.second_proposals([Strip(30, 10, 40, 16)])) == [Region(block, 16)]

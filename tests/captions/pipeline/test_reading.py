@@ -194,7 +194,7 @@ def test_a_ticker_that_passes_behind_a_logo_is_whole(scan):
 
 
 def test_an_endless_ticker_is_cut_between_words_and_loses_none(scan, monkeypatch):
-    monkeypatch.setattr("captions.tracking.assembling.LONGEST", 60)
+    monkeypatch.setattr("captions.tracking.assembling.MAX_CHARACTERS", 60)
     words = [f"{word}{number}" for number in range(2, 9) for word in ("market", "update", "price")]
     captions = scan(Text(" ".join(words), at=(640, 330), anchor="left", size=24, velocity=(-300, 0)), seconds=9)
     assert len(captions) > 1
@@ -226,10 +226,10 @@ def test_a_blurred_line_keeps_the_right_character_among_its_runners_up():
     sharp = next(draw_frames([Text("请到赌场领取筹码", size=32)], [0]))[284:330, 180:460, ::-1]
     readings = [recognise(cv2.GaussianBlur(sharp, (0, 0), sigma / 10)) for sigma in range(20, 40)]
     pairs = [
-        pair for text in readings if len(text.text) == 8 for pair in zip("请到赌场领取筹码", text.glyphs, strict=True)
+        pair for text in readings if len(text.text) == 8 for pair in zip("请到赌场领取筹码", text.symbols, strict=True)
     ]
-    assert any(right in glyph.runners_up for right, glyph in pairs if glyph.text != right)
-    assert not any(glyph.runners_up for glyph in recognise(np.ascontiguousarray(sharp)).glyphs)
+    assert any(right in symbol.runners_up for right, symbol in pairs if symbol.text != right)
+    assert not any(symbol.runners_up for symbol in recognise(np.ascontiguousarray(sharp)).symbols)
 
 
 def test_rolling_credits_come_out_once_each(scan):

@@ -10,7 +10,7 @@ import pytest
 from captions.errors import RecipeError
 from captions.pipeline.recipe import Recipe
 from captions.recognition.easy import BROKEN, in_reading_order
-from captions.recognition.recogniser import Glyph, Text
+from captions.recognition.recogniser import Symbol, Text
 from tests.helpers import clips
 
 ROOT = Path(__file__).parents[3]
@@ -52,10 +52,10 @@ def test_without_the_extra_a_message_says_how_to_get_it(clip, tmp_path):
 
 
 def test_arabic_is_put_in_the_order_of_reading():
-    seen = [Glyph(c, index / 20, 1) for index, c in enumerate("win 24 " + "ربح مال"[::-1])]
-    glyphs, backwards = in_reading_order(seen)
-    assert (Text(glyphs).text, backwards) == ("ربح مال win 24", True)
-    assert [glyph.place for glyph in glyphs] == [glyph.place for glyph in reversed(seen)]
+    seen = [Symbol(c, index / 20, 1) for index, c in enumerate("win 24 " + "ربح مال"[::-1])]
+    symbols, backwards = in_reading_order(seen)
+    assert (Text(symbols).text, backwards) == ("ربح مال win 24", True)
+    assert [symbol.place for symbol in symbols] == [symbol.place for symbol in reversed(seen)]
     assert in_reading_order(seen[:6]) == (seen[:6], False)
 
 
@@ -74,7 +74,7 @@ def test_the_english_comes_from_easyocr_itself(clip, weights, monkeypatch):
     from captions.recognition.recogniser import recognise
 
     def garbled(crop):
-        return Text([glyph._replace(text="x") for glyph in recognise(crop).glyphs])
+        return Text([symbol._replace(text="x") for symbol in recognise(crop).symbols])
 
     monkeypatch.setenv(*weights.popitem())
     monkeypatch.setattr(easy, "recognise", garbled)

@@ -3,7 +3,7 @@ from types import SimpleNamespace
 import pytest
 
 from captions import Box, Unread
-from captions.recognition.recogniser import Glyph, Text
+from captions.recognition.recogniser import Symbol, Text
 from captions.tracking.assembling import assemble
 from captions.video.picture import Strip
 
@@ -11,11 +11,11 @@ from captions.video.picture import Strip
 def track(letters, start, end, left=100, y=50, speed=0, **changes):
     """A finished track of 20 × 20 characters, read at its start. A space is only a gap."""
     strip = Strip(left + 10 * len(letters), y, 20 * len(letters), 20)
-    glyphs = [Glyph(c, (index + 0.5) / len(letters), 0.95) for index, c in enumerate(letters) if c != " "]
+    symbols = [Symbol(c, (index + 0.5) / len(letters), 0.95) for index, c in enumerate(letters) if c != " "]
     times = {"start": start, "end": end, "time": start, "first_seen": start, "last_seen": end}
     places = {"origin": strip, "first": strip, "strip": strip.moved(speed * (end - start), 0), "outlines": []}
-    rest = {"text": Text(glyphs), "frame": Box(0, 0, 400, 200), "velocity": (speed, 0), "readable": True}
-    return SimpleNamespace(**times | places | rest | {"foreign": False} | changes)
+    rest = {"text": Text(symbols), "frame": Box(0, 0, 400, 200), "velocity": (speed, 0), "reportable": True}
+    return SimpleNamespace(**times | places | rest | {"unknown_script": False} | changes)
 
 
 def captions(*tracks):
@@ -56,5 +56,5 @@ def test_a_ticker_is_joined_across_tracks_and_split_at_its_gaps():
 
 
 def test_an_unknown_script_is_reported_and_an_unreadable_track_is_dropped():
-    tracks = [track("???", 1, 2, foreign=True, readable=False), track("xx", 1, 2, readable=False)]
+    tracks = [track("???", 1, 2, unknown_script=True, reportable=False), track("xx", 1, 2, reportable=False)]
     assert list(assemble(tracks, 0)) == [Unread(1, 2, 1, Box(100, 40, 60, 20))]

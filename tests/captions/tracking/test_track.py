@@ -1,13 +1,13 @@
 import pytest
 
-from captions.detection.interface import Found, Readers
-from captions.recognition.recogniser import Glyph, Text
+from captions.detection.interface import FoundLine
+from captions.recognition.recogniser import Readers, Symbol, Text
 from captions.tracking.track import Track
 from tests.helpers.bars import ROW, bars
 
 
 def text(letters, confidence=0.99):
-    return Text([Glyph(letter, (index + 0.5) / len(letters), confidence) for index, letter in enumerate(letters)])
+    return Text([Symbol(letter, (index + 0.5) / len(letters), confidence) for index, letter in enumerate(letters)])
 
 
 def start(picture, *answers):
@@ -17,7 +17,7 @@ def start(picture, *answers):
     def read(crop):
         return answers.pop(0)
 
-    return Track(picture, Found(ROW), (0, 0), Readers(read, read))
+    return Track(picture, FoundLine(ROW), (0, 0), Readers(read, read))
 
 
 def test_a_still_line_is_read_once():
@@ -32,7 +32,7 @@ def test_a_moving_line_has_a_velocity_and_has_swept_its_row():
     assert all(track.follow(bars(step / 10, dx=-step)) for step in range(1, 11))
     assert track.velocity == pytest.approx((-10, 0), abs=0.5)
     assert track.place(2).x == pytest.approx(140, abs=1)
-    assert track.wake.length == pytest.approx(128 + 10, abs=0.5)
+    assert track.swept_area.length == pytest.approx(128 + 10, abs=0.5)
 
 
 def test_changed_edges_end_a_line_if_its_text_changed_too():
