@@ -4,16 +4,19 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from django import template
+from django.urls import reverse
 from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from captions.matching import Reason
-from moderation.models import ScanStatus, State, Video
+from moderation.models import Decision, Detection, ScanStatus, State, Video
+from moderation.web.reasons import reason_words
 from moderation.web.status import Status
 
 register = template.Library()
+register.filter(reason_words)
 
 REASONS = {
     Reason.CASE: _("Other letter case"),
@@ -58,6 +61,12 @@ def marked(parts: Iterable[dict[str, Any]]) -> SafeString:
     for part in parts:
         lines.setdefault(part["text"], []).append(part["span"])
     return mark_safe(" / ".join(highlight(text, spans) for text, spans in lines.items()))
+
+
+@register.simple_tag
+def picture_url(video: Video, source: Detection | Decision, part: int, kind: str) -> str:
+    route = "picture" if isinstance(source, Detection) else "moment_picture"
+    return reverse(route, args=[video.uid, source.pk, part, kind])
 
 
 @register.filter

@@ -1,5 +1,7 @@
-"""Pages of a long list. They never count it, which would cost more the longer it gets."""
+"""Pages of a long list. They do not normally count it, which would cost more the longer it gets."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
@@ -23,7 +25,12 @@ def whole_number(request: HttpRequest, name: str) -> int:
     return int(text) if text.isdecimal() and len(text) < 16 else 0
 
 
-def paginate(request: HttpRequest, rows: QuerySet[Row], size: int = PAGE_SIZE) -> Page[Row]:
+def paginate(request: HttpRequest, rows: QuerySet[Row] | Sequence[Row], size: int = PAGE_SIZE) -> Page[Row]:
+    """A page past the end gives the last one: a queue shrinks while its second page is open."""
     number = whole_number(request, "page") or 1
     found = list(rows[(number - 1) * size : number * size + 1])
+    if not found and number > 1:
+        count = rows.count() if isinstance(rows, QuerySet) else len(rows)
+        number = max(1, math.ceil(count / size))
+        found = list(rows[(number - 1) * size : number * size + 1])
     return Page(found[:size], number, more=len(found) > size)
