@@ -5,32 +5,34 @@ import json
 import sys
 from pathlib import Path
 
+from captions.cli import list_files
 from captions.matching import Matcher, Term
-from captions.matching.lists import MAX_BYTES, ListError, read_list
+from captions.matching.lists import ParsedList
 
 
-def _terms(path: Path) -> list[str]:
-    try:
-        with path.open("rb") as file:
-            return read_list(file.read(MAX_BYTES + 1), path.name).terms
-    except OSError as error:
-        raise ListError(f"{path}: {error.strerror}.") from error
-    except ListError as error:
-        raise ListError(f"{path}: {error}") from error
+def _read(path: Path, arguments: argparse.Namespace, prefix: str = "") -> ParsedList:
+    parsed = list_files.read(path, vars(arguments), prefix)
+    for note in list_files.notes(path, parsed):
+        print(note, file=sys.stderr)
+    return parsed
 
 
 def main(argv: list[str]) -> int:
     parser = argparse.ArgumentParser(prog="captionwatch match", description=__doc__)
     parser.add_argument("list", type=Path, metavar="LIST", help="the terms, as text, CSV, JSON or xlsx")
     parser.add_argument("--allow", type=Path, metavar="FILE", help="phrases inside which no term counts")
+    list_files.add_options(parser)
+    list_files.add_options(parser, "allow-")
     arguments = parser.parse_args(argv)
     try:
-        if not (terms := _terms(arguments.list)):
-            raise ListError(f"{arguments.list}: The list holds no terms.")
-        matcher = Matcher(map(Term, terms), _terms(arguments.allow) if arguments.allow else ())
-    except ListError as error:
+        parsed = _read(arguments.list, arguments)
+        if not parsed.terms:
+            raise list_files.ListFileError(f"{arguments.list}: The list holds no terms.")
+        allowed = _read(arguments.allow, arguments, "allow-").terms if arguments.allow else []
+    except list_files.ListFileError as error:
         print(error, file=sys.stderr)
         return 1
+    matcher = Matcher((Term(text, text in parsed.exact) for text in parsed.terms), allowed)
     for number, line in enumerate(sys.stdin.buffer, 1):
         try:
             hits = matcher.find(line.decode().rstrip("\r\n"))

@@ -1,26 +1,28 @@
 """Keyword lists, their terms, and the allowed phrases."""
 
-from typing import Annotated, Any
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Annotated
 from uuid import UUID
 
+from django.core.exceptions import ObjectDoesNotExist, ValidationError
 from django.db import transaction
-from django.forms import BaseForm
 from django.forms.models import model_to_dict
+from django.http import Http404
 from django.shortcuts import get_object_or_404
 from ninja.params import Query
 from ninja.responses import Status
 from ninja.router import Router
 from pydantic import BaseModel, Field
 
-from captions.matching.lists import MAX_BYTES, ListError, identity
-from captions.matching.lists.terms import MAX_TERM_LENGTH, collect
+from captions.matching.lists import MAX_BYTES, ListError, ParsedList, identity
+from captions.matching.lists.terms import MAX_TERM_LENGTH
 from moderation.access.problems import Problem
 from moderation.api.auth import Bearer, Call
 from moderation.api.shapes import Input, Page, Paging, answers
 from moderation.api.video_shapes import SeverityName
 from moderation.models import AllowedPhrase, Category, KeywordList, Role, Severity, Term
-from moderation.services import keywords
-from moderation.web.forms.lists import ListForm, TermForm
+from moderation.services import keywords, lists
 
 router = Router(tags=["Keyword lists"])
 WITH_TERMS = Bearer(Role.ADMIN, MAX_BYTES)
@@ -98,26 +100,35 @@ def _shown(row: KeywordList) -> dict[str, object]:
     return fields | {"id": row.uid, "severity": Severity(row.severity).name.lower(), "size": row.terms.count()}
 
 
-def _cleaned(form: BaseForm) -> dict[str, Any]:
-    if form.is_valid():
-        return form.cleaned_data
-    detail = "; ".join(f"{name}: {errors[0]}" for name, errors in form.errors.items())
-    raise Problem(409, "conflict", detail) if form.has_error("name", "unique") else Problem(422, "invalid", detail)
-
-
-def _collected(texts: list[str]) -> list[str]:
+@contextmanager
+def _reported(field: str) -> Iterator[None]:
+    """Turns a broken rule into the answer that names the field."""
     try:
-        return collect(texts).terms
+        yield
+    except ObjectDoesNotExist:  # It was deleted just now.
+        raise Http404 from None
     except ListError as error:
-        raise Problem(422, "invalid", str(error)) from None
+        raise Problem(422, "invalid", f"{field}: {error}") from None
+    except ValidationError as error:
+        detail = f"{field}: {error.messages[0]}"
+        is_taken = any(item.code == "unique" for item in getattr(error, "error_dict", {}).get("name", []))
+        raise (Problem(409, "conflict", detail) if is_taken else Problem(422, "invalid", detail)) from None
+
+
+def _collected(texts: list[str], field: str) -> list[str]:
+    parsed = ParsedList()
+    for index, text in enumerate(texts):
+        with _reported(f"{field}.{index}"):
+            parsed.add(str(index), lists.one_term(text))
+    return parsed.terms
 
 
 def _save(request: Call, row: KeywordList, body: NewList | ListChange) -> None:
-    fields = model_to_dict(row) | body.model_dump(exclude_none=True)
+    changes = body.model_dump(include=set(ListChange.model_fields), exclude_none=True)
     if body.severity:
-        fields["severity"] = Severity[body.severity.upper()]
-    _cleaned(ListForm(fields, instance=row))
-    keywords.save_list(request.auth, row)
+        changes["severity"] = Severity[body.severity.upper()]
+    with _reported("name"):
+        lists.save(request.auth, row, **changes)
 
 
 @router.get("lists", response=answers(200, Lists))
@@ -128,7 +139,7 @@ def list_lists(request: Call, paging: Query[Paging]) -> object:
 @router.post("lists", auth=WITH_TERMS, response=answers(201, List, 409))
 def create_list(request: Call, body: NewList) -> object:
     """Like every change to the lists, this has the stored captions matched again."""
-    row, terms = KeywordList(), _collected(body.terms)
+    row, terms = KeywordList(), _collected(body.terms, "terms")
     with transaction.atomic():
         _save(request, row, body)
         keywords.add_terms(request.auth, row, terms, body.exact)
@@ -163,14 +174,14 @@ def list_terms(request: Call, id: UUID, paging: Query[Paging], q: str = "") -> o
 @router.post("lists/{uuid:id}/terms", auth=WITH_TERMS, response=answers(200, Added))
 def add_terms(request: Call, id: UUID, body: NewTerms) -> object:
     row = get_object_or_404(KeywordList, uid=id)
-    return {"added": keywords.add_terms(request.auth, row, _collected(body.terms), body.exact)}
+    return {"added": keywords.add_terms(request.auth, row, _collected(body.terms, "terms"), body.exact)}
 
 
 @router.patch("lists/{uuid:id}/terms/{int:term_id}", response=answers(200, ListedTerm))
 def change_term(request: Call, id: UUID, term_id: int, body: TermChange) -> object:
     term = get_object_or_404(Term, keyword_list__uid=id, pk=term_id)
-    form = TermForm(term, model_to_dict(term) | body.model_dump(exclude_none=True))
-    keywords.edit_term(request.auth, term, **_cleaned(form))
+    with _reported("text"):
+        lists.edit_term(request.auth, term, body.text, body.exact)
     return model_to_dict(Term.objects.get(pk=term_id))
 
 
@@ -189,7 +200,7 @@ def list_allowed_phrases(request: Call, paging: Query[Paging]) -> object:
 
 @router.post("allowed-phrases", response=answers(200, Added))
 def allow_phrases(request: Call, body: NewPhrases) -> object:
-    return {"added": keywords.allow(request.auth, _collected(body.phrases))}
+    return {"added": keywords.allow(request.auth, _collected(body.phrases, "phrases"))}
 
 
 @router.delete("allowed-phrases/{int:phrase_id}", response=answers(204, None))

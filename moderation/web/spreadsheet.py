@@ -2,7 +2,6 @@
 
 import csv
 import io
-import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime, tzinfo
 from itertools import chain
@@ -10,6 +9,8 @@ from itertools import chain
 from django.http import StreamingHttpResponse
 from django.utils import timezone, translation
 from django.utils.http import content_disposition_header
+
+from captions.matching.lists.terms import FORMULA
 
 
 def download(name: str, header: Sequence[object], rows: Iterable[Sequence[object]]) -> StreamingHttpResponse:
@@ -32,6 +33,4 @@ def _cell(value: object, zone: tzinfo) -> str:
     if isinstance(value, datetime):
         return f"{value.astimezone(zone):%Y-%m-%d %H:%M:%S}"
     text = "" if value is None else str(value)
-    # East Asian editions of Excel also take the full-width signs for the start of a formula.
-    formula = unicodedata.normalize("NFKC", text).lstrip().startswith(("=", "+", "-", "@"))
-    return f"'{text}" if formula else text
+    return f"'{text}" if FORMULA.match(text) else text

@@ -1,6 +1,6 @@
 """Lets an admin see what terms do before anything depends on them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from captions import matching
@@ -25,12 +25,12 @@ class Impact(NamedTuple):
     examples: list[Example]
 
 
-def impact(texts: Sequence[str], exact: bool) -> Impact:
+def impact(terms: Iterable[matching.Term]) -> Impact:
     """How many videos the terms would flag among the newest captions."""
     rows = detecting.rows_by_reading(StoredCaption.objects.order_by("-pk")[:NEWEST_CAPTIONS])
     if not rows:
         return Impact(0, 0, 0, [])
-    matcher = matching.Matcher((matching.Term(text, exact) for text in texts), detecting.allowed_phrases())
+    matcher = matching.Matcher(terms, detecting.allowed_phrases())
     firsts = {}
     for (video_id, _method), lines in rows.items():
         lines.reverse()

@@ -1,83 +1,76 @@
 """Reads keyword lists as people save them: text, CSV, JSON and Excel workbooks."""
 
 import re
-from itertools import islice
 from pathlib import PurePath
 
 import chardet
 
 from captions.matching.lists import structured, text, workbook
-from captions.matching.lists.terms import (
-    MAX_BYTES,
-    MAX_TERM_LENGTH,
-    MAX_TERMS,
-    ListError,
-    ParsedList,
-    collect,
-    identity,
-)
+from captions.matching.lists.terms import MAX_BYTES, Answers, ListError, ParsedList, _, identity
 
-__all__ = [
-    "MAX_BYTES",
-    "MAX_TERMS",
-    "MAX_TERM_LENGTH",
-    "ListError",
-    "ParsedList",
-    "identity",
-    "parse_text",
-    "read_list",
-]
+__all__ = ["MAX_BYTES", "Answers", "ListError", "ParsedList", "identity", "parse_text", "read_list"]
 
-# What Windows and Excel write in Chinese, Korean and English. A short list is too little to tell more apart.
+# Windows-1252 is no candidate: it fits almost any bytes, so chardet would choose it for damaged and mixed lists.
 _UNICODE = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
-_ENCODINGS = [*_UNICODE, "gb18030", "big5", "cp949", "cp1252"]
-_DOUBTFUL = 0.1  # chardet's confidence, under which its guess must be twice the next, on more than two syllables.
-_FOREIGN_WORD = re.compile(rb'(?<![A-Za-z])[A-Za-z]*+[\x80-\xff][^\s,;"]*')
+_ENCODINGS = [*_UNICODE, "gb18030", "big5", "cp949", "cp932", "euc_jp"]
+# chardet's confidence, from 0 to 1. A few Chinese or Korean terms among 100 English ones usually score more than
+# this, and a file in an encoding that is no candidate scores less.
+MIN_CONFIDENCE = 0.03
 # Lists copied from a chat or a web page come with the marks of a code block.
-_FENCE = re.compile(r"\A```\w*\r?\n|\n```\s*\Z")
-_JSON = re.compile(r'\s*(?:\[\s*[\[{"]|\{\s*")')
+_FENCE = re.compile(r"\A```\w*(?=\r?\n)|\n```\s*\Z")
+_JSON = re.compile(r'\s*(?:\[\s*(?:[\[{"]|\]\s*\Z)|\{\s*")')
 
 
-def parse_text(pasted: str, suffix: str = "") -> ParsedList:
-    """Read pasted text, or the text of a file with that suffix."""
-    if len(pasted) > MAX_BYTES:
-        raise ListError(f"The text is larger than {MAX_BYTES >> 20} MB.")
-    pasted = _FENCE.sub("", pasted.lstrip("\ufeff"))
-    if pasted.strip() and (suffix == ".json" or _JSON.match(pasted)):
-        return collect(structured.cells(pasted))
-    return collect(text.cells(pasted, is_csv=suffix in (".csv", ".tsv")))
+def parse_text(content: str, answers: Answers | None = None, suffix: str = "") -> ParsedList:
+    """Reads pasted text, or the text of a file with that suffix."""
+    _check_size(len(content))
+    parsed, answers = ParsedList(), answers or Answers()
+    content = _FENCE.sub("", content.lstrip("\ufeff"))
+    if content.strip() and (suffix == ".json" or _JSON.match(content)):
+        structured.read(content, parsed, answers)
+    else:
+        text.read(content, suffix in (".csv", ".tsv"), parsed, answers)
+    return parsed
 
 
-def read_list(data: bytes, name: str) -> ParsedList:
-    """Read a file. Its content tells its format, and its name only settles doubt."""
-    if len(data) > MAX_BYTES:
-        raise ListError(f"The file is larger than {MAX_BYTES >> 20} MB.")
+def read_list(data: bytes, name: str, answers: Answers | None = None) -> ParsedList:
+    """Reads a file. Its content tells its format, except that only the name can mark a CSV file without a header."""
+    _check_size(len(data))
+    answers = answers or Answers()
     if data.startswith((workbook.ZIP, workbook.OLD_EXCEL)):
-        return collect(workbook.cells(data))
-    return parse_text(_decode(data), PurePath(name).suffix.lower())
+        parsed = ParsedList()
+        workbook.read(data, parsed, answers)
+        return parsed
+    encoding = answers.encoding or _detect_encoding(data)
+    parsed = parse_text(_decode(data, encoding), answers, PurePath(name).suffix.lower())
+    parsed.encoding = encoding
+    return parsed
 
 
-def _decode(data: bytes) -> str:
-    # Among many English terms a few Chinese or Korean ones look like accents to chardet, so it sees only those.
-    # UTF-16 has zero bytes in its English, and is told from them.
-    words = islice(_FOREIGN_WORD.finditer(data), 10_000)
-    sample = data if b"\0" in data or data.isascii() else b"\n".join(word[0] for word in words)
-    guess, *rivals = chardet.detect_all(
-        sample, ignore_threshold=True, include_encodings=_ENCODINGS, compat_names=False, no_match_encoding=None
+def _check_size(size: int) -> None:
+    if size > MAX_BYTES:
+        raise ListError(_("The list is larger than %(limit)s MB."), limit=MAX_BYTES >> 20)
+
+
+def _detect_encoding(data: bytes) -> str:
+    guess = chardet.detect(
+        data, max_bytes=MAX_BYTES, include_encodings=_ENCODINGS, compat_names=False, no_match_encoding=None
     )
-    if guess["encoding"] is None:
-        raise ListError("The file is not text in a known encoding, nor an Excel workbook. Save it as UTF-8 text.")
-    if (
-        rivals
-        and guess["confidence"] < _DOUBTFUL
-        and (len(sample) <= 4 or guess["confidence"] < 2 * rivals[0]["confidence"])
-    ):
-        both = f"{guess['encoding']} or {rivals[0]['encoding']}"
-        raise ListError(f"The file is too short to tell whether it is {both}. Save it as UTF-8, or paste its terms.")
+    if data and (guess["encoding"] is None or guess["confidence"] < MIN_CONFIDENCE):
+        message = _(
+            "The file's encoding cannot be told. The file may be too short, damaged, or not text. "
+            "Name its encoding, or save it as UTF-8."
+        )
+        raise ListError(message, "encoding")
+    return guess["encoding"] or "utf-8"
+
+
+def _decode(data: bytes, encoding: str) -> str:
     try:
-        return data.decode(guess["encoding"])
+        return data.decode(encoding)
     except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise ListError(
-            f"Line {line} is damaged, or not in {error.encoding} like the rest. Save the file as UTF-8."
-        ) from error
+        line = data[: error.start].decode(encoding, "replace").count("\n") + 1
+        message = _("Line %(line)s is damaged, or is not in %(encoding)s. Correct it, or name another encoding.")
+        raise ListError(message, "encoding", line=line, encoding=encoding) from error
+    except (LookupError, ValueError) as error:
+        raise ListError(_("%(encoding)s is not a known text encoding."), "encoding", encoding=encoding) from error

@@ -1,108 +1,163 @@
-"""Picks the terms out of rows of cells, which may have a title, a header and columns of other things."""
+"""Finds a table's title, header and columns. Where the layout is ambiguous, it asks."""
 
-import re
-from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from itertools import islice
 from typing import NamedTuple
 
-from captions.matching.lists.headers import is_title, other_headings, term_columns
-from captions.matching.lists.terms import ListError
+from captions.matching.lists.headers import LANGUAGE, TERMS, TITLE, Role, bare, is_header, is_total, role_of
+from captions.matching.lists.terms import Answers, ListError, ParsedList, _
 
 # In rows that are not blank: how far down a header may stand.
-MAX_PREAMBLE = 10
-# In rows. Enough to tell what a column holds.
-SAMPLE = 1000
+MAX_HEADER_DEPTH = 10
+# In rows: the longest title that is usual. More lines above a heading in plain text are terms.
+MAX_TITLE_ROWS = 2
+MAX_COLUMNS = 200
 
-_EXPORT_HEADING = "term"
-_NUMBER_OR_DATE = re.compile(r"[\d\s.:/+\-TZ]+|true|false", re.IGNORECASE)
-
-
-class Header(NamedTuple):
-    row: int
-    columns: list[int]
+_COMMENTS = ("# ", "## ", "// ")
 
 
-def _filled(row: list[str]) -> list[str]:
-    return [cell for cell in row if cell.strip()]
+@dataclass
+class Table:
+    sheet: str
+    rows: dict[int, list[str]]  # By row number, without the blank ones.
+    headings: list[str] = field(default_factory=list)
+    # Given the row number and column index of a term, raises if the spreadsheet shows the cell as other text.
+    check_cell: Callable[[int, int], None] = lambda number, index: None
+
+    def place(self, row_or_column: int | str) -> str:
+        return f"{self.sheet}!{row_or_column}" if self.sheet else str(row_or_column)
+
+    def cells(self, index: int) -> dict[int, str]:
+        return {number: row[index] for number, row in self.rows.items() if index < len(row) and row[index].strip()}
+
+    def text(self, number: int) -> str:
+        return " | ".join(filter(str.strip, self.rows[number]))
+
+    def skip(self, numbers: list[int], reason: str, parsed: ParsedList) -> None:
+        for number in numbers:
+            parsed.skip(self.place(number), self.text(number), reason)
+            del self.rows[number]
 
 
-def _first_rows(rows: list[list[str]], count: int) -> list[int]:
-    return list(islice((number for number, row in enumerate(rows) if any(map(str.strip, row))), count))
+class Column(NamedTuple):
+    table: Table
+    position: int
+    name: str
+    heading: str
+    role: Role
 
 
-def find_header(rows: list[list[str]]) -> Header | None:
-    top = _first_rows(rows, MAX_PREAMBLE + 1)
-    for position, number in enumerate(top[:MAX_PREAMBLE]):
-        width, columns = len(_filled(rows[number])), term_columns(rows[number])
-        if not columns:
-            if other_headings(rows[number]) == width > 1:
-                raise ListError(f"Row {number + 1} is a header, but no column is headed “term” or “keyword”.")
-            continue
-        # "Keyword" may itself be a term. It is a header only if what stands above it looks like a title.
-        above = [_filled(rows[other]) for other in top[:position]]
-        if width > 1:
-            heads_something = (
-                position + 1 < len(top) or rows[number][0] == _EXPORT_HEADING or other_headings(rows[number]) > 0
-            )
-            is_header = heads_something and (not above or len(above[0]) < width or _is_set_off(rows, top, position))
-        else:
-            wider = position + 1 < len(top) and term_columns(rows[top[position + 1]])
-            is_header = not wider and (not above or is_title(above[0][0]) or _is_set_off(rows, top, position))
-        if is_header:
-            return Header(number, columns)
+def column_letters(number: int) -> str:
+    """A for 1, and AA for 27."""
+    more, last = divmod(number - 1, 26)
+    return (column_letters(more) if more else "") + chr(ord("A") + last)
+
+
+def numbered(rows: list[list[str]]) -> dict[int, list[str]]:
+    return {number: row for number, row in enumerate(rows, 1) if any(map(str.strip, row))}
+
+
+def find_header(table: Table) -> int | None:
+    top = list(islice(table.rows, MAX_HEADER_DEPTH))
+    first_wide = next((number for number in top if _width(table.rows[number]) > 1), None)
+    for number in top:
+        if is_header(table.rows[number], is_first=number == first_wide and len(table.rows) > 1):
+            return number
     return None
 
 
-def _is_set_off(rows: list[list[str]], top: list[int], position: int) -> bool:
-    """Whether a blank row stands above this one, in a list that does not have one after every row."""
-    return top[position - 1] + 1 < top[position] and top[position] + 1 in top
+def columns_of(table: Table, parsed: ParsedList, answers: Answers) -> list[Column]:
+    """Removes the title and header from the table, and returns its columns."""
+    used = sorted({index for row in table.rows.values() for index, cell in enumerate(row) if cell.strip()})
+    if len(used) == 1:
+        heading = remove_headings(table, parsed, answers, is_text=False)
+        name = table.place(column_letters(used[0] + 1))
+        return [Column(table, used[0], name, heading, Role.TERMS if heading else Role.ALONE)]
+
+    if header := _remove_title(table, parsed, answers):
+        table.headings = table.rows[header]
+        repeated = [number for number, row in table.rows.items() if row == table.headings]
+        table.skip(repeated, _("It is a heading."), parsed)
+        last = list(table.rows)[-1:]
+        table.skip([number for number in last if is_total(table.rows[number])], _("It is a row of totals."), parsed)
+    elif len(table.rows) == 1:  # The terms stand side by side.
+        return [Column(table, index, table.place(column_letters(index + 1)), "", Role.ALONE) for index in used]
+    if len(used) > MAX_COLUMNS:
+        raise ListError(_("The table has more than %(limit)s columns. Put one term on each line."), limit=MAX_COLUMNS)
+    return with_roles(table, {index: column_letters(index + 1) for index in used})
 
 
-def cells(rows: list[list[str]], strict: bool) -> Iterator[str]:
-    """The cells that hold terms, and an empty one for each row without any.
+def _remove_title(table: Table, parsed: ParsedList, answers: Answers) -> int | None:
+    """Returns the number of the header's row, if the table has a header."""
+    if answers.header == "no" or not table.rows:
+        return None
+    if header := find_header(table):
+        above = [number for number in islice(table.rows, MAX_HEADER_DEPTH) if number < header]
+        # A title may have two cells, such as "Exported" and a date.
+        is_wide = any(_width(table.rows[number]) >= max(3, _width(table.rows[header])) for number in above)
+        if not (is_wide or len(above) > MAX_TITLE_ROWS) or _is_title(table, above, header, answers):
+            table.skip(above, _("It is a title."), parsed)
+        return header
+    first = next(iter(table.rows))
+    if _width(table.rows[first]) == 1 and TERMS.fullmatch(bare(table.text(first))):
+        return first
+    if _width(table.rows[first]) == 1 and TITLE.fullmatch(bare(table.text(first))):
+        table.skip([first], _("It is a title."), parsed)
+    return next(iter(table.rows), None) if answers.header == "yes" else None
 
-    Where no header tells and several columns could be the terms, `strict` refuses, and otherwise all of them are.
+
+def _width(row: list[str]) -> int:
+    return sum(bool(cell.strip()) for cell in row)
+
+
+def with_roles(table: Table, names: dict[int, str]) -> list[Column]:
+    columns = []
+    for index, name in names.items():
+        heading = table.headings[index] if index < len(table.headings) else ""
+        role = role_of(heading)
+        if role is Role.UNKNOWN and _counts_rows(list(table.cells(index).values())):
+            role = Role.OTHER
+        if role is not Role.UNKNOWN or table.cells(index):
+            columns.append(Column(table, index, table.place(name), heading, role))
+    if [column.role for column in columns if column.role is not Role.OTHER] == [Role.UNKNOWN]:
+        return [column._replace(role=Role.ALONE) if column.role is Role.UNKNOWN else column for column in columns]
+    return columns
+
+
+def _counts_rows(cells: list[str]) -> bool:
+    start = int(cells[:1] != ["0"])
+    return len(cells) > 1 and all(cell.strip() == str(number) for number, cell in enumerate(cells, start))
+
+
+def remove_headings(table: Table, parsed: ParsedList, answers: Answers, is_text: bool) -> str:
+    """Removes comments, the title and headings from a list of one column. Returns its first heading, if it has one.
+
+    A word such as "keyword" may itself be a term. It is a heading only near the top, or after a blank row.
     """
-    if header := find_header(rows):
-        start = header.row + 1
-        # Under a lone heading, a line of text may hold several terms.
-        columns = header.columns if len(rows[header.row]) > 1 else []
-    else:
-        start = _skip_title(rows)
-        columns = _guess_columns([rows[start + n] for n in _first_rows(rows[start:], SAMPLE)], strict)
-    exported = header and rows[header.row][0] == _EXPORT_HEADING
-    yield from [""] * start
-    for row in islice(rows, start, None):
-        chosen = [row[column] for column in columns if column < len(row)] if columns else row
-        # Chinese tables often list all the terms of a category in one cell.
-        yield from _filled(chosen if exported else [term for cell in chosen for term in cell.split("、")]) or [""]
+    table.skip([n for n in table.rows if table.text(n).startswith(_COMMENTS)], _("It is a comment."), parsed)
+    if answers.header == "no":
+        return ""
+    first_heading = ""
+    above: list[int] = []  # The rows so far that were kept.
+    for number in list(table.rows)[: -1 if is_text else None]:
+        near_top = not first_heading and len(above) <= (MAX_TITLE_ROWS if is_text else MAX_HEADER_DEPTH)
+        starts_block = not above or above[-1] + 1 < number
+        name = bare(table.text(number)) if starts_block or (near_top and not is_text) else ""
+        if not above and not first_heading and TITLE.fullmatch(name):
+            table.skip([number], _("It is a title."), parsed)
+        elif TERMS.fullmatch(name) or (answers.header == "yes" and not above and not first_heading):
+            # A heading that names a language starts one of several sections, so terms stand above it.
+            if above and near_top and not LANGUAGE.match(name) and _is_title(table, above, number, answers):
+                table.skip(above, _("It is a title."), parsed)
+            first_heading = first_heading or table.text(number)
+            table.skip([number], _("It is a heading."), parsed)
+        else:
+            above.append(number)
+    return first_heading
 
 
-def _skip_title(rows: list[list[str]]) -> int:
-    top = _first_rows(rows, MAX_PREAMBLE)
-    widths = [len(_filled(rows[number])) for number in top]
-    if len(top) < 2 or widths[0] > 1:
-        return 0
-    above_table = min(widths[1:]) > 1 and _is_set_off(rows, top, 1)
-    return top[1] if above_table or is_title(_filled(rows[top[0]])[0]) else 0
-
-
-def _guess_columns(rows: list[list[str]], strict: bool) -> list[int]:
-    """The one column that is neither numbers nor a label that repeats. Empty if every cell is a term."""
-    columns: dict[int, list[str]] = {}
-    for row in rows:
-        for column, cell in enumerate(row):
-            if cell.strip():
-                columns.setdefault(column, []).append(cell.strip())
-    if len(rows) < 2 or len(columns) < 2:
-        return []
-    wordy = {c: values for c, values in columns.items() if not all(map(_NUMBER_OR_DATE.fullmatch, values))}
-    varied = [c for c, values in wordy.items() if 3 * len(set(values)) > 2 * len(values)] or list(wordy)
-    [(_, usual)] = Counter(map(len, rows)).most_common(1)
-    if len(varied) == 1 and 2 * usual > len(rows):
-        return varied
-    if strict:
-        example = " | ".join(_filled(max(rows, key=lambda row: len(_filled(row))))[:4])
-        raise ListError(f"It is unclear which column holds the terms ({example[:80]}). Head that column “term”.")
-    return []
+def _is_title(table: Table, above: list[int], header: int, answers: Answers) -> bool:
+    message = _("Row %(row)s is a heading. Are the rows above it (“%(text)s”) a title, and not terms?")
+    answers.require(ListError(message, "title", row=table.place(header), text=table.text(above[0])[:60]))
+    return answers.title == "yes"

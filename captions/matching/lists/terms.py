@@ -1,8 +1,9 @@
-"""Turns the cells of a list into its terms, within the limits."""
+"""The result of reading a list: its terms, what was skipped, and what had to be asked."""
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 MAX_BYTES = 50 * 1024 * 1024
@@ -13,20 +14,97 @@ MAX_TERM_LENGTH = 200
 _INVISIBLE = "\ufeff\u200b\u200c\u200d\u200e\u200f\u2060\xad"
 # Control characters other than white space, and halves of characters. No database takes them all.
 _UNSTORABLE = re.compile("[\\0-\\x08\\x0e-\\x1b\\x7f\\ud800-\\udfff]")
-# A spreadsheet would run such a cell as a formula, so exports put an apostrophe before it.
-_GUARDED = re.compile(r"'[=+\-@＝＋－＠﹦﹢﹣﹫]")
+# The start of a cell that a spreadsheet would run. Exports put one more apostrophe before it, and imports remove one.
+# East Asian editions of Excel also accept the full-width signs.
+FORMULA = re.compile(r"'*\s*[=+\-@＝＋－＠﹦﹢﹣﹫]")
+
+
+def _(message: str) -> str:
+    """Marks a message for the site's catalogue. The site translates it when it shows it."""
+    return message
+
+
+REPEAT = _("It repeats an earlier term.")
+YES_OR_NO = {"yes": _("yes"), "no": _("no")}
 
 
 class ListError(ValueError):
-    """A list cannot be read. The message names the cause."""
+    """A list cannot be read. The message names the cause, and `option` is the field of `Answers` that can help."""
+
+    def __init__(self, template: str, option: str = "", **values: object) -> None:
+        super().__init__(template % values)
+        self.template, self.option, self.values = template, option, values
 
 
-class ParsedList(NamedTuple):
-    """The terms in their order, how many were given again, and how many rows held none (blank, title or header)."""
+class Question(NamedTuple):
+    reason: ListError
+    choices: dict[str, str]  # The label of each possible answer.
 
-    terms: list[str]
-    repeats: int
-    skipped: int
+
+@dataclass
+class Answers:
+    """What a person says about a file. An empty field is no answer. `asked` collects the questions that arose."""
+
+    encoding: str = ""
+    header: str = ""
+    title: str = ""
+    split: str = ""
+    columns: Sequence[str] = ()
+    asked: dict[str, Question] = field(default_factory=dict)
+
+    def require(self, reason: ListError, choices: dict[str, str] = YES_OR_NO) -> None:
+        """Raises `reason` unless its question has been answered."""
+        self.asked.setdefault(reason.option, Question(reason, choices))
+        if not getattr(self, reason.option):
+            raise reason
+
+
+class Skipped(NamedTuple):
+    place: str  # A row or a column as a spreadsheet names it: 12, B or Sheet1!12.
+    text: str
+    reason: str
+
+
+@dataclass
+class ParsedList:
+    terms: list[str] = field(default_factory=list)
+    exact: set[str] = field(default_factory=set)
+    skipped: list[Skipped] = field(default_factory=list)
+    encoding: str = ""
+    is_export: bool = False  # The site wrote the file. Each cell is one term, and there may be none.
+    _keys: set[str] = field(default_factory=set)
+
+    @property
+    def repeats(self) -> int:
+        return sum(item.reason == REPEAT for item in self.skipped)
+
+    @property
+    def is_missing(self) -> bool:
+        """Whether a file gave no list at all. The export of an empty list, which has only its header, gives one."""
+        return not self.terms and not (self.is_export and len(self.skipped) <= 1)
+
+    def add(self, place: str, text: str, exact: bool = False) -> None:
+        term = checked(text)
+        if "\ufffd" in term and not self.is_export:
+            raise ListError(_("Row %(row)s has a damaged character: “%(text)s”."), row=place, text=term)
+        if (key := identity(term)) in self._keys:
+            self.skip(place, term, REPEAT)
+        elif term:
+            self._keys.add(key)
+            self.terms.append(term)
+            if exact:
+                self.exact.add(term)
+        check_count(len(self.terms))
+
+    def extend(self, other: "ParsedList") -> None:
+        for term in other.terms:
+            self.add("", term, term in other.exact)
+        self.skipped += other.skipped
+        self.encoding = other.encoding
+
+    def skip(self, place: str, text: str, reason: str) -> None:
+        self.skipped.append(Skipped(place, clean(text)[:MAX_TERM_LENGTH], reason))
+        check_count(len(self.skipped))
 
 
 def clean(cell: str) -> str:
@@ -38,24 +116,15 @@ def identity(term: str) -> str:
     return unicodedata.normalize("NFKC", clean(term)).casefold()
 
 
-def check_count(count: int, slack: int = 0) -> None:
-    """Refuse too many terms. A count of rows may be higher by `slack`, for the title and header."""
-    if count > MAX_TERMS + slack:
-        raise ListError(f"The list has more than {MAX_TERMS:,} terms. Split it into several.")
+def checked(text: str) -> str:
+    """The text as one term. Empty if it has no visible character."""
+    term = clean(text)
+    if len(term) > MAX_TERM_LENGTH:
+        message = _("“%(start)s…” is longer than %(limit)s characters. Put one term on each line.")
+        raise ListError(message, start=term[:30], limit=MAX_TERM_LENGTH)
+    return term
 
 
-def collect(cells: Iterable[str]) -> ParsedList:
-    """Gather the terms. An empty cell stands for a row that was skipped."""
-    cells = list(cells)
-    filled = list(filter(None, cells))
-    check_count(len(filled))
-    terms: dict[str, str] = {}
-    count = 0
-    for term in filter(None, map(clean, filled)):
-        if _GUARDED.match(term):
-            term = term[1:]
-        if len(term) > MAX_TERM_LENGTH:
-            raise ListError(f"“{term[:30]}…” is longer than {MAX_TERM_LENGTH} characters. Put one term on each line.")
-        terms.setdefault(identity(term), term)
-        count += 1
-    return ParsedList(list(terms.values()), count - len(terms), len(cells) - count)
+def check_count(count: int) -> None:
+    if count > MAX_TERMS:
+        raise ListError(_("The list has more than %(limit)s terms. Split it into several."), limit=f"{MAX_TERMS:,}")

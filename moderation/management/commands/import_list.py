@@ -1,3 +1,5 @@
+import io
+import sys
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
@@ -6,10 +8,10 @@ from django.core.exceptions import ValidationError
 from django.core.management import BaseCommand, CommandError
 from django.db import transaction
 
-from captions.matching.lists import MAX_BYTES, ListError, read_list
+from captions.cli import list_files
 from moderation.models import Category, KeywordList, Severity
 from moderation.operations import startup
-from moderation.services import keywords
+from moderation.services import lists
 
 
 class Command(BaseCommand):
@@ -22,32 +24,36 @@ class Command(BaseCommand):
         parser.add_argument("--category", choices=Category.values, help="default: other")
         parser.add_argument("--severity", choices=[name.lower() for name in Severity.names], help="default: medium")
         parser.add_argument("--dry-run", action="store_true", help="print the terms, one a line, and save nothing")
+        list_files.add_options(parser)
 
     def handle(self, *args: Any, file: Path, **options: Any) -> None:
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(encoding="utf-8")  # The locale's encoding may lack the terms' characters.
         try:
-            with file.open("rb") as stream:
-                parsed = read_list(stream.read(MAX_BYTES + 1), file.name)
-        except (OSError, ListError) as error:
-            raise CommandError(f"{file}: {getattr(error, 'strerror', error)}") from None
-        if not parsed.terms:
+            parsed = list_files.read(file, options)
+        except list_files.ListFileError as error:
+            raise CommandError(error) from None
+        for note in list_files.notes(file, parsed):
+            self.stderr.write(note, style_func=str)
+        if parsed.is_missing:
             raise CommandError(f"{file}: The file holds no term.")
         if options["dry_run"]:
-            self.stdout.write("\n".join(parsed.terms))
+            self.stdout.write("".join(f"{term}\n" for term in parsed.terms), ending="")
             return
 
         startup.prepare()
-        name = options["name"] or file.stem
+        name = (options["name"] or file.stem).strip()
+        changes: dict[str, object] = {"active": True}
+        if options["category"]:
+            changes["category"] = options["category"]
+        if options["severity"]:
+            changes["severity"] = Severity[options["severity"].upper()]
         with transaction.atomic():
             keyword_list = KeywordList.objects.filter(name=name).first() or KeywordList(name=name)
-            keyword_list.active = True
-            keyword_list.category = options["category"] or keyword_list.category
-            if options["severity"]:
-                keyword_list.severity = Severity[options["severity"].upper()]
             try:
-                keyword_list.full_clean(exclude=["edited_by"])
+                lists.save(None, keyword_list, **changes)
             except ValidationError as error:
-                raise CommandError(f"The list's name will not do. {' '.join(error.messages)}") from None
-            keywords.save_list(None, keyword_list)
-            added = keywords.add_terms(None, keyword_list, parsed.terms)
-        repeats = parsed.repeats + len(parsed.terms) - added
-        self.stdout.write(f'Added {added} terms to "{name}". Repeats: {repeats}. Skipped rows: {parsed.skipped}.')
+                raise CommandError(f"The list's name is not valid. {' '.join(error.messages)}") from None
+            added = lists.add(None, keyword_list, parsed)
+        repeats, skipped = parsed.repeats + len(parsed.terms) - added, len(parsed.skipped) - parsed.repeats
+        self.stdout.write(f'Added {added} terms to "{name}". Repeats: {repeats}. Skipped rows: {skipped}.')

@@ -1,61 +1,159 @@
 """The forms of keyword lists, their terms and allowed phrases."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Any
+from datetime import datetime
+from typing import Any, NamedTuple
 
 from django import forms
+from django.db.models import QuerySet
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from captions.matching.lists import MAX_BYTES, ListError, ParsedList, parse_text, read_list
-from captions.matching.lists.terms import collect
+from captions.matching.lists import MAX_BYTES, Answers, ListError, ParsedList, parse_text, read_list
 from moderation.models import KeywordList, Term
-from moderation.services import keywords
+from moderation.services import lists
+from moderation.web.forms.stale import ActionForm, StaleCheck
+
+SETTINGS = ["name", "category", "severity", "active"]
+AUTOMATIC = ("", _("Automatic"))
+ENCODINGS = [
+    AUTOMATIC,
+    ("utf-8", "UTF-8"),
+    ("utf-16-le", "UTF-16 LE"),
+    ("utf-16-be", "UTF-16 BE"),
+    ("gb18030", _("Simplified Chinese (GBK, GB18030)")),
+    ("big5hkscs", _("Traditional Chinese (Big5)")),
+    ("cp949", _("Korean (CP949, EUC-KR)")),
+    ("cp932", _("Japanese (Shift-JIS)")),
+    ("cp1252", _("Western European (Windows-1252)")),
+    ("cp1251", _("Cyrillic (Windows-1251)")),
+]
 
 
-class ListForm(forms.ModelForm):  # type: ignore[type-arg]
+class NewListForm(forms.ModelForm):  # type: ignore[type-arg]
     class Meta:
         model = KeywordList
-        fields = ["name", "category", "severity", "active"]
+        fields = SETTINGS
 
 
-@contextmanager
-def _reported() -> Iterator[None]:
-    try:
-        yield
-    except ListError as error:
-        raise forms.ValidationError(str(error)) from None
+class ListForm(StaleCheck, NewListForm):
+    pass
+
+
+class SwitchForm(ActionForm):
+    watched = SETTINGS
+    active = forms.BooleanField(required=False)
+
+
+class DeleteListForm(ActionForm):
+    watched = ["edited"]
+
+    def stale_message(self, changes: str) -> str:
+        return gettext("The list was not deleted, because it was changed after you opened the page.")
+
+
+class ChangeTermsForm(ActionForm):
+    """Changes several terms of a list. `newest` is when the last of the terms on the page had been edited."""
+
+    watched = ["name"]
+    change = forms.ChoiceField(choices=[(name, name) for name in ("delete", "exact", "loose")])
+    newest = forms.DateTimeField()
+
+    def check_unchanged(self, terms: QuerySet[Term]) -> None:
+        newest: datetime = self.cleaned_data["newest"]
+        if term := terms.filter(edited__gt=newest).first():
+            message = gettext("Nothing was saved, because “%(term)s” was added or changed after you opened the page.")
+            raise forms.ValidationError(message % {"term": term})
+
+
+class ShownQuestion(NamedTuple):
+    name: str
+    text: str
+    choices: list[tuple[str, str, bool]]  # The value, its label, and whether it is chosen.
 
 
 class TermsForm(forms.Form):
-    """Terms that are pasted, in a file, or both."""
+    """Terms that are pasted, in a file, or both. Answers on how to read them are about the file, if there is one."""
 
     text = forms.CharField(
         label=_("Terms, one a line"),
         required=False,
+        strip=False,
         widget=forms.Textarea({"rows": 5}),
-        help_text=_("Disguised spellings are found by themselves. a+b needs both a and b on screen together."),
+        help_text=_(
+            "Commas, semicolons, | and 、 also separate terms. To keep one in a term, put the term in quotation marks. "
+            "Disguised spellings are found automatically. a+b needs both a and b on screen together."
+        ),
     )
     file = forms.FileField(
         label=_("Or a file: text, CSV, JSON or xlsx"),
         required=False,
-        widget=forms.FileInput({"data-max-bytes": MAX_BYTES, "data-too-large": _("The file is larger than 50 MB.")}),
+        widget=forms.FileInput(
+            {"data-max-bytes": MAX_BYTES, "data-too-large": _("The file is larger than 50 MB."), "hx-preserve": True}
+        ),
+    )
+    encoding = forms.ChoiceField(label=_("Encoding of the file"), required=False, choices=ENCODINGS)
+    header = forms.ChoiceField(
+        label=_("First row"), required=False, choices=[AUTOMATIC, ("yes", _("Is a header")), ("no", _("Holds terms"))]
     )
     exact = forms.BooleanField(
         label=_("Exact spelling only"), required=False, help_text=_("Disguised forms of these terms will not match.")
     )
     parsed: ParsedList
 
+    def __init__(self, *args: Any) -> None:
+        super().__init__(*args)
+        self.answers = Answers()
+        # A page that is loaded again loses its file. This name comes back in its place, so that the loss is noticed.
+        self.file_name = self.files["file"].name if "file" in self.files else self.data.get("file_name", "")
+
     def clean(self) -> None:
-        file = self.cleaned_data.get("file")
-        with _reported():
-            pasted = parse_text(self.cleaned_data.get("text", ""))
-            read = read_list(file.read(), file.name) if file else ParsedList([], 0, 0)
-            both = collect(pasted.terms + read.terms) if pasted.terms and read.terms else None
-        if file and not read.terms:
-            raise forms.ValidationError(_("The file holds no term."))
-        terms, repeats = (both.terms, both.repeats) if both else (pasted.terms or read.terms, 0)
-        self.parsed = ParsedList(terms, repeats + pasted.repeats + read.repeats, pasted.skipped + read.skipped)
+        if self.errors:
+            return
+        file, text = self.cleaned_data["file"], self.cleaned_data["text"]
+        if self.file_name and not file:
+            raise forms.ValidationError(gettext("Choose the file %(name)s again.") % {"name": self.file_name})
+        self.answers = Answers(
+            encoding=self.cleaned_data["encoding"],
+            header=self.cleaned_data["header"],
+            title=self.data.get("title", ""),
+            split=self.data.get("split", ""),
+            columns=forms.CheckboxSelectMultiple().value_from_datadict(self.data, self.files, "columns") or (),
+        )
+        try:
+            if file:
+                from_file = read_list(file.read(), file.name, self.answers)
+                if from_file.is_missing:
+                    raise forms.ValidationError(_("The file holds no term."))
+                self.parsed = self._with_pasted(text, from_file) if text.strip() else from_file
+            else:
+                self.parsed = parse_text(text, self.answers)
+        except ListError as error:
+            is_open_question = any(error is question.reason for question in self.answers.asked.values())
+            message = gettext("Answer this question first.") if is_open_question else lists.translated(error)
+            raise forms.ValidationError(message) from None
+
+    def _with_pasted(self, text: str, from_file: ParsedList) -> ParsedList:
+        try:
+            parsed = parse_text(text)
+        except ListError as error:
+            if error.option:
+                raise forms.ValidationError(_("Add the pasted text and the file one after the other.")) from None
+            raise
+        parsed.extend(from_file)
+        return parsed
+
+    def questions(self) -> list[ShownQuestion]:
+        """What the importer has asked, with the answers given so far."""
+        shown = []
+        for name, (reason, labels) in self.answers.asked.items():
+            if name == "columns":
+                choices = [
+                    (value, f"{value} · {text}", value in self.answers.columns) for value, text in labels.items()
+                ]
+            else:
+                choices = [(value, gettext(text), value == self.data.get(name)) for value, text in labels.items()]
+            shown.append(ShownQuestion(name, lists.translated(reason), choices))
+        return shown
 
 
 class PhraseForm(forms.Form):
@@ -64,22 +162,17 @@ class PhraseForm(forms.Form):
     text = forms.CharField(label=_("Term"))
 
     def clean_text(self) -> str:
-        with _reported():
-            terms = collect([self.cleaned_data["text"]]).terms
-        if not terms:  # It had only invisible characters.
-            raise forms.ValidationError(self.fields["text"].error_messages["required"])
-        return terms[0]
+        return lists.one_term(self.cleaned_data["text"])
 
 
-class TermForm(PhraseForm):
+class TermForm(StaleCheck, PhraseForm):
     exact = TermsForm.base_fields["exact"]
 
     def __init__(self, term: Term, data: Any) -> None:
+        self.instance = term
         super().__init__(data, initial={"text": term.text, "exact": term.exact})
-        self.others = term.keyword_list.terms.exclude(pk=term.pk)
 
     def clean_text(self) -> str:
         text = super().clean_text()
-        if self.others.filter(key=keywords.key_of(text)).exists():
-            raise forms.ValidationError(_("The list already has this term."))
+        lists.check_unique(self.instance, text)
         return text

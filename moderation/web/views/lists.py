@@ -12,19 +12,20 @@ from django.views.decorators.http import require_POST
 
 from moderation.access.roles import Request
 from moderation.models import AllowedPhrase, KeywordList, Term
-from moderation.services import keywords
+from moderation.services import keywords, lists
 from moderation.web import trials
-from moderation.web.forms.lists import ListForm, PhraseForm, TermsForm
+from moderation.web.forms.lists import DeleteListForm, ListForm, NewListForm, PhraseForm, SwitchForm, TermsForm
 from moderation.web.paging import paginate
-from moderation.web.views.terms import add, ticked
+from moderation.web.views.terms import add, preview_context, ticked
 
 SENTENCE_LENGTH = 2000
 
 
 def index(request: Request) -> HttpResponse:
     sizes = Term.objects.filter(keyword_list=OuterRef("pk")).values("keyword_list").annotate(size=Count("*"))
-    lists = KeywordList.objects.select_related("edited_by").annotate(size=Subquery(sizes.order_by().values("size")))
-    return render(request, "lists/index.html", {"lists": lists, "sentence_length": SENTENCE_LENGTH})
+    found = KeywordList.objects.select_related("edited_by").annotate(size=Subquery(sizes.order_by().values("size")))
+    rows = [(keyword_list, SwitchForm(keyword_list)) for keyword_list in found]
+    return render(request, "lists/index.html", {"lists": rows, "sentence_length": SENTENCE_LENGTH})
 
 
 def try_sentence(request: Request) -> HttpResponse:
@@ -33,19 +34,17 @@ def try_sentence(request: Request) -> HttpResponse:
 
 
 def create(request: Request) -> HttpResponse:
-    form, terms_form = ListForm(request.POST or None), TermsForm(request.POST or None, request.FILES or None)
+    form, terms_form = NewListForm(request.POST or None), TermsForm(request.POST or None, request.FILES or None)
     if all([form.is_valid(), terms_form.is_valid()]):
         with transaction.atomic():
             keywords.save_list(request.user, form.instance)
-            add(request, form.instance, terms_form)
-        return redirect(form.instance)
-    return render(request, "lists/new.html", {"form": form, "terms_form": terms_form})
+            return add(request, form.instance, terms_form)
+    return render(request, "lists/new.html", {"form": form} | preview_context(terms_form, Term.objects.none()))
 
 
 def edit(request: Request, uid: UUID) -> HttpResponse:
     form = ListForm(request.POST or None, instance=get_object_or_404(KeywordList, uid=uid))
-    if form.is_valid():
-        keywords.save_list(request.user, form.instance)
+    if form.submit(lambda: keywords.save_list(request.user, form.instance)):
         messages.success(request, _("Saved."))
         return redirect(form.instance)
     return render(request, "form.html", {"form": form, "title": _("List settings")})
@@ -54,15 +53,19 @@ def edit(request: Request, uid: UUID) -> HttpResponse:
 @require_POST
 def switch(request: Request, uid: UUID) -> HttpResponse:
     keyword_list = get_object_or_404(KeywordList, uid=uid)
-    keyword_list.active = request.POST.get("active") == "true"
-    keywords.save_list(request.user, keyword_list)
+    form = SwitchForm(keyword_list, request.POST)
+    if not form.submit(lambda: lists.save(request.user, keyword_list, active=form.cleaned_data["active"])):
+        messages.error(request, form.refusal)
     return redirect("lists")
 
 
 @require_POST
 def delete(request: Request, uid: UUID) -> HttpResponse:
     keyword_list = get_object_or_404(KeywordList, uid=uid)
-    keywords.delete_list(request.user, keyword_list)
+    form = DeleteListForm(keyword_list, request.POST)
+    if not form.submit(lambda: keywords.delete_list(request.user, keyword_list)):
+        messages.error(request, form.refusal)
+        return redirect(keyword_list)
     messages.success(request, _("Deleted %(name)s.") % {"name": keyword_list})
     return redirect("lists")
 

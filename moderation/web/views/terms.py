@@ -1,26 +1,31 @@
 """The terms of one list: finding, adding, changing and exporting them."""
 
+from typing import Any
 from uuid import UUID
 
 from django.contrib import messages
-from django.core.exceptions import BadRequest
-from django.db.models import QuerySet
+from django.db.models import Count, Max, QuerySet
 from django.http import Http404, HttpResponse, HttpResponseBase, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils.http import content_disposition_header
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
+from django_htmx.http import HttpResponseClientRedirect
 
+from captions import matching
 from captions.matching.lists import identity
+from captions.matching.lists.terms import REPEAT
 from moderation.access.roles import Request
 from moderation.models import KeywordList, Term
-from moderation.services import keywords
+from moderation.services import keywords, lists
 from moderation.web import spreadsheet, trials
-from moderation.web.forms.lists import TermForm, TermsForm
+from moderation.web.forms.lists import ChangeTermsForm, DeleteListForm, TermForm, TermsForm
 from moderation.web.paging import paginate
 
+# How many of each the preview spells out. It counts the rest.
 PREVIEWED_TERMS = 100
+PREVIEWED_SKIPS = 1000
 
 
 def _found(request: Request, keyword_list: KeywordList) -> QuerySet[Term]:
@@ -28,84 +33,118 @@ def _found(request: Request, keyword_list: KeywordList) -> QuerySet[Term]:
     return keyword_list.terms.filter(key__contains=query) if query else keyword_list.terms.all()
 
 
+def _is_id(value: str) -> bool:
+    return value.isdecimal() and len(value) < 16
+
+
 def ticked(request: Request) -> list[str]:
-    return [pk for pk in request.POST.getlist("row") if pk.isdecimal() and len(pk) < 16]
+    return list(filter(_is_id, request.POST.getlist("row")))
 
 
-def add(request: Request, keyword_list: KeywordList, form: TermsForm) -> None:
-    added = keywords.add_terms(request.user, keyword_list, form.parsed.terms, form.cleaned_data["exact"])
+def add(request: Request, keyword_list: KeywordList, form: TermsForm) -> HttpResponse:
+    added = lists.add(request.user, keyword_list, form.parsed, form.cleaned_data["exact"])
     messages.success(request, _("Terms added: %(count)s.") % {"count": f"{added:,}"})
+    # htmx sends the form, so that the page keeps its chosen file after an error.
+    if "HX-Request" in request.headers:
+        return HttpResponseClientRedirect(keyword_list.get_absolute_url())
+    return redirect(keyword_list)
+
+
+def _new_terms(form: TermsForm, present: QuerySet[Term]) -> list[matching.Term]:
+    texts = keywords.unknown(present, form.parsed.terms).values()
+    return [matching.Term(text, form.cleaned_data["exact"] or text in form.parsed.exact) for text in texts]
+
+
+def preview_context(form: TermsForm, present: QuerySet[Term]) -> dict[str, Any]:
+    """What saving the form would add to a list that has the terms `present`."""
+    if not form.is_valid():
+        return {"terms_form": form}
+    new = _new_terms(form, present)
+    skipped = sorted(form.parsed.skipped, key=lambda item: item.reason == REPEAT)
+    return {
+        "terms_form": form,
+        "parsed": form.parsed,
+        "new": len(new),
+        "present": len(form.parsed.terms) - len(new),
+        "terms": new[:PREVIEWED_TERMS],
+        "more_terms": max(0, len(new) - PREVIEWED_TERMS),
+        "skipped_count": len(skipped) - form.parsed.repeats,
+        "skipped": [item._replace(reason=_(item.reason)) for item in skipped[:PREVIEWED_SKIPS]],
+        "more_skipped": max(0, len(skipped) - PREVIEWED_SKIPS),
+    }
 
 
 def page(request: Request, uid: UUID) -> HttpResponse:
     keyword_list = get_object_or_404(KeywordList.objects.select_related("edited_by"), uid=uid)
     form = TermsForm(request.POST or None, request.FILES or None)
     if form.is_valid():
-        add(request, keyword_list, form)
-        return redirect(keyword_list)
+        return add(request, keyword_list, form)
     terms = _found(request, keyword_list)
-    context = {
+    context = terms.aggregate(count=Count("*"), newest=Max("edited")) | {
         "list": keyword_list,
         "terms_form": form,
-        "count": terms.count(),
+        "change_form": ChangeTermsForm(keyword_list),
+        "delete_form": DeleteListForm(keyword_list),
         "page": paginate(request, terms.prefetch_related("edited_by")),
     }
     return render(request, "lists/terms.html", context)
 
 
+def _posted_id(request: Request, name: str) -> int:
+    """0, which no row has, if the form names none."""
+    value = request.POST.get(name, "")
+    return int(value) if _is_id(value) else 0
+
+
 @require_POST
 def preview(request: Request) -> HttpResponse:
-    """What saving the form would add to the list that it names, or to a new one."""
-    form = TermsForm(request.POST, request.FILES)
-    if not form.is_valid():
-        return render(
-            request, "lists/_preview.html", {"errors": [e for errors in form.errors.values() for e in errors]}
-        )
-    present = Term.objects.filter(keyword_list__name=request.POST.get("list", ""))
-    new = list(keywords.unknown(present, form.parsed.terms).values())
-    context = {
-        "parsed": form.parsed,
-        "new": len(new),
-        "present": len(form.parsed.terms) - len(new),
-        "terms": new[:PREVIEWED_TERMS],
-        "others": max(0, len(new) - PREVIEWED_TERMS),
-    }
-    return render(request, "lists/_preview.html", context)
+    present = Term.objects.filter(keyword_list=_posted_id(request, "list"))
+    return render(request, "lists/_preview.html", preview_context(TermsForm(request.POST, request.FILES), present))
 
 
 @require_POST
 def impact(request: Request) -> HttpResponse:
-    form = TermsForm(request.POST, request.FILES)
-    if not form.is_valid() or not form.parsed.terms:
-        return HttpResponse()
-    estimate = trials.impact(form.parsed.terms, form.cleaned_data["exact"])
-    return render(request, "lists/_impact.html", {"impact": estimate})
+    """What the form would flag: the term that it edits, or those that it would add to its list."""
+    terms = []
+    if "term" in request.POST:
+        edited = TermForm(get_object_or_404(Term, pk=_posted_id(request, "term")), request.POST)
+        if edited.is_valid():
+            terms = [matching.Term(edited.cleaned_data["text"], edited.cleaned_data["exact"])]
+    elif (form := TermsForm(request.POST, request.FILES)).is_valid():
+        terms = _new_terms(form, Term.objects.filter(keyword_list=_posted_id(request, "list")))
+    return render(request, "lists/_impact.html", {"impact": trials.impact(terms)}) if terms else HttpResponse()
 
 
 @require_POST
 def change_many(request: Request, uid: UUID) -> HttpResponse:
     """Changes the ticked terms, or all that the search finds."""
     keyword_list = get_object_or_404(KeywordList, uid=uid)
-    terms = _found(request, keyword_list)
-    if "everything" not in request.POST:
-        terms = terms.filter(pk__in=ticked(request))
-    match request.POST.get("change"):
-        case "delete":
+    form = ChangeTermsForm(keyword_list, request.POST)
+    if "everything" in request.POST:
+        terms = _found(request, keyword_list)
+    else:
+        terms = keyword_list.terms.filter(pk__in=ticked(request))
+
+    def save() -> None:
+        if form.cleaned_data["change"] == "delete":
+            form.check_unchanged(terms)
             count = keywords.delete_terms(request.user, keyword_list, terms)
             messages.success(request, _("Terms deleted: %(count)s.") % {"count": f"{count:,}"})
-        case "exact" | "loose" as change:
-            count = keywords.set_exact(request.user, keyword_list, terms, change == "exact")
+        else:
+            exact = form.cleaned_data["change"] == "exact"
+            form.check_unchanged(terms.exclude(exact=exact))
+            count = keywords.set_exact(request.user, keyword_list, terms, exact)
             messages.success(request, _("Terms changed: %(count)s.") % {"count": f"{count:,}"})
-        case unknown:
-            raise BadRequest(f"No such change: {unknown}")
+
+    if not form.submit(save):
+        messages.error(request, form.refusal)
     return redirect(reverse("list", args=[uid], query=request.GET))
 
 
 def edit(request: Request, uid: UUID, pk: int) -> HttpResponse:
     term = get_object_or_404(Term, keyword_list__uid=uid, pk=pk)
     form = TermForm(term, request.POST or None)
-    if form.is_valid():
-        keywords.edit_term(request.user, term, **form.cleaned_data)
+    if form.submit(lambda: lists.edit_term(request.user, term, form.cleaned_data["text"], form.cleaned_data["exact"])):
         messages.success(request, _("Saved."))
         return redirect(term.keyword_list)
     return render(request, "lists/term.html", {"form": form, "term": term})
@@ -113,7 +152,7 @@ def edit(request: Request, uid: UUID, pk: int) -> HttpResponse:
 
 def export(request: Request, uid: UUID, format: str) -> HttpResponseBase:
     keyword_list = get_object_or_404(KeywordList, uid=uid)
-    terms = _found(request, keyword_list)
+    terms = _found(request, keyword_list).order_by("pk")
     if format == "csv":
         rows = ((t.text, _("yes") if t.exact else _("no"), t.hits, t.overturned) for t in terms.iterator())
         header = [_("Term"), _("Exact spelling only"), _("Hits"), _("Overturned")]
@@ -121,7 +160,7 @@ def export(request: Request, uid: UUID, format: str) -> HttpResponseBase:
     if format != "json":
         raise Http404
     return JsonResponse(
-        list(terms.order_by("pk").values_list("text", flat=True)),
+        [{"term": text, "exact": True} if exact else text for text, exact in terms.values_list("text", "exact")],
         safe=False,
         json_dumps_params={"ensure_ascii": False, "indent": 0},
         headers={"Content-Disposition": content_disposition_header(True, f"{keyword_list.name}.json")},

@@ -38,3 +38,12 @@ def test_bad_input_is_named(run, arguments, data, cause):
     status, _, error = run(arguments, data)
     assert status == 1
     assert cause in error
+
+
+def test_an_ambiguous_list_names_its_option_and_exact_marks_count(run, tmp_path):
+    (tmp_path / "export.csv").write_bytes("term,exact\ncrème,no\ncasino,yes\n".encode("cp1252"))
+    assert "Give --encoding NAME" in run("export.csv")[2]
+    assert "Give --allow-encoding NAME" in run("terms.txt --allow export.csv")[2]
+    _, out, notes = run("export.csv --encoding cp1252", b"c4sino\nCASINO\ncreme")
+    assert [len(json.loads(line)["hits"]) for line in out.splitlines()] == [0, 1, 1]
+    assert "export.csv:1: Skipped “term | exact”. It is a heading." in notes

@@ -33,3 +33,15 @@ def test_an_allowed_phrase_holds_until_it_is_deleted(platform):
     [phrase] = platform.get("allowed-phrases")["items"]
     platform("DELETE", f"allowed-phrases/{phrase['id']}", expect=204)
     assert platform.report(video)["flagged"] is True
+
+
+def test_terms_are_stored_as_sent_or_refused_by_place(platform):
+    path = f"lists/{making.keyword_list().uid}/terms"
+    terms = ["'=x", "高薪、日结", "1. bet", "keyword"]
+    platform("POST", path, {"terms": terms})
+    assert platform("POST", path, {"terms": ["fine", "\u200b"]}, 422)["detail"].startswith("terms.1: ")
+    assert [term["text"] for term in platform.get(path)["items"]] == terms
+
+
+def test_a_blank_name_is_refused(platform):
+    assert platform("POST", "lists", {"name": " "}, 422)["detail"].startswith("name: ")
