@@ -25,6 +25,11 @@ document.addEventListener("htmx:beforeSwap", ({ detail }) => {
   else showFailure(request, "server", xhr.getResponseHeader("Content-Type")?.startsWith("text/plain") && xhr.responseText);
 });
 
+// The page is not loaded again after an error, so the field with the error may be out of view.
+document.addEventListener("htmx:afterSwap", ({ target }) => {
+  if (target.id === "terms-form") target.querySelector("[aria-invalid]")?.focus();
+});
+
 // Answers are about one file, or about one text if there is no file.
 document.addEventListener("input", ({ target }) => {
   const form = target.closest("#terms-form");

@@ -14,6 +14,7 @@ from moderation.services import lists
 from moderation.web.forms.stale import ActionForm, StaleCheck
 
 SETTINGS = ["name", "category", "severity", "active"]
+FEW_COLUMNS = 3  # For more, one tick can choose them all.
 AUTOMATIC = ("", _("Automatic"))
 ENCODINGS = [
     AUTOMATIC,
@@ -150,6 +151,8 @@ class TermsForm(forms.Form):
                 choices = [
                     (value, f"{value} · {text}", value in self.answers.columns) for value, text in labels.items()
                 ]
+                if len(choices) > FEW_COLUMNS:
+                    choices.insert(0, ("all", gettext("All that could hold terms"), "all" in self.answers.columns))
             else:
                 choices = [(value, gettext(text), value == self.data.get(name)) for value, text in labels.items()]
             shown.append(ShownQuestion(name, lists.translated(reason), choices))

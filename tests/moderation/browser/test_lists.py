@@ -22,6 +22,7 @@ def test_a_file_stays_chosen_through_a_name_error_and_a_question(page):
     expect(page.locator(".skipped")).to_contain_text("Spring review It is a title.")
     page.get_by_role("button", name="Create list").click()
     expect(page.get_by_text("already exists")).to_be_visible()
+    expect(page.get_by_label("Name")).to_be_focused()
     page.get_by_label("Exact spelling only").check()
     expect(page.locator("#preview .tag")).to_have_text(["casino (Exact)", "kasino (Exact)"])
     page.get_by_label("Name").fill("Free")
