@@ -105,7 +105,7 @@ class TermsForm(forms.Form):
         super().__init__(*args)
         self.answers = Answers()
         # A page that is loaded again loses its file. This name comes back in its place, so that the loss is noticed.
-        self.file_name = self.files["file"].name if "file" in self.files else self.data.get("file_name", "")
+        self.file_name = str(self.files.get("file") or self.data.get("file_name", ""))
 
     def clean(self) -> None:
         if self.errors:
