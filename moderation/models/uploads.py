@@ -1,14 +1,58 @@
 """Who sent which file, and under what name."""
 
 from django.db import models
+from django.db.models import Case, Q, Subquery, Value, When
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
 
 from moderation.models.base import Addressable
 from moderation.models.people import User
-from moderation.models.videos import Video
+from moderation.models.site import Site
+from moderation.models.videos import State, Video
 
 BATCH_FILES = 1000  # The pages that show a batch count its files.
+
+
+class Result(models.TextChoices):
+    """What has become of one file of a batch. Each file has exactly one."""
+
+    MISSING = "missing", _("Not arrived")
+    REFUSED = "refused", _("Refused")
+    WAITING = "waiting", _("Waiting to be read")
+    REVIEW = "review", _("In review")
+    VIOLATION = "violation", _("Violation")
+    CLEARED = "cleared", _("Cleared")
+    CLEAN = "clean", _("No keywords found")
+    UNCHECKED = "unchecked", _("Not checked")
+    CANCELLED = "cancelled", _("Cancelled")
+    DELETED = "deleted", _("Deleted")
+
+
+MISSING = Q(video=None, refusal="", outcome="", cancelled=False)
+
+
+def upload_result(for_uploader: bool) -> Case:
+    """An upload's `Result`, as a database expression.
+
+    A cancelled file is still read if another batch waits for the same bytes. An uploader must not learn of that.
+    """
+    unread = Q(video=None) | Q(video__scan__finished=None)
+    cancelled = Q(cancelled=True) if for_uploader else Q(cancelled=True) & unread
+    lists_revision = Subquery(Site.objects.values("revision")[:1])
+    conditions = {
+        Result.MISSING: MISSING,
+        Result.REFUSED: ~Q(refusal=""),
+        Result.DELETED: ~Q(outcome=""),
+        Result.CANCELLED: cancelled | Q(video__state=State.CANCELLED),
+        Result.REVIEW: Q(video__state__in=[State.REVIEW, State.ESCALATED]),
+        Result.VIOLATION: Q(video__state=State.VIOLATION),
+        Result.CLEARED: Q(video__state=State.CLEARED),
+        Result.CLEAN: Q(video__state=State.CLEAN, video__revision=lists_revision),
+        Result.WAITING: Q(video__state__in=[State.WAITING, State.CLEAN]),  # Or to be matched against changed lists.
+    }
+    cases = [When(condition, then=Value(result.value)) for result, condition in conditions.items()]
+    return Case(*cases, default=Value(Result.UNCHECKED.value))
 
 
 class Batch(Addressable):
@@ -34,16 +78,37 @@ class Batch(Addressable):
 
 
 class Upload(models.Model):
-    """One file of a batch. It has either a video, which other uploads may share, or the reason for its refusal."""
+    """One file of a batch. A browser lists its files before it sends them, so a row can be there before its file.
+
+    The file then gets a `video`, which other uploads may share, or a `refusal`. A deleted video leaves an `outcome`.
+    """
 
     batch = models.ForeignKey(Batch, models.CASCADE, related_name="uploads")
     name = models.CharField(max_length=255)
-    video = models.ForeignKey(Video, models.CASCADE, null=True, related_name="uploads")
+    size = models.PositiveBigIntegerField(null=True)  # As a browser listed it, to know the file when it is sent again.
+    video = models.ForeignKey(Video, models.SET_NULL, null=True, related_name="uploads")
     # What the sender calls the video in its own system.
     reference = models.CharField(max_length=255, blank=True, db_index=True)
     refusal = models.TextField(blank=True)
     cancelled = models.BooleanField(default=False)
-    created = models.DateTimeField(default=timezone.now)
+    # The result and the checksum of a video that has been deleted.
+    outcome = models.CharField(max_length=10, choices=Result, blank=True)
+    sha256 = models.CharField(max_length=64, blank=True)
+    created = models.DateTimeField(default=timezone.now)  # When the file arrived, or until then when it was listed.
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def arrived(self) -> bool:
+        """Also true of a file that was refused for its listed size, and so was never sent."""
+        return bool(self.video_id or self.refusal or self.outcome)
+
+    @property
+    def result_label(self) -> str:
+        """For an upload that was fetched with `upload_result` as its `result`."""
+        return str(Result(self.result).label)  # type: ignore[attr-defined]
+
+    @property
+    def missing(self) -> bool:
+        return not self.arrived and not self.cancelled

@@ -10,13 +10,14 @@ from moderation.services import intake, keywords
 TERMS = ["加微信", "online casino", "free bitcoin", "稳赚不赔", "카지노"]
 
 
-def load(user: User) -> Batch:
+def load(user: User) -> tuple[KeywordList, Batch]:
     name = _("Demo")
     keyword_list = KeywordList.objects.filter(name=name).first()
     keyword_list = keyword_list or KeywordList(name=name, category=Category.SCAM, severity=Severity.HIGH)
+    keyword_list.active = True
     keywords.save_list(user, keyword_list)
     keywords.add_terms(user, keyword_list, TERMS)
     batch = Batch.objects.create(sender=user, name=name)
     with as_file(files("moderation.services") / "demo.mp4") as path, intake.copy_of(path) as copy:
-        intake.accept(batch, path.name, copy)
-    return batch
+        intake.admit(batch, path.name, copy)
+    return keyword_list, batch

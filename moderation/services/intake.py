@@ -12,12 +12,15 @@ from typing import Any
 
 from django.conf import settings
 from django.db import IntegrityError, transaction
+from django.db.models import OuterRef, Subquery
+from django.utils import timezone
 
 from captions import VideoError
 from captions.limits import limits
 from captions.process.isolation import isolated
 from moderation import storage, webhooks
 from moderation.models import Action, AuditEntry, Batch, Scan, ScanStatus, StoredCaption, Upload, User, Video
+from moderation.models.uploads import MISSING, upload_result
 from moderation.queues import Job
 from moderation.services import keywords, scanning, search, states
 from moderation.services.media import leftovers
@@ -28,6 +31,16 @@ TWIN_RETRIES = 5  # Each needs the same file to be sent and deleted again, withi
 # What uploads leave free, so that the results of those already accepted can be written: this much, or of a small
 # disk this share.
 RESERVE_BYTES, RESERVE_SHARE = 2**28, 0.05
+# The files and folders that macOS, Windows, Linux desktops and Synology drives put beside a user's own.
+SYSTEM_FILE = re.compile(
+    r"(^|/)(\.DS_Store|\._[^/]*|\.localized|\.directory|(eh)?thumbs\.db|desktop\.ini|Icon\r"
+    r"|__MACOSX|\.Spotlight-V100|\.fseventsd|\.Trashes|\$RECYCLE\.BIN|System Volume Information|@eaDir)(/|$)",
+    re.IGNORECASE,
+)
+
+
+class NotMissing(Exception):
+    """The listed file has arrived by another request, or was cancelled."""
 
 
 def tidy_name(name: str) -> str:
@@ -59,12 +72,20 @@ def copy_of(path: Path) -> Iterator[Path]:
         yield shutil.copyfile(path, draft)
 
 
-def accept(batch: Batch, name: str, path: Path, **fields: Any) -> Upload:
-    """As `admit`, but a file that is refused stays in the batch, with the reason."""
+def accept(upload: Upload, path: Path) -> Upload:
+    """As `admit`, for a new or listed upload. A file that is refused stays in the batch, with the reason.
+
+    A listed file is taken once: if it is no longer missing, nothing changes.
+    """
     try:
-        return admit(batch, name, path, **fields)
-    except VideoError as error:
-        return batch.uploads.create(name=tidy_name(name), refusal=str(error), **fields)
+        try:
+            _store(upload, path)
+        except VideoError as error:
+            with transaction.atomic():
+                _save(upload, refusal=str(error))
+    except NotMissing:
+        upload.refresh_from_db()
+    return upload
 
 
 def admit(batch: Batch, name: str, path: Path, **fields: Any) -> Upload:
@@ -73,16 +94,20 @@ def admit(batch: Batch, name: str, path: Path, **fields: Any) -> Upload:
     `fields` are the upload's. Raises one of captions.errors for a file that is no video or is past a limit, and
     OSError or DatabaseError if it cannot be stored. Nothing is kept then.
     """
+    return _store(Upload(batch=batch, name=tidy_name(name), **fields), path)
+
+
+def _store(upload: Upload, path: Path) -> Upload:
     check_size(size := path.stat().st_size)
-    name, sha256 = tidy_name(name), digest(path)
-    upload, twin = Upload(batch=batch, name=name, **fields), Video.objects.filter(sha256=sha256)
+    sha256 = digest(path)
+    twin = Video.objects.filter(sha256=sha256)
     if twin.exists():
         with transaction.atomic():
             if ids := states.lock(twin):
                 return _attach(upload, ids[0])
 
     check_room()
-    video = Video(name=name, size=size, **isolated(inspect, path.absolute(), brief=True)._asdict())
+    video = Video(name=upload.name, size=size, **isolated(inspect, path.absolute(), brief=True)._asdict())
     facts = {field: getattr(video, field) for field in ("uid", "name", "size", *Facts._fields)}
     # The file first, outside any transaction, as that can take minutes. Until it has a video, it is a leftover.
     leftover, file, kept = leftovers.expect(video), f"{video.folder}/original", False
@@ -112,9 +137,16 @@ def _twin_or_new(sha256: str, facts: dict[str, Any]) -> tuple[Video, bool]:
     return attempt()
 
 
-def _attach(upload: Upload, video_id: int) -> Upload:
-    upload.video_id = video_id
+def _save(upload: Upload, video_id: int | None = None, refusal: str = "") -> None:
+    """Records that the file has arrived. To be called in a transaction, which NotMissing then rolls back."""
+    if upload.pk and not Upload.objects.filter(MISSING, pk=upload.pk).select_for_update(no_key=True).first():
+        raise NotMissing
+    upload.video_id, upload.refusal, upload.created = video_id, refusal, timezone.now()
     upload.save()
+
+
+def _attach(upload: Upload, video_id: int) -> Upload:
+    _save(upload, video_id)
     if (given_up := Scan.objects.filter(pk=video_id, status__in=[ScanStatus.CANCELLED, ScanStatus.FAILED])).exists():
         scanning.requeue(given_up)
     return upload
@@ -122,12 +154,14 @@ def _attach(upload: Upload, video_id: int) -> Upload:
 
 @transaction.atomic
 def delete(user: User | None, video: Video) -> None:
-    """Removes the video with its files, captions and decisions. The audit log keeps what happened to it."""
+    """Removes the video with its files, captions and decisions. The audit log and its batches keep its outcome."""
     if not states.lock(Video.objects.filter(pk=video.pk)):
         return
     AuditEntry.record(user, Action.DELETED_VIDEO, video, sha256=video.sha256)
     webhooks.announce_deletion(video)
     leftovers.discard(video)
     search.forget(StoredCaption.objects.filter(scan=video.pk))
+    result = Upload.objects.filter(pk=OuterRef("pk")).values(result=upload_result(for_uploader=True))
+    video.uploads.update(outcome=Subquery(result), sha256=video.sha256)
     with keywords.counting([video.pk]):
         video.delete()

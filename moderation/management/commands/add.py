@@ -14,6 +14,11 @@ from moderation.operations import startup
 from moderation.services import intake
 
 
+def _visible(names: list[str]) -> list[str]:
+    """Hidden files are the system's, or are still being copied."""
+    return sorted(name for name in names if not name.startswith(".") and not intake.SYSTEM_FILE.search(name))
+
+
 class Command(BaseCommand):
     help = "Queues every video in a folder and below it. The files stay as they are. A rerun adds only new ones."
     requires_system_checks = []
@@ -39,12 +44,12 @@ class Command(BaseCommand):
             raise SystemExit(1)
 
     def files(self) -> Iterator[Path]:
-        """Hidden files are the system's or still being copied, and the data folder holds our own."""
+        """Leaves out the data folder, which holds our own copies."""
         for parent, folders, names in os.walk(self.folder, onerror=lambda e: self.refuse(e.filename, e.strerror)):
-            folders[:] = sorted(n for n in folders if n[0] != "." and Path(parent, n) != settings.DATA_DIR.resolve())
+            folders[:] = [name for name in _visible(folders) if Path(parent, name) != settings.DATA_DIR.resolve()]
             for link in (Path(parent, name) for name in folders if Path(parent, name).is_symlink()):
                 self.refuse(link, "A link to a folder is not followed. Add that folder itself.")
-            yield from (Path(parent, name) for name in sorted(names) if name[0] != ".")
+            yield from (Path(parent, name) for name in _visible(names))
 
     def add(self, path: Path, name: str) -> None:
         try:
@@ -60,7 +65,7 @@ class Command(BaseCommand):
         if not self.batch or self.batch.full:
             self.batch = self.sender.batches.create(name=intake.tidy_name(str(self.folder)))
         with intake.copy_of(path) as copy:
-            upload = intake.accept(self.batch, name, copy)
+            upload = intake.accept(Upload(batch=self.batch, name=intake.tidy_name(name)), copy)
         if upload.refusal:
             return self.refuse(path, upload.refusal)
         self.counts["queued"] += 1

@@ -78,14 +78,3 @@ def test_a_dropped_folder_is_sent_whole(page, tmp_path):
     expect(page.locator("#live-summary")).to_contain_text("Refused 120")
     page.goto(page.url + "?page=3")
     expect(page.get_by_role("link", name="day/late/deep.mp4")).to_be_visible()
-
-
-def test_a_file_that_did_not_arrive_can_be_sent_again(page, tmp_path, errors):
-    page.goto("/uploads/")
-    page.route("**/files/", lambda route: route.abort(), times=1)
-    page.get_by_label("Choose files").set_input_files(draw_clip(tmp_path / "again.mp4", seconds=0.6))
-    expect(page.get_by_text("Not sent.")).to_be_visible()
-    page.get_by_role("button", name="Retry").click()
-    page.wait_for_url("**/batches/*/")
-    expect(page.get_by_role("link", name="again.mp4")).to_be_visible()
-    assert "ERR_FAILED" in errors.pop()[1]

@@ -61,7 +61,8 @@ def test_an_accepted_file_stays_through_every_sweep(admit):
     upload = admit(reference="post-7")
     time_passes()
     assert (upload.reference, stored()) == ("post-7", [upload.video.file.name])
-    assert storage.size(upload.video.file.name) == making.DEMO.stat().st_size
+    with storage.open(upload.video.file.name) as file:
+        assert file.read() == making.DEMO.read_bytes()
 
 
 def test_each_cause_of_refusal_can_be_told_apart(admit, tmp_path, settings, limit):
@@ -162,7 +163,7 @@ def add(folder):
 
 def test_a_folder_is_added_once_with_refusals_named_and_its_files_untouched(site, tmp_path):
     (tmp_path / "旧").mkdir()
-    for name in ("a.mp4", "旧/b.mp4", os.fsdecode(b"\xb9\xe3.mp4"), ".hidden.mp4"):
+    for name in ("a.mp4", "旧/b.mp4", os.fsdecode(b"\xb9\xe3.mp4"), ".hidden.mp4", "旧/Thumbs.db"):
         shutil.copy(making.DEMO, tmp_path / name)
     (tmp_path / "notes.txt").write_text("no video")
     os.mkfifo(tmp_path / "pipe.mp4")
