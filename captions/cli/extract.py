@@ -115,7 +115,7 @@ def main(argv: list[str]) -> int:
             order = sorted(range(len(videos)), key=lambda index: -_size(videos[index]))
             jobs = {pool.submit(extract, index): videos[index] for index in order}
             while jobs:
-                for job in wait(jobs, 0.2).done:
+                for job in wait(jobs, timeout=0.2).done:
                     (whole, note), video = job.result(), jobs.pop(job)
                     status |= not whole
                     if note:

@@ -34,6 +34,13 @@ def test_a_bad_file_is_named_and_the_others_are_still_read(tmp_path, clip, capsy
     assert len(data["captions"][0]["box"]) == 4
 
 
+@pytest.mark.parametrize(("options", "expected"), [([], []), (["--thorough"], ["Easy money"])])
+def test_thorough_reaches_the_reader(tmp_path, options, expected):
+    clip = draw_clip(tmp_path / "flash.mp4", [Text("Easy money", 0.08, 0.12)], seconds=0.4, options={"bf": "0"})
+    assert main([str(clip), "--out", str(tmp_path), *options]) == 0
+    assert [caption["text"] for caption in json.loads((tmp_path / "flash.json").read_text())["captions"]] == expected
+
+
 @pytest.mark.parametrize("format", ["srt", "vtt"])
 def test_subtitle_files_open_in_a_subtitle_library(tmp_path, clip, format):
     assert main([clip, "--out", str(tmp_path), "--format", format]) == 0

@@ -1,9 +1,13 @@
 import json
+import subprocess
+import sys
+from pathlib import Path
 from random import Random
 
 import cv2
 import numpy as np
 import pytest
+from sklearn.metrics import roc_auc_score
 from sklearn.neural_network import MLPClassifier
 from sklearn.svm import SVC
 
@@ -13,9 +17,11 @@ from benchmarks.papers.measures import Line
 from captions import models
 from captions.cli import extract, stages
 from captions.geometry import Box
-from captions.papers import classifiers, huang, jung
+from captions.papers import classifiers, components, directions, huang, jung
 from captions.papers.homogeneity import homogeneity
+from captions.pipeline import parts
 from captions.pipeline.recipe import METHODS
+from captions.recognition.recogniser import recognise
 from captions.training import papers as training
 from tests.helpers.clips import Text, draw_clip, draw_frames, flat, footage
 
@@ -84,6 +90,15 @@ def test_a_method_takes_a_picture_of_any_shape(tmp_path, method, size):
     assert captions.read(tmp_path / "a.png", method=method).width == size[0]
 
 
+@pytest.mark.parametrize(("method", "binarised"), [("song", True), ("huang", False), ("jung", True)])
+def test_the_recogniser_gets_the_line_as_the_paper_hands_it_over(tmp_path, monkeypatch, method, binarised):
+    crops = []
+    monkeypatch.setattr(parts, "recognise", lambda crop: crops.append(crop) or recognise(crop))
+    cv2.imwrite(tmp_path / "a.png", next(draw_frames(LINES[:1], [1])))
+    assert captions.read(tmp_path / "a.png", method=method).captions
+    assert (np.unique(crops[0]).tolist() == [0, 255]) == binarised
+
+
 def test_a_large_frame_gives_boxes_in_its_own_pixels(tmp_path):
     (frame,) = draw_frames([Text("wire transfer only", at=(1400, 900), size=60)], [0], (1920, 1080))
     cv2.imwrite(tmp_path / "a.png", frame)
@@ -130,7 +145,7 @@ def test_the_arrays_score_as_scikit_learn_does():
     assert 1 / (1 + np.exp(-network.scores(3 + 2 * points))) == pytest.approx(mlp.predict_proba(points)[:, 1])
 
 
-def test_training_makes_classifiers_that_find_a_line_that_they_have_not_seen(monkeypatch):
+def test_training_makes_classifiers_that_find_a_line_that_they_have_not_seen():
     def scene(seed, line):
         (rgb,) = draw_frames([line], [line.start], background=footage((640, 360), seed, grain=5, contrast=110))
         return cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY), [ink_box(line)]
@@ -142,8 +157,11 @@ def test_training_makes_classifiers_that_find_a_line_that_they_have_not_seen(mon
     grey, boxes = scene(9, LINES[0])
     is_text = training.block_cover(grey, boxes) >= training.TEXT_COVER
     assert measures.blocks(is_text, huang.attributes(homogeneity(huang.scaled(grey)), svm))[0] > 80
-    monkeypatch.setattr(classifiers, "network", lambda: network)
-    assert jung.marks(grey, doubled=False)[boxes[0].slices].mean() > 0.5
+    doubled = jung.scaled(grey)
+    found = components.candidates(directions.edges(doubled))
+    in_line = np.bincount(found.label, found.y >= 2 * boxes[0].y) > 0
+    # A network that accepts everything, or guesses, scores 0.5.
+    assert roc_auc_score(in_line, network.scores(components.features(found, doubled))) > 0.7
 
 
 def test_the_papers_measures():
@@ -155,6 +173,12 @@ def test_the_papers_measures():
     assert measures.icdar([(truth, found)]) == pytest.approx((p, r, 1 / (0.5 / p + 0.5 / r)))
     is_text, called = np.array([[1, 1, 0, 0, 0, 0], [1, 0, 0, 0, 0, 1]], bool)
     assert measures.blocks(is_text, called) == pytest.approx((60, 50, 75))
+
+
+def test_the_benchmark_names_what_a_plain_install_lacks(tmp_path):
+    program = "import sys; sys.modules['fontTools'] = None; from benchmarks.papers.__main__ import main; main()"
+    run = subprocess.run([sys.executable, "-c", program, tmp_path], cwd=Path(__file__).parents[3], capture_output=True)
+    assert (run.returncode, b"need fonttools" in run.stderr) == (2, True)
 
 
 def test_the_rivals():
