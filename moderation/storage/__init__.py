@@ -1,6 +1,6 @@
 """All code reaches the media through these functions, and so works alike on the disk and in an S3 bucket.
 
-Each raises FileNotFoundError for a file that is not there, and another OSError if the storage is full or away.
+Each raises FileNotFoundError for a file that is not there, and another OSError if the storage is full or unreachable.
 """
 
 from collections.abc import Iterator
@@ -18,7 +18,7 @@ _media = cast(Disk, default_storage)  # Or a Bucket, which has the same methods.
 
 
 def put(name: str, path: Path) -> None:
-    """Stores the file at `path`, whole or not at all, over any of that name. It may be moved away for that."""
+    """Stores the file at `path`, whole or not at all, over any of that name. The file may be moved for that."""
     _media.put(name, path)
 
 
@@ -34,7 +34,7 @@ def open(name: str) -> BinaryIO:
 
 
 def local_path(name: str) -> AbstractContextManager[Path]:
-    """The file itself if it is on the disk, and else a download that is removed afterwards."""
+    """The file itself if it is on the disk, or otherwise a download that is removed afterwards."""
     return _media.local_path(name)
 
 

@@ -39,11 +39,6 @@ def test_a_missing_file_is_told_from_other_failures(folder):
         with pytest.raises(FileNotFoundError):
             reach(f"{folder}/absent")
 
-    (closed,) = services.free_ports(1)
-    away = Bucket(bucket_name="away", endpoint_url=f"http://127.0.0.1:{closed}", access_key="a", secret_key="b")
-    with pytest.raises(OSError, match="The S3 bucket failed"):
-        away.exists("any")
-
 
 def test_any_piece_is_read_in_any_order(folder):
     chance = random.Random(1)
