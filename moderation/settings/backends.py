@@ -8,6 +8,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from django.core.exceptions import ImproperlyConfigured
+from django.db.backends.signals import connection_created
 
 from moderation.settings.base import DATA_DIR, SECRET_KEY, env
 from moderation.settings.work import QUEUES
@@ -28,6 +29,15 @@ def _url(variable: str, *schemes: str, example: str) -> str:
     return url
 
 
+def _configure_session(connection: Any, **signal: Any) -> None:
+    """Not through the startup parameter `options`, which PgBouncer refuses.
+
+    The timeout releases the locks of a machine that has frozen. JIT compilation takes longer than our queries run.
+    """
+    with connection.cursor() as cursor:
+        cursor.execute("SET idle_in_transaction_session_timeout = '60s'; SET jit = off")
+
+
 DATABASE_URL = _url("DATABASE_URL", "postgres", "postgresql", example="postgres://USER:PASSWORD@HOST:5432/NAME")
 SQLITE_FILE = DATA_DIR / "captionwatch.sqlite3"
 _database: dict[str, Any]
@@ -38,14 +48,13 @@ if DATABASE_URL:
     _options = {
         "application_name": "captionwatch",
         "connect_timeout": CONNECT_SECONDS,
-        # We notice a server that has vanished, and it takes back the locks of a machine that has frozen or vanished.
+        # So that we notice a server that has stopped answering.
         "keepalives_idle": 10,
         "keepalives_interval": 5,
         "tcp_user_timeout": 30_000,
-        # Compiling a query, which PostgreSQL does on a guess at its cost, takes longer than any of ours runs.
-        "options": "-c idle_in_transaction_session_timeout=60s -c jit=off",
     }
     _database["OPTIONS"] = _options | _database.get("OPTIONS", {})
+    connection_created.connect(_configure_session)
 else:
     _database = {
         "ENGINE": "django.db.backends.sqlite3",
@@ -77,11 +86,14 @@ if S3_BUCKET and not re.fullmatch(r"[a-z0-9][a-z0-9.-]+[a-z0-9]", S3_BUCKET):
     raise ImproperlyConfigured("CAPTIONWATCH_S3_BUCKET must be a bucket's bare name, such as captionwatch-media.")
 if _endpoint and not S3_BUCKET:
     raise ImproperlyConfigured("CAPTIONWATCH_S3_ENDPOINT is set, but CAPTIONWATCH_S3_BUCKET is not.")
+_addressing = env.str("CAPTIONWATCH_S3_ADDRESSING", default="")
+if _addressing not in ("", "path", "virtual"):
+    raise ImproperlyConfigured("CAPTIONWATCH_S3_ADDRESSING must be path or virtual.")
 STORAGES = {
     "default": (
         {
             "BACKEND": "moderation.storage.bucket.Bucket",
-            "OPTIONS": {"bucket_name": S3_BUCKET, "endpoint_url": _endpoint or None},
+            "OPTIONS": {"bucket_name": S3_BUCKET, "endpoint_url": _endpoint or None, "addressing": _addressing or None},
         }
         if S3_BUCKET
         else {"BACKEND": "moderation.storage.disk.Disk"}

@@ -7,7 +7,8 @@ from pathlib import Path
 from secrets import token_bytes
 
 from django.conf import settings
-from django.db import IntegrityError, transaction
+from django.core.management import call_command
+from django.db import IntegrityError, connection, transaction
 from django.test import Client
 from django.urls import reverse
 
@@ -130,6 +131,17 @@ def delete(name):
 def restore_until_killed(path):
     restoring._load_secret_key = lambda key: os.kill(os.getpid(), signal.SIGKILL)
     restoring.restore(Path(path))
+
+
+def back_up_until_stopped(path):
+    saving._write_database = lambda tar: signal.raise_signal(signal.SIGTERM)
+    call_command("backup", path)
+
+
+def session_settings():
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT current_setting('jit'), current_setting('idle_in_transaction_session_timeout')")
+        return cursor.fetchone()
 
 
 def contents():

@@ -1,4 +1,4 @@
-"""A real PostgreSQL, S3 server and Redis on loopback, each started at its first use and stopped at exit.
+"""A real PostgreSQL, PgBouncer, S3 server and Redis on loopback, each started at its first use and stopped at exit.
 
 With TEST_SERVICES=1, every site of the tests is on PostgreSQL and S3 instead of SQLite and the disk.
 """
@@ -19,6 +19,7 @@ from contextlib import ExitStack
 from functools import cache
 from pathlib import Path
 from secrets import token_hex
+from urllib.parse import urlsplit
 
 import boto3
 import psycopg
@@ -35,7 +36,7 @@ atexit.register(_running.close)
 
 
 def program(name):
-    found = shutil.which(name, path=PROGRAMS) or shutil.which(name)
+    found = shutil.which(name, path=PROGRAMS) or shutil.which(name) or shutil.which(name, path="/usr/sbin")
     assert found, f"{name} is missing. `./run test --full` installs it."
     return found
 
@@ -64,18 +65,23 @@ def _start(command, folder, ready, stop=signal.SIGKILL, **options):
             time.sleep(0.2)
 
 
+def _unprivileged(folder):
+    """Popen's options for a server that refuses to run as root. Its user gets the folder."""
+    if os.geteuid() != 0:
+        return {}
+    nobody = pwd.getpwnam("nobody")
+    for path in (folder, *folder.iterdir()):
+        os.chown(path, nobody.pw_uid, nobody.pw_gid)
+    return {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []}
+
+
 @cache
 def postgresql():
     """The server's URL. Its locale is C, which knows nothing of Chinese or Korean."""
-    folder, (port,), user = _folder(), free_ports(1), {}
+    folder, (port,) = _folder(), free_ports(1)
     programs = Path(program("postgres")).resolve().parent
     (folder / "password").write_text(PASSWORD)
-    if os.geteuid() == 0:
-        # PostgreSQL refuses to run as root.
-        nobody = pwd.getpwnam("nobody")
-        user = {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []}
-        for path in (folder, folder / "password"):
-            os.chown(path, nobody.pw_uid, nobody.pw_gid)
+    user = _unprivileged(folder)
     options = ["--username=test", "--pwfile=password", "--auth=scram-sha-256", "--locale=C", "--encoding=UTF8"]
     subprocess.run(
         [programs / "initdb", "--no-sync", *options, "data"], cwd=folder, check=True, stdout=subprocess.DEVNULL, **user
@@ -83,6 +89,22 @@ def postgresql():
     url = f"postgres://test:{PASSWORD}@127.0.0.1:{port}"
     command = [programs / "postgres", "-D", "data", "-h", "127.0.0.1", "-p", str(port), "-k", "", "-F"]
     _start(command, folder, lambda: psycopg.connect(f"{url}/postgres").close(), signal.SIGQUIT, **user)
+    return url
+
+
+@cache
+def pgbouncer(mode):
+    """The URL of a PgBouncer in front of that server, with its default settings apart from the pool mode."""
+    folder, (port,) = _folder(), free_ports(1)
+    (folder / "users").write_text(f'"test" "{PASSWORD}"\n')
+    (folder / "pgbouncer.ini").write_text(
+        f"[databases]\n* = host=127.0.0.1 port={urlsplit(postgresql()).port}\n"
+        f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\n"
+        f"auth_type = scram-sha-256\nauth_file = users\npool_mode = {mode}\n"
+    )
+    url = f"postgres://test:{PASSWORD}@127.0.0.1:{port}"
+    command = [program("pgbouncer"), "pgbouncer.ini"]
+    _start(command, folder, lambda: psycopg.connect(f"{url}/postgres").close(), **_unprivileged(folder))
     return url
 
 
@@ -128,6 +150,11 @@ def database(key, options=""):
     with psycopg.connect(f"{postgresql()}/postgres", autocommit=True) as connection:
         connection.execute(f"CREATE DATABASE {_name(key)} {options}")
     return {"DATABASE_URL": f"{postgresql()}/{_name(key)}"}
+
+
+def pooled_database(key, mode, query=""):
+    """The settings for that same database, through PgBouncer."""
+    return {"DATABASE_URL": database(key)["DATABASE_URL"].replace(postgresql(), pgbouncer(mode)) + query}
 
 
 @cache

@@ -1,4 +1,3 @@
-import signal
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
@@ -19,12 +18,11 @@ class Command(BaseCommand):
         parser.add_argument("file", type=Path, nargs="?", default=Path(), help=hint)
 
     def handle(self, *args: Any, file: Path, **options: Any) -> None:
-        signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that the half-written file is removed.
-        if file.is_dir():
-            file /= f"captionwatch-{timezone.now():%Y%m%d-%H%M%S}.tar"
-        if file.exists():
-            raise CommandError(f"{file} exists already. Choose another name.")
-        with startup.checked():
+        with startup.checked(), startup.interruptible("The backup was stopped, and no file was written."):
+            if file.is_dir():
+                file /= f"captionwatch-{timezone.now():%Y%m%d-%H%M%S}.tar"
+            if file.exists():
+                raise CommandError(f"{file} exists already. Choose another name.")
             summary = saving.save(file)
         if summary.lost:
             self.stderr.write(f"Videos whose file the site has lost, and which the backup lacks too: {summary.lost}.")

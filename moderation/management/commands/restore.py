@@ -1,4 +1,3 @@
-import signal
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
@@ -15,12 +14,14 @@ class Command(BaseCommand):
     requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("file", type=Path, help="what `backup` wrote")
+        source = parser.add_mutually_exclusive_group(required=True)
+        source.add_argument("file", type=Path, nargs="?", help="what `backup` wrote")
+        meaning = "after another tool has restored the site: pause its webhooks, and raise its reports' versions"
+        source.add_argument("--in-place", action="store_true", help=meaning)
 
-    def handle(self, *args: Any, file: Path, **options: Any) -> None:
-        signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that the videos stored so far are removed.
-        with startup.checked():
-            videos = restoring.restore(file)
+    def handle(self, *args: Any, file: Path | None, **options: Any) -> None:
+        with startup.checked(), startup.interruptible("The restore was stopped. Run it again."):
+            videos = restoring.restore(file) if file else restoring.restore_in_place()
         self.stdout.write(f"Restored the site. Videos: {videos}.")
         if paused := webhooks.paused_by_restore():
             self.stdout.write(

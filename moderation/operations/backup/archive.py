@@ -12,7 +12,7 @@ from django.core.management import CommandError
 
 FORMAT = 1
 MANIFEST, TABLES, MEDIA = "manifest.json", "tables/", "media/"
-CHECKSUM = "comment"  # The one free field of a pax header that tar programs pass over in silence.
+CHECKSUM = "comment"  # The one free field of a pax header that tar programs ignore without a warning.
 
 
 class Manifest(TypedDict):
@@ -33,14 +33,32 @@ def _copy(source: IO[bytes], target: IO[bytes] | None = None) -> str:
     return f"sha256:{digest.hexdigest()}"
 
 
-def add(tar: tarfile.TarFile, name: str, content: IO[bytes] | bytes) -> None:
-    file = io.BytesIO(content) if isinstance(content, bytes) else content
+def add(tar: IO[bytes], name: str, content: IO[bytes] | bytes) -> None:
+    """Appends a member, whole or not at all.
+
+    `tarfile` needs the checksum before the content. That would mean two downloads from a bucket, or a copy on a disk.
+    """
+    source = io.BytesIO(content) if isinstance(content, bytes) else content
     member = tarfile.TarInfo(name)
-    member.pax_headers = {CHECKSUM: _copy(file)}
-    member.size, member.mode, member.mtime = file.tell(), 0o600, int(time.time())
-    file.seek(0)
-    tar.addfile(member, file)
-    tar.members.clear()  # type: ignore[attr-defined]
+    member.size, member.mode, member.mtime = source.seek(0, io.SEEK_END), 0o600, int(time.time())
+    source.seek(0)
+    start = tar.tell()
+    try:
+        member.pax_headers = {CHECKSUM: _copy(io.BytesIO())}  # A placeholder of the right length.
+        tar.write(member.tobuf())
+        member.pax_headers = {CHECKSUM: _copy(source, tar)}
+    except FileNotFoundError:
+        tar.truncate(tar.seek(start))
+        raise
+    tar.write(bytes(-member.size % tarfile.BLOCKSIZE))
+    tar.seek(start)
+    tar.write(member.tobuf())
+    tar.seek(0, io.SEEK_END)
+
+
+def finish(tar: IO[bytes]) -> None:
+    """Writes the two empty blocks that end a tar file."""
+    tar.write(bytes(2 * tarfile.BLOCKSIZE))
 
 
 class Member:

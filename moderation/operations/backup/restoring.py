@@ -35,19 +35,18 @@ def restore(path: Path) -> int:
     with _site_stopped(), startup.setup_lock():
         started = bool(startup.applied_migrations())
         _check_empty(manifest)
-        startup.allow_long_transactions()
         storage.write(startup.RESTORING, b"")
         storage.delete_folder("videos")  # What a restore that was killed has left.
         if started:
-            storage.delete(startup.mark())  # Else the empty site could start over what a kill leaves.
+            storage.delete(startup.marker_file())  # So that the empty site cannot start after a killed restore.
         # SQLite changes a schema within a transaction only if its foreign keys were switched off before.
-        with connection.constraint_checks_disabled(), transaction.atomic():
+        with connection.constraint_checks_disabled(), transaction.atomic(), startup.long_transaction():
             try:
                 _load_database(path, manifest)
                 resync.after_restore()
                 _load_videos(path)
                 _load_secret_key(manifest["secret_key"])
-                storage.write(startup.mark(), b"")
+                storage.write(startup.marker_file(), b"")
             except BaseException:
                 with suppress(OSError):
                     storage.delete_folder("videos")
@@ -57,13 +56,22 @@ def restore(path: Path) -> int:
     return Video.objects.count()
 
 
+def restore_in_place() -> int:
+    """For a site whose data another tool has restored. Returns the number of videos."""
+    with _site_stopped():
+        startup.check_site_exists()
+        startup.prepare()
+        resync.after_restore()
+    return Video.objects.count()
+
+
 def _manifest(path: Path) -> archive.Manifest:
     manifest: archive.Manifest | None = None
     with suppress(tarfile.TarError):
         for member in archive.members(path, archive.MANIFEST):
             manifest = json.loads(member.read())
     if not manifest:
-        raise CommandError(f"{path} is no backup of Captionwatch, or it is damaged or cut short.")
+        raise CommandError(f"{path} is not a backup of Captionwatch, or it is damaged or cut short.")
     known = MigrationLoader(None).graph.nodes
     if manifest["format"] > archive.FORMAT or any((app, name) not in known for app, name in manifest["migrations"]):
         raise CommandError("A later release of Captionwatch made this backup. Upgrade, and then restore it.")
@@ -73,7 +81,7 @@ def _manifest(path: Path) -> archive.Manifest:
 
 @contextmanager
 def _site_stopped() -> Iterator[None]:
-    running = CommandError(f"Captionwatch is running on this site. Stop it and its workers first. {ELSEWHERE}")
+    running = CommandError("Captionwatch is running on this site. Stop it and its workers first.")
     with (settings.DATA_DIR / "serve.lock").open("a") as lock:
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
@@ -81,9 +89,11 @@ def _site_stopped() -> Iterator[None]:
             raise running from None
         if connection.vendor == "postgresql":
             with connection.cursor() as cursor:
+                # A running site makes a query every few seconds. A pooler keeps idle connections after it has stopped.
                 cursor.execute(
                     "SELECT FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid() "
-                    "AND application_name = current_setting('application_name')"
+                    "AND application_name = current_setting('application_name') "
+                    "AND (state <> 'idle' OR state_change > now() - interval '1 minute')"
                 )
                 if cursor.rowcount:
                     raise running
@@ -113,7 +123,7 @@ def _load_database(path: Path, manifest: archive.Manifest) -> None:
     # The latest of each app, which the others lead to.
     executor.migrate(list(dict(sorted(manifest["migrations"])).items()))
 
-    connection.check_constraints()  # This also has PostgreSQL put off the next ones, so tables load in any order.
+    connection.check_constraints()  # This also makes PostgreSQL defer later checks, so tables load in any order.
     models = tables.models_at(manifest["migrations"])
     with connection.cursor() as cursor:
         for table in models:

@@ -1,13 +1,12 @@
-"""Writes a backup while the site goes on. Nothing waits for it, and it changes nothing, not even the schema."""
+"""Writes a backup while the site runs. It changes nothing in the site, and needs no space in the data folder."""
 
 import fcntl
 import json
 import sqlite3
-import tarfile
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 from django.conf import settings
 from django.core.management import CommandError
@@ -19,6 +18,8 @@ from moderation.operations import startup
 from moderation.operations.backup import archive, tables
 from moderation.storage.disk import sync
 
+VIDEOS_A_QUERY = 1000
+
 
 class Summary(NamedTuple):
     videos: int
@@ -26,76 +27,112 @@ class Summary(NamedTuple):
 
 
 def save(path: Path) -> Summary:
-    if not startup.applied_migrations():
-        raise CommandError(f"There is no site in {'DATABASE_URL' if settings.DATABASE_URL else settings.DATA_DIR}.")
+    _allow_full_disk()
+    startup.check_site_exists()
     startup.check_videos_are_stored()
-    startup.allow_long_transactions()
     part = path.with_name(f"{path.name}.part")
-    with part.open("ab") as file:  # One that a kill has left is taken over.
-        try:
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise CommandError(f"Another backup is being written to {path}.") from None
-        try:
-            file.truncate(file.seek(0))
-            with tarfile.TarFile(mode="w", fileobj=file, copybufsize=2**20) as tar:
-                summary = _write(tar)
-            file.flush()
-            sync(part)
-            part.replace(path)
-            sync(path.parent)
-        finally:
-            part.unlink(missing_ok=True)
+    try:
+        part.touch()  # One that a killed backup has left is used again.
+        with part.open("r+b") as tar:
+            try:
+                fcntl.flock(tar, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                raise CommandError(f"Another backup is being written to {path}.") from None
+            try:
+                tar.truncate()
+                with _file_index(path.with_name(f"{path.name}.index")) as index:
+                    summary = _write(tar, index)
+                tar.flush()
+                sync(part)
+                part.replace(path)
+                sync(path.parent)
+            finally:
+                part.unlink(missing_ok=True)
+    except (OSError, sqlite3.Error) as error:
+        raise CommandError(f"The backup {path} could not be written: {error}") from None
     return summary
 
 
-def _write(tar: tarfile.TarFile) -> Summary:
+def _allow_full_disk() -> None:
+    """Unless the site is running, SQLite must create a file for shared memory, which fails on a full disk.
+
+    In exclusive mode it needs none. The site then cannot start until the backup ends.
+    """
+    if connection.vendor != "sqlite":
+        return
+    try:
+        # Not Django's connection, which would keep its lock on the database after the failure.
+        with closing(sqlite3.connect(settings.SQLITE_FILE)) as trial:
+            trial.execute("PRAGMA user_version")
+    except sqlite3.Error as error:  # Django's connection meets any other error again, and reports it.
+        if error.sqlite_errorcode == sqlite3.SQLITE_IOERR_SHMSIZE:
+            connection.settings_dict["OPTIONS"]["init_command"] = "PRAGMA locking_mode=EXCLUSIVE"
+
+
+@contextmanager
+def _file_index(path: Path) -> Iterator[sqlite3.Connection]:
+    """A temporary table of the files that were tried so far. A million names would take too much memory."""
+    path.unlink(missing_ok=True)
+    try:
+        with closing(sqlite3.connect(f"{path.absolute().as_uri()}?nolock=1", uri=True)) as index:
+            index.executescript("PRAGMA journal_mode = OFF; CREATE TABLE tried (name TEXT PRIMARY KEY, copied)")
+            yield index
+    finally:
+        path.unlink(missing_ok=True)
+
+
+def _write(tar: IO[bytes], index: sqlite3.Connection) -> Summary:
     """The files come first, which takes long. Then a snapshot of the database has only the newest left to copy."""
-    with storage.draft() as path, closing(sqlite3.connect(f"{path.as_uri()}?nolock=1", uri=True)) as tried:
-        tried.executescript("PRAGMA journal_mode = OFF; CREATE TABLE tried (name TEXT PRIMARY KEY, copied)")
-        _copy_videos(tar, tried)
-        while True:
-            with _snapshot():
-                # If a video has gone since the snapshot began, the next one will do without it.
-                if summary := _copy_videos(tar, tried):
-                    _write_database(tar)
-                    return summary
+    _copy_videos(tar, index)
+    while True:
+        with _snapshot():
+            # If a video was deleted since the snapshot began, the next snapshot will not have it.
+            if summary := _copy_videos(tar, index):
+                _write_database(tar)
+                archive.finish(tar)
+                return summary
 
 
-def _copy_videos(tar: tarfile.TarFile, tried: sqlite3.Connection) -> Summary | None:
-    """Copies the files that the backup lacks. Gives None if one of them is missed for the first time."""
-    videos, lost, settled, last = 0, 0, True, 0
-    while page := list(Video.objects.filter(pk__gt=last).order_by("pk").values_list("pk", "file")[:1000]):
+def _copy_videos(tar: IO[bytes], index: sqlite3.Connection) -> Summary | None:
+    """Copies the files that the backup lacks. Gives None if one of them is missing for the first time."""
+    videos = lost = last = 0
+    newly_missing = False
+    while page := list(Video.objects.filter(pk__gt=last).order_by("pk").values_list("pk", "file")[:VIDEOS_A_QUERY]):
         last = page[-1][0]
+        videos += len(page)
         for _, name in page:
-            before = tried.execute("SELECT copied FROM tried WHERE name = ?", [name]).fetchone()
-            copied = before == (1,) or _copy(tar, name)
-            tried.execute("REPLACE INTO tried VALUES (?, ?)", [name, copied])
-            videos, lost, settled = videos + 1, lost + (not copied), settled and (copied or before is not None)
-    return Summary(videos, lost) if settled else None
+            earlier = index.execute("SELECT copied FROM tried WHERE name = ?", [name]).fetchone()
+            if earlier and earlier[0]:
+                continue
+            copied = _copy(tar, name)
+            index.execute("REPLACE INTO tried VALUES (?, ?)", [name, copied])
+            if not copied:
+                lost += 1
+                newly_missing |= earlier is None
+    return None if newly_missing else Summary(videos, lost)
 
 
-def _copy(tar: tarfile.TarFile, name: str) -> bool:
-    with ExitStack() as stack:
-        try:
-            file = stack.enter_context(stack.enter_context(storage.local_path(name)).open("rb"))
-        except FileNotFoundError:
-            return False
-        archive.add(tar, archive.MEDIA + name, file)
-        return True
+def _copy(tar: IO[bytes], name: str) -> bool:
+    try:
+        with storage.open(name) as file:
+            archive.add(tar, archive.MEDIA + name, file)
+    except FileNotFoundError:
+        return False
+    return True
 
 
 @contextmanager
 def _snapshot() -> Iterator[None]:
-    """Reads see the database as it was at the first of them, and hold up no writer."""
+    """Reads see the database as it was at the first of them, and block no writer."""
     connection.cursor().execute("BEGIN" if connection.vendor == "sqlite" else "BEGIN ISOLATION LEVEL REPEATABLE READ")
     try:
-        yield
+        with startup.long_transaction():
+            yield
     finally:
         connection.cursor().execute("ROLLBACK")
 
 
-def _write_database(tar: tarfile.TarFile) -> None:
+def _write_database(tar: IO[bytes]) -> None:
     migrations = sorted(key for key in startup.applied_migrations() if key[0] in tables.APPS)
     models = tables.models_at(migrations)
     for table, model in models.items():

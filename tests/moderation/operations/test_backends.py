@@ -1,10 +1,12 @@
+import re
 import shutil
 import stat
 
 import pytest
 
-from tests.helpers import inside, services
-from tests.helpers.sites import Site
+from tests.helpers import inside, making, services
+from tests.helpers.serving import Platform
+from tests.helpers.sites import Site, first_backup
 
 
 @pytest.mark.parametrize(
@@ -16,6 +18,7 @@ from tests.helpers.sites import Site
         ("REDIS_URL", "127.0.0.1:6379"),
         ("CAPTIONWATCH_S3_BUCKET", "s3://bucket"),
         ("CAPTIONWATCH_S3_ENDPOINT", "http://127.0.0.1:1"),
+        ("CAPTIONWATCH_S3_ADDRESSING", "host"),
         ("CAPTIONWATCH_SECRET_KEY", "hunter2"),
         ("CAPTIONWATCH_DATA", __file__),
     ],
@@ -71,8 +74,42 @@ def test_a_backend_that_will_not_do_is_refused(tmp_path, settings, cause):
     assert cause in Site(tmp_path, **settings(tmp_path)).refuse("serve", "--port", 0)
 
 
+def database(key, pool_mode):
+    if not pool_mode:
+        return services.database(key)
+    query = "?disable_server_side_cursors=True" if pool_mode == "transaction" else ""
+    return services.pooled_database(key, pool_mode, query)
+
+
 @pytest.mark.full
-def test_machines_that_start_at_once_make_one_site(tmp_path):
-    sites = [Site(tmp_path / name, **services.database(tmp_path), **services.bucket(tmp_path)) for name in "abc"]
+@pytest.mark.parametrize("pool_mode", [None, "session"])
+def test_each_session_has_a_timeout_and_no_jit(tmp_path, pool_mode):
+    assert Site(tmp_path, **database(tmp_path, pool_mode)).call(inside.session_settings) == ["off", "1min"]
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("pool_mode", ["session", "transaction"])
+def test_a_site_is_restored_served_and_backed_up_behind_pgbouncer(tmp_path, pool_mode):
+    settings = database(tmp_path, pool_mode)
+    site = Site(tmp_path / "site", **settings)
+    site.run("restore", first_backup(tmp_path))
+    with site.running("serve", "--port", 0, "--workers", 1) as process:
+        address = re.search(r"(http://\S+)/ ", process.stdout.readline())[1]
+        platform = Platform(site.data, address, ["加微信"], **settings)
+        assert platform.result(platform.send(making.DEMO.read_bytes()))["flagged"]
+        assert "Videos: 6." in site.run("backup", tmp_path / "backup.tar")
+        assert "is running" in Site(tmp_path / "other", **settings).refuse("restore", tmp_path / "backup.tar")
+
+
+@pytest.mark.full
+def test_transaction_mode_with_server_side_cursors_is_refused(tmp_path):
+    site = Site(tmp_path, **services.pooled_database(tmp_path, "transaction"))
+    assert "?disable_server_side_cursors=True" in site.refuse("token", "platform")
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("pool_mode", [None, "session", "transaction"])
+def test_machines_that_start_at_once_make_one_site(tmp_path, pool_mode):
+    sites = [Site(tmp_path / name, **database(tmp_path, pool_mode), **services.bucket(tmp_path)) for name in "abc"]
     assert [process.wait() for process in [site.start("token", site.data.name) for site in sites]] == [0, 0, 0]
     assert len(sites[0].call(inside.rows)["moderation_token"]) == 3

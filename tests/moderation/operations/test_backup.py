@@ -1,6 +1,10 @@
 import fcntl
+import io
 import json
+import shutil
 import signal
+import subprocess
+import sys
 import tarfile
 
 import psycopg
@@ -96,6 +100,18 @@ def test_after_each_restore_webhooks_are_paused_and_then_overtake_all_earlier_ve
         highest = site.call(inside.reverse_decision)
 
 
+def test_a_site_that_another_tool_restored_gets_paused_webhooks_and_higher_versions(tmp_path):
+    site = Site(tmp_path / "site", CAPTIONWATCH_WEBHOOK_PRIVATE="127.0.0.1")
+    assert "no site" in site.refuse("restore", "--in-place")
+    site.run("restore", backup_with_webhooks(tmp_path))
+    with receiving() as receiver:
+        before = site.call(inside.resume_webhook, receiver.url)
+        assert "webhooks are paused" in site.run("restore", "--in-place")
+        after = site.call(inside.resume_webhook, receiver.url)
+    assert min(report["version"] for report in after) > max(report["version"] for report in before)
+    assert len(receiver.requests) == 4 + 3
+
+
 def test_an_empty_site_of_an_earlier_release_takes_a_backup(tmp_path):
     site = Site(tmp_path / "site")
     site.run("migrate", "moderation", "0004")
@@ -120,6 +136,64 @@ def test_a_file_that_the_site_has_lost_does_not_stop_its_backup(tmp_path):
     site = Site.of_first_release(tmp_path / "site")
     next(site.data.glob("media/videos/*/*/original")).unlink()
     assert site.call(inside.back_up, str(tmp_path / "backup.tar")) == [5, 1]
+
+
+def with_small_disk(site, disk, preparation):
+    """The site's next command runs after this shell command, with a private 4 MB file system at `disk`."""
+    namespace = ["unshare", "--map-root-user", "--mount"]
+    if not shutil.which("unshare") or subprocess.run([*namespace, "true"], check=False).returncode:
+        pytest.skip("This system allows no private mounts.")
+    disk.mkdir()
+    script = f'mount -t tmpfs -o size=4m,mode=700 tmpfs "$0" && cd "$0" && {{ {preparation}; }} 2>/dev/null; exec "$@"'
+    site.command = [*namespace, "sh", "-c", script, disk, *site.command]
+    return site
+
+
+@pytest.mark.parametrize("kind", ["stopped", "running", POSTGRESQL])
+def test_a_backup_to_another_disk_works_while_the_data_disk_is_full(tmp_path, kind):
+    source, copy = Site.on(kind, tmp_path / "source"), Site(tmp_path / "copy")
+    source.run("restore", first_backup(tmp_path))
+    preparation = "cp -a ../source/. ."
+    if kind == "running":  # As the site's processes do, one holds the database open until the backup has ended.
+        holder = "import sqlite3, sys; db = sqlite3.connect('captionwatch.sqlite3'); db.execute('PRAGMA user_version')"
+        preparation += f'; mkfifo ../pipe; {sys.executable} -c "{holder}; sys.stdin.read()" <../pipe & exec 3>../pipe'
+        preparation += "; until [ -s captionwatch.sqlite3-shm ]; do sleep 0.1; done"
+    full = Site(tmp_path / "full", **source.environment | {"CAPTIONWATCH_DATA": str(tmp_path / "full")})
+    with_small_disk(full, full.data, f"{preparation}; cat /dev/zero >filler")
+    assert "Videos: 5." in full.run("backup", tmp_path / "backup.tar")
+    assert [path.name for path in tmp_path.glob("backup*")] == ["backup.tar"]
+    copy.run("restore", tmp_path / "backup.tar")
+    assert copy.call(inside.opened)["files"] == [True] * 5
+
+
+@pytest.mark.parametrize("free_bytes", [0, 20_000])
+def test_a_backup_that_does_not_fit_names_its_file(tmp_path, free_bytes):
+    site, target = Site.of_first_release(tmp_path / "site"), tmp_path / "small" / "backup.tar"
+    with_small_disk(site, target.parent, f"head -c {4 * 2**20 - free_bytes} /dev/zero >filler")
+    assert f"{target} could not be written" in site.refuse("backup", target)
+
+
+def test_a_backup_that_is_stopped_says_so_and_leaves_no_file(tmp_path):
+    site = Site.of_first_release(tmp_path / "site")
+    assert "was stopped" in site.refuse(*calling(inside.back_up_until_stopped, str(tmp_path / "backup.tar")))
+    assert not list(tmp_path.glob("backup*"))
+
+
+def test_a_file_that_is_deleted_midway_leaves_no_part_in_the_archive(tmp_path):
+    class Deleted(io.BytesIO):
+        def read(self, size):
+            if self.tell():
+                raise FileNotFoundError
+            return super().read(size)
+
+    contents = {"empty": b"", "one block": bytes(512), "名字" * 80: b"abc"}
+    with (tmp_path / "test.tar").open("wb") as tar:
+        for name, content in contents.items():
+            archive.add(tar, name, content)
+            with pytest.raises(FileNotFoundError):
+                archive.add(tar, "deleted", Deleted(bytes(2**21)))
+        archive.finish(tar)
+    assert {member.name: member.read() for member in archive.members(tmp_path / "test.tar", "")} == contents
 
 
 def test_a_backup_needs_a_site_and_overwrites_nothing(tmp_path):
@@ -169,7 +243,8 @@ def test_a_restore_that_fails_or_is_killed_leaves_no_half_site(tmp_path, kind):
 
 
 def test_a_backup_of_a_later_release_is_refused(tmp_path):
-    with tarfile.open(tmp_path / "later.tar", "w") as tar:
+    with (tmp_path / "later.tar").open("wb") as tar:
         manifest = {"format": archive.FORMAT, "migrations": [["moderation", "9999_later"]]}
         archive.add(tar, archive.MANIFEST, json.dumps(manifest).encode())
+        archive.finish(tar)
     assert "later release" in Site(tmp_path / "site").refuse("restore", tmp_path / "later.tar")
