@@ -16,6 +16,8 @@ x-captionwatch: &captionwatch
     CAPTIONWATCH_S3_BUCKET: captionwatch # SeaweedFS makes it at the first write.
     AWS_ACCESS_KEY_ID: captionwatch
     AWS_SECRET_ACCESS_KEY: ${S3_PASSWORD:?}
+    # Not one for each core of the host: the database's connections must suffice on any host. See docs/scaling.md.
+    CAPTIONWATCH_WORKERS: ${CAPTIONWATCH_WORKERS:-2}
 
 services:
   site:
@@ -36,6 +38,7 @@ services:
   postgres:
     image: postgres:18
     user: postgres
+    command: postgres -c max_connections=${POSTGRES_MAX_CONNECTIONS:-300}
     restart: unless-stopped
     shm_size: 256m
     environment:

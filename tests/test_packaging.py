@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from moderation.operations import webserver
 from tests.helpers import making, services
 from tests.helpers.serving import Platform
 from tests.helpers.sites import ROOT, Site
@@ -90,3 +91,13 @@ def test_the_compose_file_is_valid_and_has_no_default_password(tmp_path):
     published = {name: [port["host_ip"] for port in it["ports"]] for name, it in config.items() if "ports" in it}
     assert published == {"site": ["127.0.0.1"]}
     assert config["site"]["environment"] == config["worker"]["environment"]
+
+
+def test_the_compose_file_has_enough_connections_for_the_documented_scale():
+    """By the figures in docs/scaling.md. No default may depend on the host's cores."""
+    defaults = dict(re.findall(r"\$\{(\w+):-(\d+)\}", (ROOT / "compose.yaml").read_text()))
+    containers = int(re.search(r"--scale worker=(\d+)", (ROOT / "docs/installing.md").read_text())[1])
+    each_machine, each_reader, for_superusers = 16, 4, 3
+    site = webserver.DATABASE_CONNECTIONS + each_machine
+    worker = each_machine + each_reader * int(defaults["CAPTIONWATCH_WORKERS"])
+    assert site + containers * worker + for_superusers <= int(defaults["POSTGRES_MAX_CONNECTIONS"])
