@@ -42,10 +42,6 @@ def exists(name: str) -> bool:
     return _media.exists(name)
 
 
-def size(name: str) -> int:
-    return _media.size(name)
-
-
 def delete(name: str) -> None:
     _media.delete(name)
 

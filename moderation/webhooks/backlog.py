@@ -16,7 +16,7 @@ def needed(deliveries: QuerySet[Delivery]) -> QuerySet[Delivery]:
 
 
 def _has_newer(among: QuerySet[Delivery]) -> Exists:
-    # Without the endpoint in an expression, SQLite would use its index, and read all of its later messages.
+    # The + 0 keeps SQLite from using the endpoint's index, through which it would read all later messages.
     same_video = among.alias(target=F("endpoint") + 0).filter(video=OuterRef("video"), target=OuterRef("endpoint"))
     return Exists(same_video.filter(pk__gt=OuterRef("pk")))
 
