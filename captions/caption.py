@@ -57,9 +57,28 @@ class Caption:
         characters = self.characters[start:end]
         time = characters[len(characters) // 2].time
         vx, vy = self.velocity
-        box = Box.around(c.box.moved(vx * (time - c.time), vy * (time - c.time)) for c in characters)
+
+        def box_at(time: float) -> Box:
+            return Box.around(c.box.moved(vx * (time - c.time), vy * (time - c.time)) for c in characters)
+
+        # A ticker is read piece by piece, so part of the text may have been outside the picture at that time.
+        if len({c.time for c in characters}) > 1 and (vx or vy):
+            time = round(min(max(time + self._delay(box_at(time)), self.start), self.end), 3)
         # A moving line enters the picture long before its later words do, so they start when they are seen.
-        return Sighting(time if vx or vy else self.start, self.end, time, box)
+        return Sighting(time if vx or vy else self.start, self.end, time, box_at(time))
+
+    def _delay(self, box: Box) -> float:
+        """In how many seconds a box that moves with the line is wholly in the picture. Negative if that is past."""
+        # The picture reaches at least as far as the line was seen.
+        if abs(self.velocity[0]) >= abs(self.velocity[1]):
+            speed, place, length, reach, margin = self.velocity[0], box.x, box.width, self.box.right, box.height
+        else:
+            speed, place, length, reach, margin = self.velocity[1], box.y, box.height, self.box.bottom, box.width
+        if 0 <= place <= reach - length:
+            return 0.0
+        room = max(0, reach - length)
+        margin = min(margin, room // 2)
+        return ((margin if place < 0 else room - margin) - place) / speed
 
     def to_json(self) -> dict[str, Any]:
         fields = {name: getattr(self, name) for name in self.__slots__}

@@ -6,6 +6,7 @@ Commands, each with its own --help:
   add             Queue the videos in a folder of this machine
   import-list     Add a keyword list from a text, CSV, JSON or xlsx file
   token           Print a new API token
+  make-admin      Make a user an admin, or add a new admin
   changepassword  Set a user's password
   unlock          Lift a login lockout
   backup          Write the database, the media and the secret key to one file

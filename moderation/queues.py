@@ -1,10 +1,7 @@
 """Hands work to the workers through Redis, which may lose it: what is due always stands in the database."""
 
-import json
 import logging
-from collections.abc import Collection
-from contextlib import suppress
-from enum import Enum
+from enum import StrEnum, auto
 from functools import cache
 from typing import NamedTuple
 
@@ -14,14 +11,22 @@ from django.db import close_old_connections, transaction
 from redis import Redis, RedisError
 from redis.backoff import NoBackoff
 from redis.retry import Retry
-from rq import Queue
+from rq import Queue, Worker
+from rq.worker import BaseWorker, WorkerStatus
 
 logger = logging.getLogger(__name__)
 
 HEARTBEAT_SECONDS = 2
 # Long enough that a worker starved by a busy machine is not given up for dead.
 SILENCE_SECONDS = 20
-WORKERS_KEY = "captionwatch:workers"
+FUNCTIONS = {
+    "scans": "moderation.services.scanning.scan",
+    "films": "moderation.services.scanning.scan_film",
+    "matching": "moderation.services.rematching.rematch",
+    "pictures": "moderation.services.media.pictures.cut_ahead",
+    "previews": "moderation.services.media.previews.make",
+    "low_priority": "moderation.services.media.pictures.cut_ahead",
+}
 
 
 @cache
@@ -40,19 +45,18 @@ def reconnect() -> None:
         close_old_connections()
 
 
-class Job(Enum):
+class Job(StrEnum):
     """Each kind of job has a queue of its name in settings.RQ_QUEUES. Running one twice does no harm."""
 
-    scans = "moderation.services.scanning.scan"
-    films = "moderation.services.scanning.scan_film"
-    matching = "moderation.services.detecting.rematch"
-    pictures = "moderation.services.media.pictures.cut_ahead"
-    previews = "moderation.services.media.previews.make"
-    leisure = "moderation.services.media.pictures.cut_at_leisure"
+    scans = auto()
+    films = auto()
+    matching = auto()
+    pictures = auto()
+    previews = auto()
+    low_priority = auto()  # Pictures that nobody is waiting for.
 
     @classmethod
     def reading(cls, long: bool) -> "Job":
-        """These two name no video. Each sends a worker to the database for the next one."""
         return cls.films if long else cls.scans
 
     @property
@@ -60,42 +64,42 @@ class Job(Enum):
         queue: Queue = django_rq.get_queue(self.name, connection=redis())
         return queue
 
-    def enqueue(self, *ids: int, at_front: bool = False) -> None:
+    @property
+    def has_worker(self) -> bool:
+        try:
+            return any(map(redis().exists, Worker.all_keys(queue=self.queue)))
+        except RedisError:
+            return False
+
+    def enqueue(self, *ids: int) -> None:
+        """A job for a task names no video. It sends a worker to the database for the next one."""
+
         def send() -> None:
             try:
                 # No timeout: a long film is no fault, and a dead worker is noticed by its heartbeat.
-                self.queue.enqueue_call(self.value, ids, timeout=-1, result_ttl=0, failure_ttl=3600, at_front=at_front)
+                self.queue.enqueue_call(FUNCTIONS[self], ids, timeout=-1, result_ttl=0, failure_ttl=3600)
             except RedisError as error:
                 logger.info("The %s job waits for the reconciler: %s", self.name, error)
 
         transaction.on_commit(send)
 
 
-class WorkerReport(NamedTuple):
+class LiveWorker(NamedTuple):
+    """`job` is the kind of job that the worker is there for."""
+
     name: str
     job: str
     busy: bool
 
-    def publish(self) -> None:
-        redis().hset(WORKERS_KEY, self.name, json.dumps([_now(), *self]))
 
-
-def _now() -> int:
-    """By Redis's clock, which all machines share."""
-    return int(redis().time()[0])
-
-
-def live_workers() -> list[WorkerReport]:
+def live_workers() -> list[LiveWorker]:
     try:
-        since = _now() - SILENCE_SECONDS
-        reports = {WorkerReport(*report): seen for seen, *report in map(json.loads, redis().hvals(WORKERS_KEY))}
+        workers = [worker for worker in Worker.all(redis()) if worker.queues]
     except RedisError:
         return []
-    forget_workers([report.name for report, seen in reports.items() if seen <= since])
-    return sorted(report for report, seen in reports.items() if seen > since)
+    return sorted(LiveWorker(w.name, _main_job(w), w.get_state() == WorkerStatus.BUSY) for w in workers)
 
 
-def forget_workers(names: Collection[str]) -> None:
-    if names:
-        with suppress(RedisError):
-            redis().hdel(WORKERS_KEY, *names)
+def _main_job(worker: BaseWorker) -> str:
+    """The worker for `matching` takes pictures first, as a person is waiting for those."""
+    return next((name for name in worker.queue_names() if name != Job.pictures), Job.pictures)

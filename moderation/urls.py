@@ -66,6 +66,7 @@ urlpatterns = [
     route("videos/<uuid:uid>/detections/<int:pk>/false/", decisions.false_match, "false_match", MODERATOR),
     route("videos/<uuid:uid>/detections/<int:pk>/allow/", decisions.allow_phrase, "allow_phrase", ADMIN),
     route("videos/<uuid:uid>/detections/<int:pk>/<int:part>/<kind>.jpg", media.picture, "picture", MODERATOR),
+    route("videos/<uuid:uid>/flags/<int:pk>/<int:part>/<kind>.jpg", media.moment_picture, "moment_picture", MODERATOR),
     route("videos/<uuid:uid>/poster.jpg", media.poster, "poster", MODERATOR),
     route("videos/<uuid:uid>/play", media.play, "play", MODERATOR),
     route("videos/<uuid:uid>/original", media.original, "original", MODERATOR),

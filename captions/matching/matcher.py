@@ -2,6 +2,8 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from copy import copy
+from functools import lru_cache
 from itertools import accumulate, groupby
 from operator import itemgetter
 from typing import NamedTuple
@@ -45,8 +47,13 @@ class Matcher:
             if term not in self._whole:
                 self._combined[min(needed, key=uses.__getitem__)].append((term, needed))
         self._terms = Searcher(uses)
-        phrases = [Term(phrase) for phrase in allowed]
-        self._allowed = Searcher(phrases) if phrases else None
+        self._allowed = _phrase_searcher(tuple(allowed))
+
+    def allowing(self, allowed: Iterable[str]) -> "Matcher":
+        """A matcher for the same terms, with other allowed phrases. It shares the index, and so is made at once."""
+        other = copy(self)
+        other._allowed = _phrase_searcher(tuple(allowed))
+        return other
 
     def find(self, text: str) -> list[Hit]:
         """The hits in a text, from left to right. A term a+b gives one for each part."""
@@ -142,8 +149,13 @@ class Matcher:
                     if all(part in by_phrase for part in needed):
                         groups = _on_screen_together([by_phrase[part] for part in needed], shown)
                         finds += [_find(term, group, Reason.COMBINED) for group in groups]
-        # Each part of a+b finds the other, and a term may be listed both as exact and as not.
-        return {(find.term, find.spans): find for find in finds}.values()
+        # Each part of a+b finds the other, and of a term that is listed both ways the exact one is kept.
+        return {(find.term, find.spans): find for find in sorted(finds, key=lambda find: find.exact)}.values()
+
+
+@lru_cache(maxsize=2)
+def _phrase_searcher(phrases: tuple[str, ...]) -> Searcher | None:
+    return Searcher(map(Term, phrases)) if phrases else None
 
 
 def _place(found: Occurrence, spans: list[Span]) -> _Place:
@@ -153,7 +165,7 @@ def _place(found: Occurrence, spans: list[Span]) -> _Place:
 def _find(term: Term, places: list[_Place], *reasons: Reason) -> Find:
     found = set(reasons).union(*[place.reasons for place in places])
     spans = tuple(sorted([span for place in places for span in place.spans]))
-    return Find(term.text, spans, tuple(sorted(found)), any(place.likely for place in places))
+    return Find(term.text, spans, tuple(sorted(found)), any(place.likely for place in places), term.exact)
 
 
 def _on_screen_together(parts: list[list[_Place]], shown: Callable[[_Place], _Shown]) -> Iterator[list[_Place]]:

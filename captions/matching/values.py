@@ -77,3 +77,4 @@ class Find(NamedTuple):
     spans: tuple[Span, ...]
     reasons: tuple[Reason, ...] = ()
     likely: bool = False
+    exact: bool = False  # The term was given as exact.

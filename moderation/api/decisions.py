@@ -18,7 +18,7 @@ from moderation.api.auth import MODERATOR, Call
 from moderation.api.shapes import Input, Page, Paging, answers
 from moderation.api.videos import report
 from moderation.models import Category, Verdict, Video
-from moderation.services import detecting, review, states
+from moderation.services import rematching, review, states
 from moderation.webhooks import reports
 
 router = Router(tags=["Decisions"], auth=MODERATOR)
@@ -53,7 +53,7 @@ class Decisions(Page):
 
 @contextmanager
 def _changing(uid: UUID, version: int | None = None) -> Iterator[Video]:
-    detecting.catch_up(Video.objects.filter(uid=uid))
+    rematching.catch_up(Video.objects.filter(uid=uid))
     try:
         with transaction.atomic():
             video = get_object_or_404(

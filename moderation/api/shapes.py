@@ -1,16 +1,11 @@
 """What all parts of the API share: the shape of an error, of a page and of a body."""
 
-import json
 from collections.abc import Callable
 from typing import Any, TypeVar
 
 from django.db.models import Model, QuerySet
-from django.http import HttpRequest
-from ninja.parser import Parser
 from ninja.schema import Schema
 from pydantic import BaseModel, ConfigDict, Field
-
-from moderation.access import bodies
 
 Row = TypeVar("Row", bound=Model)
 
@@ -28,14 +23,6 @@ class Input(BaseModel):
     """A misspelt field is an error, and not a silent default."""
 
     model_config = ConfigDict(extra="forbid")
-
-
-class StorableParser(Parser):
-    def parse_body(self, request: HttpRequest) -> dict[str, Any]:
-        data = super().parse_body(request)
-        # An escaped backslash must not pass for the start of an escaped NUL.
-        bodies.check_text(json.dumps(data, ensure_ascii=False).replace("\\\\", "").replace("\\u0000", "\0"))
-        return data
 
 
 class Page(BaseModel):

@@ -25,8 +25,13 @@ class Detection(Stretch):
     list: str
     severity: SeverityName
     likely: bool = Field(description="The match is not certain, as when a character may be misread.")
+    appearances: int = Field(description="More than 1 for a line that keeps coming back, such as a watermark.")
     verdict: Literal["violation", "cleared"] | None
     false_match: bool
+
+
+class Detections(Page):
+    items: list[Detection]
 
 
 class Video(BaseModel):
@@ -37,9 +42,10 @@ class Video(BaseModel):
     decision: Literal["violation", "cleared", "escalated"] | None = Field(
         description="The decision in force. It is null again after an undo, an appeal, or a new hit in a cleared video."
     )
-    state: State
+    state: State = Field(description="Publish only a video that is `clean` or `cleared`.")
     problem: str | None = Field(description="Why not all of the video was read.")
-    detections: list[Detection] = Field(description="Always empty for the uploader role.")
+    detections: list[Detection] = Field(description="At most 100. Always empty for the uploader role.")
+    more_detections: int = Field(description="How many more there are. `GET /videos/{id}/detections` gives all.")
     unread: list[Stretch] = Field(description="Text in a script that was not read. Always empty for the uploader role.")
     reference: str | None = Field(description="The one just sent or asked for, and else the latest.")
     references: list[str] = Field(description="Those of the latest 100 uploads that the token may see.")

@@ -18,10 +18,11 @@ from pydantic import AfterValidator, AwareDatetime, Field
 from captions.errors import FrameTooLarge, TooLarge, TooLong, VideoError
 from moderation.access.problems import Problem
 from moderation.api import video_shapes as shapes
-from moderation.api.auth import ADMIN, UPLOADER, Bearer, Call
+from moderation.api.auth import ADMIN, MODERATOR, UPLOADER, Bearer, Call
 from moderation.api.shapes import Paging, answers
 from moderation.models import Batch, Role, ScanStatus, State, User, Video
-from moderation.services import detecting, intake
+from moderation.models.detections import EVIDENCE
+from moderation.services import intake, rematching
 from moderation.webhooks import reports
 
 router = Router(tags=["Videos"], auth=UPLOADER)
@@ -72,7 +73,7 @@ def _one(user: User, uid: UUID) -> QuerySet[Video]:
 
 def report(user: User, uid: UUID) -> reports.Report:
     """Never waits for a rematch, nor answers from the lists as they were before it."""
-    detecting.catch_up(_one(user, uid))
+    rematching.catch_up(_one(user, uid))
     video = get_object_or_404(reports.load(_one(user, uid)))
     return reports.describe([video], reports.findings([video]), user)[0]
 
@@ -112,7 +113,7 @@ def list_videos(request: Call, listing: Query[Listing]) -> object:
 
     def show(rows: list[Video]) -> list[reports.Report]:
         ids = [row.pk for row in rows]
-        detecting.catch_up(Video.objects.filter(pk__in=ids))
+        rematching.catch_up(Video.objects.filter(pk__in=ids))
         rows = list(reports.load(videos.filter(pk__in=ids)).order_by("-pk"))
         asked = {"reference": listing.reference} if listing.reference else {}
         return [shown | asked for shown in reports.describe(rows, reports.findings(rows), request.auth)]
@@ -130,6 +131,14 @@ def delete_video(request: Call, id: UUID) -> object:
     """Removes its files, captions and decisions, for all who sent it. The audit log keeps what happened to it."""
     intake.delete(request.auth, get_object_or_404(Video, uid=id))
     return Status(204, None)
+
+
+@router.get("/{uuid:id}/detections", auth=MODERATOR, response=answers(200, shapes.Detections))
+def list_detections(request: Call, id: UUID, paging: Query[Paging]) -> object:
+    """All hits, in the order in which they were found. A report holds at most 100 of them."""
+    rematching.catch_up(Video.objects.filter(uid=id))
+    hits = get_object_or_404(Video, uid=id).detections.filter(EVIDENCE).exclude(term="")
+    return paging.page(hits, lambda rows: [reports.describe_detection(row) for row in rows], newest_first=False)
 
 
 @router.get("/{uuid:id}/uploads", response=answers(200, shapes.Uploads))

@@ -6,9 +6,9 @@ from moderation.models.keywords import AllowedPhrase, Category, KeywordList, Sev
 from moderation.models.people import Role, Token, User
 from moderation.models.site import Site
 from moderation.models.tallies import Tally
-from moderation.models.tasks import Scan, ScanStatus, SecondLook
+from moderation.models.tasks import Preview, Scan, ScanStatus, SecondLook
 from moderation.models.uploads import Batch, Upload
-from moderation.models.videos import Leftover, Preview, State, Video
+from moderation.models.videos import Leftover, State, Video
 from moderation.models.webhooks import Delivery, Endpoint, Outcome, ReportVersion
 
 __all__ = [

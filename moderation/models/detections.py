@@ -33,6 +33,10 @@ class Part(TypedDict):
     moving: NotRequired[bool]
 
 
+# The detections that pages, exports and reports show. One that was withdrawn matters only to a decision in force.
+EVIDENCE = models.Q(withdrawn=False) | models.Q(video__decision__isnull=False)
+
+
 class Detection(models.Model):
     """One sighting of a term or, if `term` is empty, of a line in a script that we cannot read.
 
@@ -41,6 +45,7 @@ class Detection(models.Model):
 
     video = models.ForeignKey(Video, models.CASCADE, related_name="detections")
     term = models.TextField(blank=True)
+    key = models.TextField(blank=True)  # The term's, which stays the same if its letter case is edited.
     list_name = models.CharField(max_length=100, blank=True)
     severity = models.PositiveSmallIntegerField(choices=Severity)
     likely = models.BooleanField(default=False)
@@ -49,15 +54,17 @@ class Detection(models.Model):
     end = models.FloatField()
     # A list of `Part`: several if the term is broken over lines, or is an `a+b`.
     parts = models.JSONField()
+    # More than one if the line keeps coming back, as a bouncing watermark does. `parts` are then of the surest.
+    appearances = models.PositiveIntegerField(default=1)
 
     # Violation or cleared, from the last such decision that covered this detection. Empty while there is none.
     verdict = models.CharField(max_length=10, choices=Verdict, blank=True)
     false_match = models.BooleanField(default=False)
-    # Today's lists and captions no longer give this detection. It stays because someone judged it.
+    # Today's lists and captions no longer give this detection. It stays as evidence for a decision.
     withdrawn = models.BooleanField(default=False)
 
     class Meta:
-        indexes = [models.Index(fields=["term", "verdict", "false_match"], name="detection_by_term")]
+        indexes = [models.Index(fields=["key", "verdict", "false_match"], name="detection_by_key")]
 
     def __str__(self) -> str:
         return self.term

@@ -1,12 +1,24 @@
 """Keyword lists, their terms, and the phrases that are allowed in spite of them."""
 
+import hashlib
+
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from captions.matching.lists import identity
 from moderation.models.base import Addressable
 from moderation.models.people import User
+
+# Bytes. PostgreSQL indexes no more than 2,700, and normalising can make a term eighteen times as long.
+LONGEST_KEY = 2000
+
+
+def key_of(text: str) -> str:
+    """What identifies a term or phrase. Spellings that differ only in letter case, width or spaces share it."""
+    key = identity(text)
+    return key if len(key.encode()) <= LONGEST_KEY else hashlib.sha256(key.encode()).hexdigest()
 
 
 class Severity(models.IntegerChoices):
@@ -52,14 +64,14 @@ class KeywordList(Addressable, Edited):
 
 
 class Term(Edited):
-    """`key` is what spellings that count as repeats share. The two counts follow the detections of `text`."""
+    """The two counts follow the detections that have the same `key`."""
 
     keyword_list = models.ForeignKey(KeywordList, models.CASCADE, related_name="terms", db_index=False)
-    text = models.TextField(db_index=True)
-    key = models.TextField()
+    text = models.TextField()
+    key = models.TextField(db_index=True)
     exact = models.BooleanField(_("Exact spelling only"), default=False)
     # The `Site.revision` since which the term may match where it did not before.
-    revision = models.PositiveIntegerField(default=0)
+    revision = models.PositiveIntegerField(default=0, db_index=True)
     hits = models.PositiveIntegerField(default=0)
     overturned = models.PositiveIntegerField(default=0)
 

@@ -18,6 +18,8 @@ class Site(models.Model):
     retention_days = models.PositiveSmallIntegerField(_("Delete videos after this many days"), null=True, blank=True)
     # Rises with each change that can alter what matches.
     revision = models.PositiveIntegerField(default=0)
+    # The revision at which an allowed phrase was last removed, since when any term may match where it did not.
+    disallowed_revision = models.PositiveIntegerField(default=0)
 
     def __str__(self) -> str:
         return f"revision {self.revision}"
@@ -26,3 +28,8 @@ class Site(models.Model):
     def recipe(self) -> Recipe:
         languages = tuple(filter(None, self.languages.split(",")))
         return Recipe(thorough=self.thorough, engine=self.engine, languages=languages)
+
+    @classmethod
+    def lock(cls) -> None:
+        """Until the transaction ends, nobody else changes lists, users, tokens or settings. Lock no video after it."""
+        cls.objects.select_for_update(no_key=True).get()

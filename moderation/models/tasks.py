@@ -4,6 +4,7 @@ from django.db import models
 from django.db.models.functions import Now
 
 from moderation.models.videos import Video
+from moderation.queues import Job
 
 
 class ScanStatus(models.TextChoices):
@@ -19,7 +20,7 @@ UNDER_WAY = (ScanStatus.QUEUED, ScanStatus.SCANNING)
 
 
 class Task(models.Model):
-    """One reading of a video, as the workers see it."""
+    """One piece of work on a video. A worker holds a lease on it, which its heartbeat renews."""
 
     status = models.CharField(max_length=10, choices=ScanStatus, default=ScanStatus.QUEUED)
     long = models.BooleanField(default=False)  # For the workers that read films.
@@ -30,8 +31,8 @@ class Task(models.Model):
     queued = models.DateTimeField(db_default=Now())
     started = models.DateTimeField(null=True)
     finished = models.DateTimeField(null=True)
-    seconds = models.FloatField(default=0)  # What the reading took.
-    # Why not all of the video was read. Empty if it was.
+    seconds = models.FloatField(default=0)  # What the work took.
+    # Why it failed, or why not all of the video was read.
     reason = models.TextField(blank=True)
 
     class Meta:
@@ -40,6 +41,10 @@ class Task(models.Model):
 
     def __str__(self) -> str:
         return self.status
+
+    @property
+    def job(self) -> Job:
+        return Job.reading(self.long)
 
     @property
     def pending(self) -> bool:
@@ -54,6 +59,8 @@ class Scan(Task):
 
     video = models.OneToOneField(Video, models.CASCADE, primary_key=True, related_name="scan")
     thorough = models.BooleanField(default=False)
+    # Since when every reading has had a `reason`. A person who decided after that knew of it.
+    unfinished_since = models.DateTimeField(null=True)
 
 
 class SecondLook(Task):
@@ -64,3 +71,18 @@ class SecondLook(Task):
 
     class Meta(Task.Meta):
         constraints = [models.UniqueConstraint(fields=["video", "method"], name="one_look_a_method")]
+
+
+class Preview(Task):
+    """The making of a copy that browsers can play."""
+
+    video = models.OneToOneField(Video, models.CASCADE, primary_key=True, related_name="preview")
+    urgent = models.BooleanField(default=False)  # A person has the clip open.
+
+    @property
+    def job(self) -> Job:
+        return Job.previews
+
+    @property
+    def ready(self) -> bool:
+        return self.status == ScanStatus.COMPLETE

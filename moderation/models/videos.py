@@ -23,18 +23,9 @@ class State(models.TextChoices):
     VIOLATION = "violation", _("Violation")
     CLEARED = "cleared", _("Cleared")
     CLEAN = "clean", _("No keywords found")
+    UNCHECKED = "unchecked", _("Not checked: no active keywords")
     WAITING = "waiting", _("Waiting to be read")
     CANCELLED = "cancelled", _("Cancelled")
-
-
-class Preview(models.TextChoices):
-    """How far we are with a copy that browsers can play."""
-
-    NONE = "none"
-    QUEUED = "queued"
-    MAKING = "making"
-    READY = "ready"
-    FAILED = "failed"
 
 
 class Video(Addressable):
@@ -46,10 +37,10 @@ class Video(Addressable):
     height = models.PositiveIntegerField()
     duration = models.FloatField(null=True)
     created = models.DateTimeField(default=timezone.now, db_index=True)
+    changed = models.DateTimeField(default=timezone.now, db_index=True)  # In any way. Retention counts from this.
 
     # The original's media type if browsers play it, else empty.
     media_type = models.CharField(max_length=20, blank=True)
-    preview = models.CharField(max_length=10, choices=Preview, default=Preview.NONE, db_index=True)
 
     state = models.CharField(max_length=10, choices=State, default=State.WAITING, db_index=True)
     # Twice the worst undecided severity, less one if that hit is only likely.
@@ -59,12 +50,17 @@ class Video(Addressable):
     # Rises whenever there is something new to judge, so that a page made before then cannot decide.
     version = models.PositiveIntegerField(default=0)
     # The `Site.revision` that the captions were last matched against. None until there are captions.
-    revision = models.PositiveIntegerField(null=True, db_index=True)
+    revision = models.PositiveIntegerField(null=True)
+    # The last such revision that had an active term. None if no list has ever checked the video.
+    checked_revision = models.PositiveIntegerField(null=True)
     claimed_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     claimed = models.DateTimeField(null=True)
 
     class Meta:
-        indexes = [models.Index(fields=["state", "-priority", "queued"], name="video_queue")]
+        indexes = [
+            models.Index(fields=["state", "-priority", "queued"], name="video_queue"),
+            models.Index(fields=["revision", "-id"], name="video_rematch"),
+        ]
 
     def __str__(self) -> str:
         return self.name
@@ -80,6 +76,10 @@ class Video(Addressable):
     @property
     def preview_path(self) -> str:
         return f"{self.folder}/preview.mp4"
+
+    @property
+    def has_preview(self) -> bool:
+        return hasattr(self, "preview") and self.preview.ready
 
     @property
     def undecided(self) -> bool:

@@ -14,7 +14,7 @@ from moderation import webhooks
 from moderation.models import Outcome, Scan, ScanStatus, State, Tally, Video
 from moderation.models.tasks import UNDER_WAY
 from moderation.queues import Job, live_workers
-from moderation.services import detecting
+from moderation.services import rematching
 from moderation.webhooks import delivering
 
 ENDINGS = (ScanStatus.COMPLETE, ScanStatus.INCOMPLETE, ScanStatus.FAILED)
@@ -35,9 +35,9 @@ class Figures(Collector):
         yield _gauge("reviews_pending", "Videos before a person.", "state", {k: v.count() for k, v in reviews.items()})
         ages = {state: _age(videos.aggregate(since=Min("queued"))["since"]) for state, videos in reviews.items()}
         yield _gauge("review_age_seconds", "The longest wait for a decision.", "state", ages)
-        rematches = detecting.outdated().count()
+        rematches = rematching.outdated().count()
         yield GaugeMetricFamily("captionwatch_rematches_pending", "Videos yet to meet changed lists.", rematches)
-        kinds = (job.name for job in Job if job not in (Job.pictures, Job.leisure))  # Those share a worker.
+        kinds = (job.name for job in Job if job not in (Job.pictures, Job.low_priority))  # Those share a worker.
         yield _gauge("workers", "Live workers.", "queue", {kind: workers[kind] for kind in kinds})
         yield _gauge("webhooks_pending", "Messages to send.", "endpoint", {k: v.count() for k, v in backlogs.items()})
         delays = {uid: _age(rows.aggregate(since=Min("created"))["since"]) for uid, rows in backlogs.items()}

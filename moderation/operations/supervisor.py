@@ -21,7 +21,7 @@ from django.core.management import CommandError
 from django.db import DatabaseError, connection
 
 from captions.process.tether import Tethered
-from moderation.queues import Job, forget_workers
+from moderation.queues import Job
 from moderation.services import leases
 
 logger = logging.getLogger(__name__)
@@ -122,11 +122,13 @@ def workers(readers: int) -> Iterator[list[Child]]:
         return Child(f"worker for {jobs[0].name}", [*command, "--queues", *(job.name for job in jobs)])
 
     # Pages come first. Under a stream of clips a film gets a quarter of the time, and a preview only what is left.
-    lanes = [worker(niceness, job) for niceness, job in ((3, Job.scans), (8, Job.films)) for _ in range(readers)]
+    # As many workers share a rematch as read clips. One of them reads none, so that a rematch is never starved.
+    clips = [worker(3, Job.scans, Job.matching) if number else worker(3, Job.scans) for number in range(readers)]
+    films = [worker(8, Job.films) for _ in range(readers)]
+    others = [worker(3, Job.pictures, Job.matching), worker(19, Job.previews, Job.low_priority)]
     try:
-        with running(*lanes, worker(3, Job.matching, Job.pictures), worker(19, Job.previews, Job.leisure)) as children:
+        with running(*clips, *films, *others) as children:
             yield children
     finally:
-        forget_workers(names)
         with suppress(DatabaseError):  # Then they are taken back once they have been silent.
             leases.release(names)

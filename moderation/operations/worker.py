@@ -6,19 +6,22 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from types import FrameType
+from typing import Any
 
 from django.db import DatabaseError
+from django.utils import timezone
 from redis import RedisError
-from rq import Queue, SimpleWorker
+from redis.client import Pipeline
+from rq import Queue, SimpleWorker, worker_registration
 from rq.job import Job as RQJob
 
 from captions.errors import VideoError
 from captions.pipeline.isolated_reading import warm_up
 from moderation import storage
-from moderation.models import Preview, ScanStatus, Video
-from moderation.queues import HEARTBEAT_SECONDS, SILENCE_SECONDS, Job, WorkerReport, reconnect, redis
-from moderation.services import detecting, leases, retention
-from moderation.services.media import leftovers, previews
+from moderation.queues import FUNCTIONS, HEARTBEAT_SECONDS, SILENCE_SECONDS, Job, reconnect, redis
+from moderation.services import leases, rematching, retention
+from moderation.services.media import leftovers
 from moderation.webhooks import delivering
 
 logger = logging.getLogger(__name__)
@@ -27,14 +30,29 @@ JOBS_A_TURN = 1000  # The most that the reconciler puts into an empty queue.
 
 
 class Worker(SimpleWorker):
-    busy = False
+    """Runs jobs in its own process, so that the models and the matcher stay loaded."""
+
     max_connection_wait_time = 1.0  # Seconds between tries to reach Redis. RQ would back off to a minute.
 
-    def serve(self) -> None:
+    def work(self, burst: bool = False, *args: Any, **options: Any) -> bool:
+        if burst:
+            return super().work(burst, *args, **options)
         with suppress(DatabaseError):  # The supervisor gives a worker the name of the one that it replaces.
             leases.recover(self.name)
-        chores: dict[Callable[[], object], float] = {self.report: HEARTBEAT_SECONDS, leases.beat: HEARTBEAT_SECONDS}
-        if Job.matching.name in self.queue_names():  # One worker on each machine.
+        self._start_chores()
+        if Job.scans in self.queue_names():
+            with suppress(VideoError):  # Each video will meet the cause again, and fail with it.
+                warm_up()
+        while True:  # RQ gives up if Redis goes at the wrong moment, and a new process would load the models again.
+            with suppress(RedisError):
+                super().work(burst, *args, **options)
+                if options.get("max_jobs") or options.get("max_idle_time"):
+                    return True
+            time.sleep(self.max_connection_wait_time)
+
+    def _start_chores(self) -> None:
+        chores: dict[Callable[[], object], float] = dict.fromkeys([self.register_birth, leases.beat], HEARTBEAT_SECONDS)
+        if Job.pictures in self.queue_names():  # One worker on each machine.
             chores |= {
                 Recovery().run: HEARTBEAT_SECONDS,
                 reconcile_in_turn: HEARTBEAT_SECONDS,
@@ -46,33 +64,35 @@ class Worker(SimpleWorker):
         # A thread each, so that a slow storage or a locked database makes no worker look dead.
         for chore, seconds in chores.items():
             threading.Thread(target=_repeat, args=[chore, seconds], daemon=True).start()
-        if Job.scans.name in self.queue_names():
-            with suppress(VideoError):  # Each video will meet the cause again, and fail with it.
-                warm_up()
-        while True:  # RQ gives up if Redis goes at the wrong moment, and a new process would load the models again.
-            with suppress(RedisError):
-                self.connection.delete(self.key)
-                self.work(logging_level="WARNING")
-            time.sleep(self.max_connection_wait_time)
+
+    def register_birth(self) -> None:
+        """Is repeated as the heartbeat during a job, and so also brings the worker back into a Redis that was lost."""
+        self.birth_date = self.birth_date or timezone.now()
+        with self.connection.pipeline() as pipeline:
+            self.heartbeat(pipeline=pipeline)
+            pipeline.hset(self.key, mapping=self.serialize()).hdel(self.key, "death").expire(self.key, SILENCE_SECONDS)
+            worker_registration.register(self, pipeline)
+            pipeline.execute()
+
+    def heartbeat(self, timeout: int | None = None, pipeline: Pipeline | None = None) -> None:
+        """A dead worker leaves RQ's registry within seconds, where RQ would keep it for minutes."""
+        super().heartbeat(SILENCE_SECONDS, pipeline)
 
     def execute_job(self, job: RQJob, queue: Queue) -> None:
-        self.busy = True
-        try:
-            self.report()
-            reconnect()
-            super().execute_job(job, queue)
-        finally:
-            self.busy = False
+        # The queue says what to run, since a job may have waited in Redis while the code was upgraded.
+        job.func_name, job.args = FUNCTIONS[queue.name], job.args
+        reconnect()
+        super().execute_job(job, queue)
 
-    def _install_signal_handlers(self) -> None:
+    def request_stop(self, signum: int, frame: FrameType | None) -> None:
         """Stops at once, where RQ would finish the film: the database knows what is left to do."""
-        signal.signal(signal.SIGINT, signal.SIG_DFL)
+        with suppress(RedisError):
+            self.register_death()
+        signal.signal(signum, signal.SIG_DFL)
+        signal.raise_signal(signum)
 
     def subscribe(self) -> None:
         """We send no RQ commands, and leaving their channel can hold up a stopping worker for a minute."""
-
-    def report(self) -> None:
-        WorkerReport(self.name, self.queues[0].name, self.busy).publish()
 
 
 def _repeat(chore: Callable[[], object], seconds: float) -> None:
@@ -115,15 +135,9 @@ def reconcile_in_turn() -> None:
 
 def reconcile() -> None:
     """Queues whatever the database says is due and Redis has lost, or never heard of."""
-    previews.recover()
-    for long in (False, True):
-        if not Job.reading(long).queue.count:
-            for kind in leases.KINDS:
-                for _ in range(kind.objects.filter(status=ScanStatus.QUEUED, long=long)[:JOBS_A_TURN].count()):
-                    Job.reading(long).enqueue()
-    if not Job.previews.queue.count:
-        due = Video.objects.filter(preview=Preview.QUEUED).order_by("pk")
-        for video_id in due.values_list("pk", flat=True)[:JOBS_A_TURN]:
-            Job.previews.enqueue(video_id)
-    if not Job.matching.queue.count and detecting.outdated().exists():
+    for job in (Job.scans, Job.films, Job.previews):
+        if not job.queue.count:
+            for _ in range(sum(tasks[:JOBS_A_TURN].count() for tasks in leases.due(job))):
+                job.enqueue()
+    if not Job.matching.queue.count and rematching.outdated().exists():
         Job.matching.enqueue()

@@ -4,7 +4,6 @@ The site's row is the lock on all lists, terms and their counts. So revisions ar
 transactions can wait for each other's terms. Whoever holds it must lock no further video.
 """
 
-import hashlib
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -15,30 +14,21 @@ from django.db.models import Count, F, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce, Greatest
 from django.utils import timezone
 
-from captions.matching.lists import identity
 from moderation.models import Action, AllowedPhrase, AuditEntry, Detection, KeywordList, Site, Term, User, Verdict, bulk
+from moderation.models.keywords import key_of as key_of
 from moderation.queues import Job
 
 # The log spells out this many terms of one change: all of any edit by hand, but not a whole import.
 LOGGED_TERMS = 200
-# Bytes. PostgreSQL indexes no more than 2,700, and normalising can make a term eighteen times as long.
-LONGEST_KEY = 2000
+# Up to this many keys are looked up one by one. For more, it is quicker to read all of the list's.
+KEYS_A_QUERY = 1000
 OVERTURNED = Q(verdict=Verdict.CLEARED) | Q(false_match=True)
-
-
-def key_of(text: str) -> str:
-    key = identity(text)
-    return key if len(key.encode()) <= LONGEST_KEY else hashlib.sha256(key.encode()).hexdigest()
-
-
-def _lock() -> None:
-    Site.objects.select_for_update(no_key=True).get()
 
 
 @contextmanager
 def _change() -> Iterator[None]:
     with transaction.atomic():
-        _lock()
+        Site.lock()
         yield
 
 
@@ -59,8 +49,8 @@ def _sample(rows: QuerySet[Term] | QuerySet[AllowedPhrase]) -> list[str]:
 @_change()
 def save_list(user: User | None, keyword_list: KeywordList) -> None:
     before = KeywordList.objects.filter(pk=keyword_list.pk).first()
-    fields = ("name", "category", "severity", "active")
-    if news := {f: getattr(keyword_list, f) for f in fields if getattr(keyword_list, f) != getattr(before, f, None)}:
+    values = {name: getattr(keyword_list, name) for name in ("name", "category", "severity", "active")}
+    if news := AuditEntry.difference(before, **values) if before else values:
         keyword_list.save()
         revision = _changed(user, Action.CHANGED_LIST if before else Action.CREATED_LIST, keyword_list, **news)
         if news.get("active"):
@@ -76,8 +66,11 @@ def delete_list(user: User, keyword_list: KeywordList) -> None:
 
 def unknown(rows: QuerySet[Term] | QuerySet[AllowedPhrase], texts: Iterable[str]) -> dict[str, str]:
     """Those of the texts that are not yet among the rows, by their key."""
+    by_key = {key_of(text): text for text in texts}
+    if len(by_key) <= KEYS_A_QUERY:
+        rows = rows.filter(key__in=by_key)
     known = set(rows.order_by().values_list("key", flat=True))
-    return {key: text for text in texts if (key := key_of(text)) not in known}
+    return {key: text for key, text in by_key.items() if key not in known}
 
 
 @_change()
@@ -98,22 +91,27 @@ def add_terms(user: User | None, keyword_list: KeywordList, texts: Sequence[str]
         same |= {"edited_by_id": user.pk if user else None, "edited": now}
         # Others' writes wait for this, and bulk_create takes several times as long.
         bulk.insert("moderation_term", ["key", "text", *same], ((*term, *same.values()) for term in new.items()))
-        recount(set(Detection.objects.values_list("term", flat=True).distinct()).intersection(new.values()))
+        found = Detection.objects.values_list("key", flat=True).distinct()
+        recount(new if len(new) <= KEYS_A_QUERY else new.keys() & set(found))
     return len(new)
 
 
 @_change()
 def edit_term(user: User, term: Term, text: str, exact: bool) -> None:
-    revision = _changed(user, Action.CHANGED_TERMS, term.keyword_list, terms=[term.text], text=text, exact=exact)
     row = Term.objects.filter(pk=term.pk)
+    if not (old := row.first()) or not (changes := AuditEntry.difference(old, text=text, exact=exact)):
+        return
+    revision = _changed(user, Action.CHANGED_TERMS, term.keyword_list, terms=[old.text], **changes)
     row.update(text=text, key=key_of(text), exact=exact, revision=revision, edited_by=user, edited=timezone.now())
-    recount([text])
+    recount([key_of(text)])
 
 
 @_change()
 def set_exact(user: User, keyword_list: KeywordList, terms: QuerySet[Term], exact: bool) -> int:
+    terms = terms.exclude(exact=exact)
     if count := terms.count():
-        revision = _changed(user, Action.CHANGED_TERMS, keyword_list, count=count, terms=_sample(terms), exact=exact)
+        details = {"count": count, "terms": _sample(terms), "exact": exact, "before": {"exact": not exact}}
+        revision = _changed(user, Action.CHANGED_TERMS, keyword_list, **details)
         terms.update(exact=exact, revision=revision, edited_by=user, edited=timezone.now())
     return count
 
@@ -140,19 +138,19 @@ def allow(user: User, texts: Sequence[str]) -> int:
 def disallow(user: User, phrases: QuerySet[AllowedPhrase]) -> int:
     sample = _sample(phrases)
     if count := phrases.delete()[0]:
-        Term.objects.update(revision=_changed(user, Action.DISALLOWED, None, count=count, terms=sample))
+        Site.objects.update(disallowed_revision=_changed(user, Action.DISALLOWED, None, count=count, terms=sample))
     return count
 
 
 @_change()
-def recount(texts: Collection[str]) -> None:
+def recount(keys: Collection[str]) -> None:
     """Counts the terms' hits afresh, and those that moderators overturned."""
 
     def count(condition: Q) -> Coalesce:
-        detections = Detection.objects.filter(condition, term=OuterRef("text")).values("term")
+        detections = Detection.objects.filter(condition, key=OuterRef("key")).values("key")
         return Coalesce(Subquery(detections.annotate(count=Count("*")).values("count")), 0)
 
-    Term.objects.filter(text__in=texts).update(hits=count(Q()), overturned=count(OVERTURNED))
+    Term.objects.filter(key__in=keys).update(hits=count(Q()), overturned=count(OVERTURNED))
 
 
 @contextmanager
@@ -164,16 +162,16 @@ def counting(video_ids: Collection[int]) -> Iterator[None]:
     detections = Detection.objects.filter(video__in=list(video_ids)).exclude(term="")
 
     def counts() -> list[Counter[str]]:
-        return [Counter(detections.filter(kind).values_list("term", flat=True)) for kind in (Q(), OVERTURNED)]
+        return [Counter(detections.filter(kind).values_list("key", flat=True)) for kind in (Q(), OVERTURNED)]
 
     before = counts()
     yield
     hits, overturned = counts()
     hits.subtract(before[0])
     overturned.subtract(before[1])
-    if changed := [text for text in hits if hits[text] or overturned[text]]:
-        _lock()
-    for text in changed:
-        Term.objects.filter(text=text).update(
-            hits=Greatest(F("hits") + hits[text], 0), overturned=Greatest(F("overturned") + overturned[text], 0)
+    if changed := [key for key in hits if hits[key] or overturned[key]]:
+        Site.lock()
+    for key in changed:
+        Term.objects.filter(key=key).update(
+            hits=Greatest(F("hits") + hits[key], 0), overturned=Greatest(F("overturned") + overturned[key], 0)
         )

@@ -1,4 +1,4 @@
-"""Which worker reads which video: taking a task from the database, holding it, and taking it back from the dead.
+"""Which worker does which task: taking one from the database, holding it, and taking it from a dead worker.
 
 Every time here is the database's, so the machines' clocks need not agree.
 """
@@ -10,14 +10,16 @@ from typing import Any
 
 from django.db import transaction
 from django.db.models import F, Q, QuerySet
-from django.db.models.functions import Now
+from django.db.models.functions import Coalesce, Now
+from rq import get_current_job
 
-from moderation.models import Scan, ScanStatus, SecondLook, Tally, Video
+from moderation.models import Preview, Scan, ScanStatus, SecondLook, Tally, Video
 from moderation.queues import SILENCE_SECONDS, Job
 from moderation.services import states
 
-Tasks = QuerySet[Any]  # Of scans, or of second looks.
-KINDS: tuple[type[Scan | SecondLook], ...] = (SecondLook, Scan)  # A person is waiting for a second look.
+AnyTask = Scan | SecondLook | Preview
+Tasks = QuerySet[Any]  # Of one of these kinds.
+KINDS: tuple[type[AnyTask], ...] = (Scan, SecondLook, Preview)
 # Decoding happens in a child, so a worker that dies is seldom the video's fault. This often, it must be.
 MOST_LOSSES = 10
 SILENT = Q(heartbeat__lt=Now() - timedelta(seconds=SILENCE_SECONDS))
@@ -28,37 +30,52 @@ class Lease:
 
     held: "Lease | None" = None  # By this process.
 
-    def __init__(self, task: Scan | SecondLook, worker: str) -> None:
+    def __init__(self, task: AnyTask, worker: str) -> None:
         self.task = task
         self.mine: Tasks = type(task).objects.filter(pk=task.pk, status=ScanStatus.SCANNING, worker=worker)
         self.share, self.lost = 0.0, False
 
 
+def worker_name() -> str:
+    job = get_current_job()
+    return (job and job.worker_name) or ""
+
+
+def due(job: Job) -> list[Tasks]:
+    """The tasks that wait for this kind of job, in their order. What a person is waiting for comes first."""
+    if job == Job.previews:
+        return [Preview.objects.filter(status=ScanStatus.QUEUED).order_by("-urgent", "queued")]
+    waiting = Q(status=ScanStatus.QUEUED, long=job == Job.films)
+    return [SecondLook.objects.filter(waiting).order_by("queued"), Scan.objects.filter(waiting).order_by("queued")]
+
+
 @contextmanager
-def take(worker: str, long: bool) -> Iterator[Lease | None]:
+def take(worker: str, job: Job) -> Iterator[Lease | None]:
     """The task that has waited longest, whatever Redis has lost or repeated."""
-    Lease.held = next(filter(None, (_take(kind, worker, long) for kind in KINDS)), None)
+    Lease.held = next(filter(None, (_take(tasks, worker) for tasks in due(job))), None)
     try:
         yield Lease.held
     finally:
         Lease.held = None  # If the task is still ours, it now falls silent and is taken back.
 
 
-def _take(kind: type[Scan | SecondLook], worker: str, long: bool) -> Lease | None:
-    due = kind.objects.filter(status=ScanStatus.QUEUED, long=long)
-    oldest = (
-        due.select_related("video").order_by("queued").select_for_update(skip_locked=True, no_key=True, of=["video"])
-    )
-    while due.exists():
+def _take(waiting: Tasks, worker: str) -> Lease | None:
+    oldest = waiting.select_related("video").select_for_update(skip_locked=True, no_key=True, of=["video"])
+    while waiting.exists():
         with transaction.atomic():
             if not (task := oldest.first()):
                 break
             # Asked again, as another worker may have had the video's lock between our look and our own lock.
             started = {"status": ScanStatus.SCANNING, "worker": worker, "started": Now(), "heartbeat": Now()}
-            if due.filter(pk=task.pk).update(**started, progress=0):
-                states.settle([task.video_id])
+            if waiting.filter(pk=task.pk).update(**started, progress=0):
+                _settle(waiting.model, [task.video_id])
                 return Lease(task, worker)
     return None
+
+
+def _settle(kind: type[AnyTask], ids: Collection[int]) -> None:
+    if kind is not Preview:
+        states.settle(ids)
 
 
 def beat() -> None:
@@ -82,19 +99,20 @@ def put_back(tasks: Tasks, **changes: Any) -> int:
     """Queues the tasks, in their old place unless `changes` give a new one. Returns how many."""
     tasks = lock(tasks)
     count = tasks.update(status=ScanStatus.QUEUED, progress=0, **changes)
-    states.settle(video_ids(tasks))
-    for long in tasks.values_list("long", flat=True):
-        Job.reading(long).enqueue()
+    _settle(tasks.model, video_ids(tasks))
+    for task in tasks:
+        task.job.enqueue()
     return count
 
 
 @transaction.atomic
 def fail(tasks: Tasks, reason: str) -> None:
-    """A failed scan goes before a person. A failed second look leaves all as it was."""
+    """A failed scan goes before a person. Any other failed task leaves all as it was."""
     tasks = lock(tasks)
     tasks.update(status=ScanStatus.FAILED, reason=reason, finished=Now())
+    states.touch(ids := video_ids(tasks))
     if tasks.model is Scan:
-        ids = video_ids(tasks)
+        tasks.update(unfinished_since=Coalesce("unfinished_since", Now()))
         Video.objects.filter(pk__in=ids).update(version=F("version") + 1)
         states.settle(ids)
         for _ in ids:

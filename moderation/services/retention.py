@@ -1,4 +1,4 @@
-"""Removes what has had its time: old videos if the site asks for that, old deliveries, and ended sessions."""
+"""Deletes expired data: old videos if the site asks for that, old deliveries, and ended sessions."""
 
 import time
 from datetime import timedelta
@@ -8,57 +8,44 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
-from moderation.models import Decision, Delivery, Endpoint, Site, State, Upload, Video
+from moderation.models import SecondLook, Site, State, Upload, Video
 from moderation.models.tasks import UNDER_WAY
-from moderation.services import detecting, intake, states
+from moderation.services import intake, rematching, states
+from moderation.webhooks import backlog
 
-# Longer than all of a delivery's attempts take, and long enough to notice a failure and resend.
-DELIVERY_TIME = timedelta(days=7)
 # A call ends after about this long, and the next goes on from there.
 TURN_SECONDS = 50
 ROWS_A_STEP = 500  # So that no step holds SQLite's one lock for long.
 
 
 def expired() -> QuerySet[Video]:
-    """Videos that need nothing more from anyone, and that were not sent, read or decided within the period."""
+    """Videos that were checked, need nothing more from anyone, and have not changed within the period."""
     if not (days := Site.objects.get().retention_days):
         return Video.objects.none()
     since = timezone.now() - timedelta(days=days)
     return (
-        Video.objects.filter(created__lt=since)
+        Video.objects.filter(changed__lt=since, checked_revision__isnull=False)
         # In this form, SQLite goes by the age and not through every clean video.
         .exclude(state__in=set(State) - {State.CLEAN, State.CLEARED, State.VIOLATION})
         .exclude(scan__status__in=UNDER_WAY)
-        .exclude(scan__finished__gte=since)
-        .exclude(Exists(detecting.outdated().filter(pk=OuterRef("pk"))))
+        .exclude(Exists(SecondLook.objects.filter(video=OuterRef("pk"), status__in=UNDER_WAY)))
+        .exclude(Exists(rematching.outdated().filter(pk=OuterRef("pk"))))
         .exclude(Exists(Upload.objects.filter(video=OuterRef("pk"), created__gte=since)))
-        .exclude(Exists(Decision.objects.filter(video=OuterRef("pk"), created__gte=since)))
     )
 
 
 def sweep() -> None:
     """To be called every minute or so. Several processes may do so at once."""
-    Session.objects.filter(expire_date__lt=timezone.now()).delete()
     deadline = time.monotonic() + TURN_SECONDS
-    while time.monotonic() < deadline and _delete_deliveries() + _delete_videos(deadline):
+    # Videos go first, since on a full disk nothing else can be written until they have.
+    while time.monotonic() < deadline and _delete_videos(deadline) + backlog.delete_expired():
         pass
-
-
-def _delete_deliveries() -> int:
-    old = Delivery.objects.filter(created__lt=timezone.now() - DELIVERY_TIME, due__lt=timezone.now() - DELIVERY_TIME)
-    orphans = Delivery.objects.filter(endpoint__in=list(Endpoint.objects.filter(deleted=True)))
-    deleted = 0
-    for rows in (old, orphans):
-        if ids := list(rows.values_list("pk", flat=True)[:ROWS_A_STEP]):
-            with transaction.atomic():
-                free = list(rows.filter(pk__in=ids).select_for_update(skip_locked=True).values_list("pk", flat=True))
-                deleted += Delivery.objects.filter(pk__in=free).delete()[0]
-    return deleted
+    Session.objects.filter(expire_date__lt=timezone.now()).delete()
 
 
 def _delete_videos(deadline: float) -> int:
     deleted = 0
-    for pk in list(expired().order_by("created").values_list("pk", flat=True)[:ROWS_A_STEP]):
+    for pk in list(expired().order_by("changed").values_list("pk", flat=True)[:ROWS_A_STEP]):
         if time.monotonic() > deadline:
             break
         with transaction.atomic():

@@ -8,8 +8,7 @@ from typing import TypeVar
 
 from django.db import InterfaceError, OperationalError, transaction
 from django.db.models import F
-from django.db.models.functions import Now
-from rq import get_current_job
+from django.db.models.functions import Coalesce, Now
 
 from captions import Reading, RecipeError, VideoError
 from captions.pipeline.isolated_reading import read_isolated
@@ -17,22 +16,19 @@ from captions.pipeline.recipe import METHODS
 from captions.process.isolation import Progress
 from moderation import storage
 from moderation.models import (
-    Action,
-    AuditEntry,
-    Batch,
     Scan,
     ScanStatus,
     SecondLook,
     Site,
     StoredCaption,
     Tally,
-    User,
     Video,
 )
 from moderation.models.tasks import UNDER_WAY
 from moderation.queues import HEARTBEAT_SECONDS, Job, reconnect
 from moderation.services import detecting, leases, review, search, states
 from moderation.services.leases import Lease, Tasks
+from moderation.services.rules import current_rules
 
 logger = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -44,7 +40,7 @@ FILM_COST, TRIAL_COST = 90, 10
 # Another engine or method is slower for every video, and slow to load, so both figures are this many times as high.
 SLOW_RECIPE = 10
 # For how long a database or storage that is away or full is waited for, before the video goes to a person instead.
-PATIENCE_SECONDS = 300
+RETRY_SECONDS = 300
 
 
 class Abandoned(Exception):
@@ -59,10 +55,9 @@ def is_film(video: Video) -> bool:
     return (video.duration or 0) > FILM_SECONDS
 
 
-def scan(long: bool = False) -> None:
+def scan(job: Job = Job.scans) -> None:
     """The job that reads the next video."""
-    job = get_current_job()
-    with leases.take((job and job.worker_name) or "", long) as lease:
+    with leases.take(leases.worker_name(), job) as lease:
         if not lease:
             return
         try:
@@ -83,7 +78,7 @@ def scan(long: bool = False) -> None:
 
 
 def scan_film() -> None:
-    scan(long=True)
+    scan(Job.films)
 
 
 def _with_retries(lease: Lease, step: Callable[[], T]) -> T:
@@ -94,7 +89,7 @@ def _with_retries(lease: Lease, step: Callable[[], T]) -> T:
             return step()
         except (OperationalError, InterfaceError, OSError) as error:
             if not deadline:
-                deadline = time.monotonic() + PATIENCE_SECONDS
+                deadline = time.monotonic() + RETRY_SECONDS
                 logger.warning("Video %s met an error: %s", lease.task.video.uid, error)
             if isinstance(error, FileNotFoundError) or time.monotonic() > deadline:
                 raise
@@ -129,8 +124,9 @@ def _read(lease: Lease) -> tuple[Reading, float]:
 
 def store(mine: Tasks, reading: Reading, seconds: float = 0.0) -> None:
     """Saves the captions and what they match in one step, so that no video ever shows as read but unmatched."""
-    rules = detecting.current_rules()
-    found = rules.detect(reading.captions) if mine.model is Scan else []
+    rules = current_rules()
+    matchers = rules.matchers  # Built before the lock is taken.
+    found = detecting.detect(rules, reading.captions) if mine.model is Scan else []
     with transaction.atomic():
         row = leases.lock(mine)
         if not (task := row.first()):
@@ -143,19 +139,20 @@ def store(mine: Tasks, reading: Reading, seconds: float = 0.0) -> None:
             _add_captions(task, reading)
         else:
             _replace_captions(task, reading)
+            row.update(unfinished_since=None if reading.complete else Coalesce("unfinished_since", Now()))
             video.update(version=F("version") + 1, duration=reading.duration or F("duration"))
             stored = stored.exclude(method="")
-        found += rules.detect_rows(stored)[task.video_id]
+        found += detecting.detect_stored(rules, matchers, stored)[task.video_id]
         found += [detecting.unread_text(line, method) for line in reading.unread]
         # If the lists changed meanwhile, this older revision has the video matched again.
-        video.update(revision=rules.revision)
+        detecting.mark_matched([task.video_id], rules)
         detecting.save({task.video_id: found}, with_unread=not method)
         states.settle([task.video_id])
         if not method:
             Tally.add_scan(status, reading.duration, seconds)
             Tally.add(Tally.SCANNED, 0 if task.finished else 1)
         if found or reading.reason:
-            review.prepare([task.video_id], Job.leisure)
+            review.prepare([task.video_id], Job.low_priority)
 
 
 def _replace_captions(scan: Scan, reading: Reading) -> None:
@@ -187,28 +184,6 @@ def look_again(video: Video, method: str) -> None:
     if states.lock(Video.objects.filter(pk=video.pk)):
         look, new = video.looks.get_or_create(method=method, defaults={"long": is_film(video)})
         if new:
-            Job.reading(look.long).enqueue()
+            look.job.enqueue()
         else:
             requeue(video.looks.filter(pk=look.pk))
-
-
-@transaction.atomic
-def retry(batch: Batch) -> int:
-    videos = states.lock(Video.objects.filter(pk__in=batch.uploads.values("video")))
-    batch.uploads.update(cancelled=False)
-    unfinished = [ScanStatus.FAILED, ScanStatus.INCOMPLETE, ScanStatus.CANCELLED]
-    return requeue(Scan.objects.filter(pk__in=videos, status__in=unfinished))
-
-
-@transaction.atomic
-def cancel(user: User, batch: Batch) -> int:
-    """Stops the batch's unread videos, except those that another batch waits for too."""
-    videos = states.lock(Video.objects.filter(pk__in=batch.uploads.values("video")))
-    batch.uploads.filter(video__in=videos, video__scan__finished=None).update(cancelled=True)
-    scans = Scan.objects.filter(pk__in=videos, finished=None)
-    scans = scans.exclude(status=ScanStatus.CANCELLED).exclude(video__uploads__cancelled=False)
-    ids = list(scans.values_list("pk", flat=True))
-    Scan.objects.filter(pk__in=ids).update(status=ScanStatus.CANCELLED)
-    states.settle(ids)
-    AuditEntry.record(user, Action.CANCELLED_BATCH, batch, count=len(ids))
-    return len(ids)

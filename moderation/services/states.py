@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection
 
-from django.db.models import F, IntegerField, Max, QuerySet
+from django.db.models import Case, F, IntegerField, Max, Q, QuerySet, When
 from django.db.models.functions import Cast
 from django.utils import timezone
 
@@ -25,13 +25,22 @@ def lock(videos: QuerySet[Video]) -> list[int]:
     return list(videos.select_for_update(no_key=True, of=["self"]).order_by("pk").values_list("pk", flat=True))
 
 
+def touch(video_ids: Collection[int]) -> None:
+    """Notes that something has happened to the locked videos, so that retention counts its days from now."""
+    Video.objects.filter(pk__in=video_ids).update(changed=timezone.now())
+
+
 def settle(video_ids: Collection[int]) -> None:
     """Brings the locked videos' state in line with their scans, detections and decisions, and announces it."""
     if not video_ids:
         return
-    undecided = Detection.objects.filter(video__in=video_ids, verdict="", withdrawn=False)
-    worst = Max(2 * F("severity") - Cast("likely", IntegerField()))
-    priorities = dict(undecided.values_list("video").annotate(worst=worst))
+    # A hit that was marked false keeps its video in the queue until someone decides, but at the very end.
+    of_hit = Case(When(false_match=True, then=1), default=2 * F("severity") - Cast("likely", IntegerField()))
+    # An appeal puts every hit in question again, and an escalated video keeps those that were withdrawn.
+    all_count = Q(video__decision__verdict__in=[Verdict.REOPENED, Verdict.ESCALATED])
+    undecided = Detection.objects.filter(Q(verdict="", withdrawn=False) | all_count, video__in=video_ids)
+    priorities = dict(undecided.values_list("video").annotate(worst=Max(of_hit, output_field=IntegerField())))
+    touch(video_ids)
 
     moves = defaultdict(list)
     videos = list(reports.load(Video.objects.filter(pk__in=video_ids)))
@@ -51,17 +60,19 @@ def _standing(video: Video, priority: int) -> tuple[State, int]:
     verdict = decision.verdict if decision else None
     if verdict == Verdict.VIOLATION:
         return State.VIOLATION, 0
-    if verdict == Verdict.ESCALATED:
+    # An appeal against an admin's ruling goes back to the admins.
+    if verdict == Verdict.ESCALATED or (decision and verdict == Verdict.REOPENED and decision.video_was_escalated):
         return State.ESCALATED, priority or FLAGGED_PRIORITY
-    if verdict in (Verdict.FLAGGED, Verdict.REOPENED):
+    if verdict == Verdict.REOPENED:
+        return State.REVIEW, priority or FLAGGED_PRIORITY
+    if verdict == Verdict.FLAGGED:
         priority = max(priority, FLAGGED_PRIORITY)
-    cleared_since_scan = decision and scan.finished and decision.created > scan.finished
-    if scan.reason and not cleared_since_scan:
+    if scan.reason and not (decision and scan.unfinished_since and decision.created > scan.unfinished_since):
         priority = max(priority, UNFINISHED_PRIORITY)
     if priority:
         return State.REVIEW, priority
     if verdict == Verdict.CLEARED:
         return State.CLEARED, 0
     if scan.status == ScanStatus.COMPLETE:
-        return State.CLEAN, 0
+        return State.CLEAN if video.checked_revision == video.revision else State.UNCHECKED, 0
     return State.CANCELLED if scan.status == ScanStatus.CANCELLED else State.WAITING, 0

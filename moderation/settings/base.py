@@ -15,7 +15,7 @@ env = environ.Env()
 
 DATA_DIR = Path(env("CAPTIONWATCH_DATA", default="") or platformdirs.user_data_dir("captionwatch")).absolute()
 # The folder may also hold files that are not ours to change.
-OWN_FILES = ("captionwatch.sqlite3*", "secret-key", "media", "incoming", "redis.*", "*.lock")
+OWN_FILES = ("captionwatch.sqlite3*", "secret-key", "media", "incoming", "reserve", "redis.*", "*.lock")
 NOT_THE_OWNER = 0o077
 SHORTEST_SECRET_KEY = 50  # Characters, as Django's deployment check demands.
 

@@ -16,6 +16,7 @@ INSTALLED_APPS = [
     "axes",
     "django_filters",
     "django_htmx",
+    "django_rq",
     "ninja",
 ]
 MIDDLEWARE = [

@@ -16,4 +16,5 @@ try:
 except ValueError as _fault:
     raise ImproperlyConfigured(str(_fault)) from None
 
-QUEUES = ("scans", "films", "matching", "pictures", "previews", "leisure")
+RQ = {"COMMIT_MODE": "auto", "WORKER_CLASS": "moderation.operations.worker.Worker"}
+QUEUES = ("scans", "films", "matching", "pictures", "previews", "low_priority")

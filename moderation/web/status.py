@@ -4,9 +4,11 @@ from functools import cached_property
 
 from django.http import HttpRequest
 
-from moderation.models import KeywordList, Site, State, Term, Video
-from moderation.queues import Job, live_workers
-from moderation.services import detecting
+from moderation import webhooks
+from moderation.models import Site, State, Video
+from moderation.queues import Job
+from moderation.services import rematching
+from moderation.services.rules import active_terms
 
 
 class Status:
@@ -23,8 +25,12 @@ class Status:
         return Video.objects.filter(state=State.WAITING).count()
 
     @cached_property
+    def unchecked(self) -> int:
+        return Video.objects.filter(state=State.UNCHECKED).count()
+
+    @cached_property
     def rematching(self) -> int:
-        return detecting.outdated().count()
+        return rematching.outdated().count()
 
     @cached_property
     def revision(self) -> int:
@@ -32,11 +38,15 @@ class Status:
 
     @cached_property
     def has_keywords(self) -> bool:
-        return Term.objects.filter(keyword_list__in=KeywordList.objects.filter(active=True)).exists()
+        return active_terms().exists()
+
+    @cached_property
+    def webhooks_paused_by_restore(self) -> bool:
+        return webhooks.paused_by_restore().exists()
 
     @cached_property
     def has_reader(self) -> bool:
-        return any(worker.job == Job.scans.name for worker in live_workers())
+        return Job.scans.has_worker
 
 
 def context(request: HttpRequest) -> dict[str, Status]:

@@ -1,6 +1,6 @@
 """A video as the API and the webhooks report it."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from typing import Any
 
@@ -8,17 +8,21 @@ from django.db.models import F, Q, QuerySet, Window
 from django.db.models.functions import RowNumber
 
 from moderation.models import Detection, ReportVersion, Severity, State, Upload, User, Video
+from moderation.models.detections import EVIDENCE
 from moderation.models.tasks import UNDER_WAY
 
 Report = dict[str, Any]
 # The same bytes can be sent a million times. A report names the latest, and the API pages through the rest.
 LISTED_UPLOADS = 100
+# A report holds at most this many detections, and as many stretches of unread text. The API pages through them all.
+LISTED_DETECTIONS = 100
 SUSPECT = (State.REVIEW, State.ESCALATED, State.VIOLATION, State.CANCELLED)
-PASSED = (State.CLEAN, State.CLEARED)
+# Switching all lists off must not flag the videos that had passed them.
+NEVER_CHECKED = Q(state=State.UNCHECKED, checked_revision=None)
 # The listing's filter, under which an unread video is neither. Most have passed: named so, SQLite would sort them all.
 FLAGGED = {
-    True: Q(state__in=SUSPECT),
-    False: ~Q(state__in=set(State) - set(PASSED)) & ~Q(scan__status__in=UNDER_WAY),
+    True: Q(state__in=SUSPECT) | NEVER_CHECKED,
+    False: ~Q(state__in=[*SUSPECT, State.WAITING]) & ~NEVER_CHECKED & ~Q(scan__status__in=UNDER_WAY),
 }
 
 
@@ -36,26 +40,36 @@ def version(video: Video) -> int:
 
 def findings(videos: Collection[Video]) -> dict[int, Report]:
     """The part of each report that its version stands for."""
-    detections = defaultdict(list)
-    standing = Detection.objects.filter(video__in=videos).exclude(withdrawn=True, verdict="")
-    for detection in standing.order_by("start", "pk"):
-        detections[detection.video_id].append(_detection(detection))
+    hits, unread = defaultdict(list), defaultdict(list)
+    for detection in Detection.objects.filter(EVIDENCE, video__in=videos).order_by("start", "pk"):
+        (hits if detection.term else unread)[detection.video_id].append(detection)
     return {
         video.pk: {
             "scan": video.scan.status,
-            "flagged": video.state in SUSPECT,
+            "flagged": video.state in SUSPECT or (video.state == State.UNCHECKED and video.checked_revision is None),
             # Taken from the state, because a cleared video that has gained a hit is no longer cleared.
             "decision": video.state if video.state in (State.VIOLATION, State.CLEARED, State.ESCALATED) else None,
             "state": video.state,
             "problem": video.scan.reason or None,
-            "detections": [found for found in detections[video.pk] if found["term"]],
-            "unread": [{"start": d["start"], "end": d["end"]} for d in detections[video.pk] if not d["term"]],
+            "detections": [describe_detection(hit) for hit in _listed(hits[video.pk])],
+            "more_detections": max(0, len(hits[video.pk]) - LISTED_DETECTIONS),
+            "unread": [{"start": line.start, "end": line.end} for line in unread[video.pk][:LISTED_DETECTIONS]],
         }
         for video in videos
     }
 
 
-def _detection(detection: Detection) -> Report:
+def _listed(hits: list[Detection]) -> list[Detection]:
+    """Of too many, each term's surest hit comes before any term's second. They stay in order of time."""
+    ranks, counts = {}, Counter[str]()
+    for hit in sorted(hits, key=lambda hit: (hit.false_match, hit.likely)):
+        counts[hit.key] += 1
+        ranks[hit.pk] = (counts[hit.key], -hit.severity)
+    chosen = set(sorted(ranks, key=ranks.__getitem__)[:LISTED_DETECTIONS])
+    return [hit for hit in hits if hit.pk in chosen]
+
+
+def describe_detection(detection: Detection) -> Report:
     return {
         "term": detection.term,
         "start": detection.start,
@@ -65,6 +79,7 @@ def _detection(detection: Detection) -> Report:
         "list": detection.list_name,
         "severity": Severity(detection.severity).name.lower(),
         "likely": detection.likely,
+        "appearances": detection.appearances,
         "verdict": detection.verdict or None,
         "false_match": detection.false_match,
     }
@@ -78,7 +93,7 @@ def describe(videos: Sequence[Video], found: dict[int, Report], viewer: User | N
     for upload in rows.order_by("-pk"):
         uploads[upload.video_id].append(upload)
     # Even the time of a hit would give its term away to someone who has the video.
-    hidden: Report = {"detections": [], "unread": []} if viewer and not viewer.moderates else {}
+    hidden: Report = {"detections": [], "more_detections": 0, "unread": []} if viewer and not viewer.moderates else {}
 
     def report(video: Video) -> Report:
         references = list(dict.fromkeys(upload.reference for upload in uploads[video.pk] if upload.reference))

@@ -14,7 +14,7 @@ from django.urls import reverse
 
 from moderation import storage, webhooks
 from moderation.access import tokens
-from moderation.models import AuditEntry, Decision, Detection, Preview, Role, User, Video
+from moderation.models import AuditEntry, Decision, Detection, Role, User, Video
 from moderation.operations import startup
 from moderation.operations.backup import restoring, saving, tables
 from moderation.services import intake, review, search
@@ -158,7 +158,7 @@ def back_up(path):
 
 def pages_of_previewed_clips():
     """Once all previews are made: a moderator's cookie, and the addresses of each clip's picture and preview."""
-    if Video.objects.exclude(preview=Preview.READY).exists():
+    if Video.objects.exclude(preview__status="complete").exists():
         return None
     client = Client()
     client.force_login(User.objects.create(username="moderator"))

@@ -11,7 +11,7 @@ from captions.caption import Caption, Character, Reading
 from captions.geometry import Box
 from moderation import storage
 from moderation.models import Batch, KeywordList, Role, Scan, User, Video
-from moderation.services import keywords, scanning
+from moderation.services import keywords, rematching, scanning
 
 DEMO = Path(moderation.__file__).parent / "services" / "demo.mp4"
 
@@ -49,6 +49,10 @@ def look(video, method, *lines, **fields):
 
 def video(*lines, name="clip.mp4", sender=None, batch=None, **fields):
     return read(unread_video(name, sender, batch), *lines, **fields)
+
+
+def rematch():
+    rematching.catch_up(Video.objects.all())
 
 
 def keyword_list(*terms, name="Scams", **fields):

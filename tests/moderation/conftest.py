@@ -5,7 +5,7 @@ from moderation.models import Role, User
 from moderation.operations import startup, supervisor
 from moderation.operations.worker import Worker, reconcile
 from moderation.queues import Job, redis
-from moderation.services import detecting
+from moderation.services import rules
 
 
 @pytest.fixture(scope="session")
@@ -27,7 +27,8 @@ def site(db, redis_server, settings):
     """An empty database and an empty Redis."""
     settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
     redis().flushall()
-    detecting.rules_at.cache_clear()
+    rules.rules_at.cache_clear()
+    rules.matcher_cache.clear()
 
 
 @pytest.fixture
@@ -71,7 +72,9 @@ def work(site, django_capture_on_commit_callbacks):
         with django_capture_on_commit_callbacks(execute=True):
             reconcile()
         queues = [job.queue for job in Job]
-        Worker(queues, connection=redis()).work(burst=True, logging_level="WARNING")
+        while any(queue.count for queue in queues):
+            with django_capture_on_commit_callbacks(execute=True):
+                Worker(queues, connection=redis()).work(burst=True, logging_level="WARNING")
         assert not any(queue.failed_job_registry.count for queue in queues)
 
     return work

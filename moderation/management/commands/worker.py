@@ -33,7 +33,8 @@ class Command(BaseCommand):
         if queues:
             # The TTL also sets how soon RQ notices a connection that has gone dead.
             ours = [Job[queue].queue for queue in queues]
-            Worker(ours, name=name, connection=redis(), worker_ttl=SILENCE_SECONDS + 10).serve()
+            worker = Worker(ours, name=name, connection=redis(), worker_ttl=SILENCE_SECONDS + 10)
+            worker.work(logging_level="WARNING")
             return
         stopping = supervisor.stop_signal()
         startup.join()

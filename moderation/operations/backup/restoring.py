@@ -139,7 +139,7 @@ def _load_database(path: Path, manifest: archive.Manifest) -> None:
         MigrationExecutor(connection).migrate([(step.app_label, step.name)])
         connection.check_constraints()  # PostgreSQL alters no table that has checks pending.
     search.rebuild()
-    Video.objects.exclude(preview=Preview.NONE).update(preview=Preview.NONE)
+    Preview.objects.all().delete()
     if connection.vendor == "postgresql":
         connection.cursor().execute(f"ANALYZE {', '.join(current)}, moderation_search")
 

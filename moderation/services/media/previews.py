@@ -1,79 +1,47 @@
 """Copies that browsers can play and seek, of videos that they cannot."""
 
 import logging
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from threading import Event, Thread
 
+from django.db import transaction
 from django.db.models import QuerySet
-from redis import RedisError
+from django.db.models.functions import Now
 
 from captions.errors import VideoError
 from captions.process.isolation import isolated
 from moderation import storage
-from moderation.models import Preview, Video
-from moderation.queues import HEARTBEAT_SECONDS, SILENCE_SECONDS, Job, redis
+from moderation.models import Preview, ScanStatus, Video
+from moderation.queues import Job
+from moderation.services import leases, states
 from moderation.services.media import transcoding
 
 logger = logging.getLogger(__name__)
 
 
+@transaction.atomic
 def request(videos: QuerySet[Video], urgent: bool = False) -> None:
-    """Queues previews. An urgent one, which a person is waiting for, goes first."""
-    wanted = [Preview.NONE, Preview.QUEUED, Preview.FAILED] if urgent else [Preview.NONE]
-    for video_id in videos.filter(preview__in=wanted).values_list("pk", flat=True):
-        videos.filter(pk=video_id, preview__in=wanted).update(preview=Preview.QUEUED)
-        Job.previews.enqueue(video_id, at_front=urgent)
+    """Queues previews. An urgent one, which a person is waiting for, goes first and is tried again if it failed."""
+    for video_id in states.lock(videos):
+        preview, new = Preview.objects.get_or_create(video_id=video_id, defaults={"urgent": urgent})
+        if new:
+            Job.previews.enqueue()
+        elif urgent and preview.status in (ScanStatus.QUEUED, ScanStatus.FAILED):
+            leases.put_back(Preview.objects.filter(pk=video_id), urgent=True, attempts=0)
 
 
-def _lease(video_id: int) -> str:
-    """A key in Redis that runs out unless a worker, on whichever machine, is making this preview."""
-    return f"captionwatch:preview:{video_id}"
-
-
-def make(video_id: int) -> None:
-    """The job that makes one preview."""
-    row = Video.objects.filter(pk=video_id)
-    if not (video := row.filter(preview=Preview.QUEUED).first()):
-        return
-    with _leased(video_id):
-        if not row.filter(preview=Preview.QUEUED).update(preview=Preview.MAKING):
+def make(*_ids: int) -> None:
+    """The job that makes the next preview."""
+    with leases.take(leases.worker_name(), Job.previews) as lease:
+        if not lease:
             return
+        video = lease.task.video
         try:
             with storage.draft() as draft:
                 isolated(transcoding.transcode, str(video.file), draft)
                 storage.put(video.preview_path, draft)
         except (VideoError, OSError) as error:
             logger.warning("No preview of video %s: %s", video.uid, error)
-            row.filter(preview=Preview.MAKING).update(preview=Preview.FAILED)
+            leases.fail(lease.mine, str(error))
         else:
-            if not row.update(preview=Preview.READY):  # The video was deleted meanwhile.
+            lease.mine.update(status=ScanStatus.COMPLETE, finished=Now(), progress=1)
+            if not Video.objects.filter(pk=video.pk).exists():  # It was deleted meanwhile.
                 storage.delete_folder(video.folder)
-
-
-@contextmanager
-def _leased(video_id: int) -> Iterator[None]:
-    done = Event()
-
-    def renew() -> None:
-        with suppress(RedisError):
-            redis().set(_lease(video_id), 1, ex=SILENCE_SECONDS)
-
-    def keep_renewing() -> None:
-        while not done.wait(HEARTBEAT_SECONDS):
-            renew()
-
-    renew()
-    Thread(target=keep_renewing, daemon=True).start()
-    try:
-        yield
-    finally:
-        done.set()
-
-
-def recover() -> None:
-    """Queues the previews of workers that are gone. If it is Redis that has lost a lease, one is merely made twice."""
-    making = Video.objects.filter(preview=Preview.MAKING)
-    for video_id in making.values_list("pk", flat=True):
-        if not redis().exists(_lease(video_id)):
-            making.filter(pk=video_id).update(preview=Preview.QUEUED)

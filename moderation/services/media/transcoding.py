@@ -10,6 +10,7 @@ from pathlib import Path
 import av
 
 from captions.errors import VideoError
+from captions.process.cores import usable_cores
 from captions.video.decoding import frames
 from captions.video.opening import open_video, packets, video_streams
 from captions.video.picture import Image
@@ -30,6 +31,7 @@ def transcode(name: str, target: Path) -> None:
         # No B-frames and a key frame every two seconds or so, for quick and exact seeks.
         video = output.add_stream("libx264", options={"preset": "superfast", "crf": "26", "g": "50", "bf": "0"})
         video.width, video.height, video.codec_context.time_base = first_picture.width, first_picture.height, TICK
+        video.codec_context.thread_count = usable_cores()
         audio = output.add_stream("aac", rate=SAMPLE_RATE) if first_sound else None
         tracks = chain([first_picture], pictures), chain([first_sound] if first_sound else [], sound)
         both: Iterator[av.VideoFrame | av.AudioFrame] = heapq.merge(*tracks, key=lambda frame: frame.time or 0)
@@ -57,7 +59,8 @@ def _pictures(name: str) -> Iterator[av.VideoFrame]:
         if size is None:
             scale = min(1, LONGEST_SIDE / max(image.shape[:2]))
             size = _even(image.shape[1] * scale), _even(image.shape[0] * scale)
-        frame = av.VideoFrame.from_ndarray(image, format="bgr24").reformat(*size, "yuv420p", interpolation="AREA")
+        frame = av.VideoFrame.from_ndarray(image, format="bgr24")
+        frame = frame.reformat(*size, "yuv420p", interpolation="AREA", threads=1)
         tick = max(tick + 1, round(time / TICK))
         frame.pts, frame.time_base = tick, TICK
         yield frame

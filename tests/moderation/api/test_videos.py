@@ -4,7 +4,7 @@ import pytest
 from django.core.files.uploadhandler import TemporaryFileUploadHandler
 
 from moderation.models import Action, AuditEntry, Batch, Role, Scan, Upload, Video
-from moderation.services import scanning
+from moderation.services import batches, scanning
 from tests.helpers import making
 from tests.helpers.calling import Caller
 
@@ -29,7 +29,7 @@ def test_an_upload_is_answered_with_the_report_that_is_then_kept_up(platform):
 def test_only_a_video_that_was_read_to_its_end_passes(platform):
     making.keyword_list("casino")
     cancelled = making.unread_video()
-    scanning.cancel(platform.user, Batch.objects.get())
+    batches.cancel(platform.user, Batch.objects.get())
     reread = making.video("hello")
     scanning.requeue(Scan.objects.filter(video=reread))
     cases = {
@@ -47,6 +47,7 @@ def test_only_a_video_that_was_read_to_its_end_passes(platform):
 
 
 def test_no_answer_rests_on_old_lists_even_before_the_rematch_has_run(platform):
+    making.keyword_list("bitcoin", name="Other")
     asked, listed = making.video("casino"), making.video("a casino")
     before = platform.report(asked)
     making.keyword_list("casino")
@@ -179,3 +180,35 @@ def test_uploads_are_gathered_in_batches_of_bounded_size(platform, monkeypatch):
 )
 def test_an_error_is_json_that_names_its_cause(platform, method, path, body, status, cause):
     assert cause in platform(method, path, body, expect=status)["detail"]
+
+
+@pytest.mark.parametrize("path", ["videos", "videos/{id}", "videos/{id}/captions", "lists", "webhooks"])
+def test_an_unknown_parameter_is_refused_by_name(platform, path):
+    answer = platform.get(path.format(id=making.video().uid) + "?colour=red", expect=422)
+    assert (answer["error"], "colour" in answer["detail"]) == ("invalid", True)
+
+
+def test_a_parameter_that_is_given_twice_is_refused(platform):
+    assert "state" in platform.get("videos?state=review&state=escalated", expect=422)["detail"]
+
+
+def test_an_unknown_field_of_an_upload_is_refused_by_name(platform):
+    with making.DEMO.open("rb") as file:
+        answer = platform.client.post("/api/v1/videos", {"file": file, "referense": "post/7"})
+    assert (answer.status_code, "referense" in answer.json()["detail"]) == (422, True)
+    assert platform.get("videos")["items"] == []
+
+
+def test_a_video_that_no_list_has_checked_is_not_to_be_published(platform):
+    video = making.video("casino")
+    assert [platform.report(video)[field] for field in ("scan", "state", "flagged")] == ["complete", "unchecked", True]
+    assert ids(platform.get("videos?state=unchecked&flagged=true")) == [str(video.uid)]
+    assert ids(platform.get("videos?flagged=false")) == []
+
+
+def test_all_detections_can_be_paged_through(platform):
+    making.keyword_list("casino")
+    video = making.video(*["casino"] * 120)
+    first = platform.get(f"videos/{video.uid}/detections?limit=100")
+    rest = platform.get(f"videos/{video.uid}/detections?cursor={first['next']}")
+    assert [hit["start"] for hit in first["items"] + rest["items"]] == [1.0 + 5 * n for n in range(120)]

@@ -14,7 +14,7 @@ from django.db.models import Count
 from moderation.models import Role, Term, User, Video
 from moderation.models import Site as SiteRow
 from moderation.operations import startup
-from moderation.services import detecting, intake, keywords, review
+from moderation.services import intake, keywords, review
 from tests.helpers import clips, inside, making, services
 from tests.helpers.serving import Platform, eventually
 from tests.helpers.sites import Site
@@ -80,7 +80,7 @@ def work_at_once(rounds):
     def edit(user, chance):
         word = chance.choice(words)
         changes.append(keywords.delete_terms(user, keyword_list, keyword_list.terms.filter(text=word)))
-        detecting.rematch()
+        making.rematch()
         changes.append(keywords.add_terms(user, keyword_list, [word]))
 
     def repeat(step, number):
@@ -97,7 +97,7 @@ def work_at_once(rounds):
         thread.start()
     for thread in threads:
         thread.join()
-    detecting.rematch()
+    making.rematch()
     counts = Term.objects.order_by("pk").values_list("hits", "overturned")
     kept = list(counts.all())
     keywords.recount(words)

@@ -8,7 +8,8 @@ from prometheus_client.parser import text_string_to_metric_families
 from captions import Reading
 from moderation import webhooks
 from moderation.models import Role, Scan
-from moderation.queues import WorkerReport
+from moderation.operations.worker import Worker
+from moderation.queues import Job, redis
 from moderation.services import intake, leases, scanning
 from tests.helpers import making
 from tests.helpers.calling import Caller
@@ -33,7 +34,7 @@ def test_metrics_give_queue_age_speed_and_failures_which_outlive_the_videos(site
     endpoint = webhooks.add_endpoint(caller.user, "http://127.0.0.1:1/")
     leases.fail(Scan.objects.filter(video=failed), "Damaged.")
     Scan.objects.filter(video=waiting).update(queued=timezone.now() - timedelta(hours=10))
-    WorkerReport("elsewhere", "scans", False).publish()
+    Worker([Job.scans.queue], connection=redis()).register_birth()
 
     found = figures(caller)
     assert found["queue_age_seconds"] == pytest.approx(36_000, rel=0.01)

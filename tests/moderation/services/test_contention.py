@@ -12,7 +12,8 @@ from django.db import connection, transaction
 from captions import Reading
 from moderation.models import Batch, Detection, Role, Scan, SecondLook, Term, User, Video
 from moderation.operations import startup
-from moderation.services import detecting, intake, keywords, leases, review, scanning, states
+from moderation.queues import Job
+from moderation.services import batches, intake, keywords, leases, review, scanning, states
 from tests.helpers import making
 from tests.helpers.sites import Site
 
@@ -20,10 +21,10 @@ TERMS = ["casino", "jackpot", "bitcoin"]
 
 
 def read_next(worker):
-    with leases.take(worker, False) as claim:
-        if claim:
-            scanning.store(claim.mine, Reading([making.caption(term, 5 * n) for n, term in enumerate(TERMS)]))
-        return claim
+    with leases.take(worker, Job.scans) as lease:
+        if lease:
+            scanning.store(lease.mine, Reading([making.caption(term, 5 * n) for n, term in enumerate(TERMS)]))
+        return lease
 
 
 def everything_at_once(seconds):
@@ -48,10 +49,10 @@ def everything_at_once(seconds):
             "read again": lambda video: scanning.requeue(Scan.objects.all()),
             "look": lambda video: scanning.look_again(video, chance.choice(["song", "jung"])),
             "take back": lambda video: leases.recover(f"worker {chance.randrange(8)}"),
-            "cancel": lambda video: scanning.cancel(admin, batch),
-            "retry": lambda video: scanning.retry(batch),
+            "cancel": lambda video: batches.cancel(admin, batch),
+            "retry": lambda video: batches.retry(batch),
             "add a term": lambda video: keywords.add_terms(admin, terms, [f"word{chance.random()}"]),
-            "rematch": lambda video: detecting.catch_up(Video.objects.all()),
+            "rematch": lambda video: making.rematch(),
             "decide": decide,
             "delete": lambda video: intake.delete(admin, video),
         }

@@ -21,8 +21,8 @@ from tests.helpers import making
 CASINO = Reading([making.caption("casino")])
 
 
-def taken_by(name, long=False):
-    with leases.take(name, long) as lease:
+def taken_by(name):
+    with leases.take(name, Job.scans) as lease:
         return lease
 
 
@@ -48,7 +48,7 @@ def test_the_oldest_video_goes_first_even_if_redis_lost_its_job(site):
 
 def test_only_a_silent_worker_loses_its_video_whatever_redis_and_our_clock_say(site, monkeypatch):
     video = making.unread_video()
-    with leases.take("worker", False):
+    with leases.take("worker", Job.scans):
         fall_silent()
         leases.beat()
     redis().flushall()
@@ -85,10 +85,10 @@ def test_a_video_outlives_many_workers_but_not_all(site):
 def test_a_worker_that_was_given_up_can_change_nothing(site):
     making.keyword_list("casino")
     video = making.unread_video()
-    with leases.take("stale", False) as stale:
+    with leases.take("stale", Job.scans) as stale:
         fall_silent()
         leases.recover()
-        scanning.store(leases._take(Scan, "fresh", False).mine, CASINO)
+        scanning.store(leases._take(leases.due(Job.scans)[-1], "fresh").mine, CASINO)
         leases.beat()
     assert stale.lost
     scanning.store(stale.mine, Reading([making.caption("casino", start=7)]))

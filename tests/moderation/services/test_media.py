@@ -1,5 +1,3 @@
-import time
-
 import av
 import cv2
 import numpy as np
@@ -8,6 +6,8 @@ from django.urls import reverse
 
 from moderation import storage
 from moderation.models import Preview, Video
+from moderation.queues import Job
+from moderation.services import leases
 from moderation.services.media import pictures, previews, stills, transcoding
 from tests.helpers import making, misbehaving
 
@@ -48,7 +48,7 @@ def test_a_picture_that_cannot_be_cut_is_a_placeholder(moderator):
 def test_a_video_that_browsers_play_gets_no_preview(moderator, work):
     video = making.upload(moderator, "demo.avi", DATA).video
     moderator.get(video.get_absolute_url())
-    assert (video.media_type, making.fresh(video).preview) == ("video/mp4", Preview.NONE)
+    assert (video.media_type, Preview.objects.count()) == ("video/mp4", 0)
 
 
 def test_a_preview_keeps_length_and_sound_and_starts_at_zero(moderator, work, tmp_path):
@@ -70,33 +70,27 @@ def test_a_preview_keeps_length_and_sound_and_starts_at_zero(moderator, work, tm
         assert next(preview.decode(video=0)).time == 0
 
 
-def test_a_preview_is_queued_again_only_when_its_own_worker_is_gone(site, monkeypatch):
-    mine, orphan, states = making.video(), making.video(), []
-    Video.objects.filter(pk=mine.pk).update(preview=Preview.QUEUED)
-    Video.objects.filter(pk=orphan.pk).update(preview=Preview.MAKING)
-
-    def recover_meanwhile(*arguments):
-        time.sleep(1.5)  # Longer than the lease, which must have been renewed.
-        previews.recover()
-        states.extend(making.fresh(video).preview for video in (mine, orphan))
-
-    monkeypatch.setattr(previews, "SILENCE_SECONDS", 1)
-    monkeypatch.setattr(previews, "HEARTBEAT_SECONDS", 0.1)
-    monkeypatch.setattr(previews, "isolated", recover_meanwhile)
-    previews.make(mine.pk)
-    assert states == [Preview.MAKING, Preview.QUEUED]
+def test_a_preview_that_a_person_waits_for_goes_first_and_outlives_its_worker(site):
+    early, wanted = making.video(), making.video()
+    previews.request(Video.objects.all())
+    previews.request(Video.objects.filter(pk=wanted.pk), urgent=True)
+    with leases.take("doomed", Job.previews) as lease:
+        assert lease.task.video == wanted
+    leases.recover("doomed")
+    previews.make()
+    assert [making.fresh(video).has_preview for video in (early, wanted)] == [False, True]
 
 
 def test_a_decoder_that_crashes_costs_only_its_preview_or_picture(moderator, monkeypatch):
     bad, good = making.video(), making.video()
-    Video.objects.update(preview=Preview.QUEUED)
+    previews.request(Video.objects.all())
     with monkeypatch.context() as patch:
         patch.setattr(transcoding, "transcode", misbehaving.crash)
         patch.setattr(stills, "cut", misbehaving.crash)
-        previews.make(bad.pk)
+        previews.make()
         assert moderator.get(reverse("poster", args=[bad.uid])).status_code == 302
-    previews.make(good.pk)
-    assert [making.fresh(video).preview for video in (bad, good)] == [Preview.FAILED, Preview.READY]
+    previews.make()
+    assert [making.fresh(video).preview.status for video in (bad, good)] == ["failed", "complete"]
     # The frame is left alone for a while.
     assert [moderator.get(reverse("poster", args=[video.uid])).status_code for video in (bad, good)] == [302, 200]
 

@@ -2,12 +2,11 @@ from datetime import timedelta
 
 import pytest
 from django.contrib.sessions.models import Session
-from django.urls import reverse
 from django.utils import timezone
 
 from moderation import storage, webhooks
 from moderation.models import Action, AuditEntry, Batch, Delivery, Scan, Site, StoredCaption, Video
-from moderation.services import retention, scanning
+from moderation.services import batches, keywords, leases, retention, scanning
 from tests.helpers import making
 
 
@@ -27,7 +26,7 @@ def test_nothing_is_deleted_by_default(site, later):
 def test_old_videos_go_unless_they_wait_for_a_reader_or_a_person(admin, later, django_capture_on_commit_callbacks):
     making.keyword_list("casino")
     cancelled = making.unread_video()
-    scanning.cancel(admin.user, Batch.objects.get())
+    batches.cancel(admin.user, Batch.objects.get())
     clean, violation, cleared, escalated, reread = making.video("hello"), *(making.video("casino") for _ in range(4))
     for video, verdict in {violation: "violation", cleared: "cleared", escalated: "escalated"}.items():
         making.decide(admin, video, verdict)
@@ -35,7 +34,7 @@ def test_old_videos_go_unless_they_wait_for_a_reader_or_a_person(admin, later, d
     scanning.requeue(Scan.objects.filter(video=reread))
     unfinished = making.video("hello", reason="Cut short.")
     spared = {cancelled, escalated, reread, unfinished, making.video("casino"), making.unread_video()}
-    admin.post(reverse("settings"), {"retention_days": 30})
+    Site.objects.update(retention_days=30)
 
     later(29)
     assert not retention.expired()
@@ -50,11 +49,49 @@ def test_old_videos_go_unless_they_wait_for_a_reader_or_a_person(admin, later, d
 
 def test_a_video_stays_that_was_sent_again_or_has_yet_to_meet_new_keywords(site, later):
     Site.objects.update(retention_days=30)
+    making.keyword_list("jackpot", name="Other")
     again, old = making.video("hello"), making.video("casino")
     later(31)
     Batch.objects.first().uploads.create(video=again, created=timezone.now())
     assert list(retention.expired()) == [old]
     making.keyword_list("casino")
+    assert not retention.expired()
+
+
+def test_the_days_count_from_the_moment_that_a_video_left_the_queue(admin, later):
+    Site.objects.update(retention_days=30)
+    making.keyword_list("jackpot", name="Other")
+    keyword_list, video = making.keyword_list("casino"), making.video("casino")
+    later(40)
+    keywords.delete_list(admin.user, keyword_list)
+    making.rematch()
+    assert making.fresh(video).state == "clean"
+    later(69)
+    assert not retention.expired()
+    later(71)
+    assert list(retention.expired()) == [video]
+
+
+@pytest.mark.parametrize("ending", ["waiting", "read", "failed"])
+def test_a_second_look_starts_the_days_anew(site, later, ending):
+    Site.objects.update(retention_days=30)
+    making.keyword_list("casino")
+    video = making.video("hello")
+    later(40)
+    assert list(retention.expired()) == [video]
+    scanning.look_again(video, "song")
+    if ending == "read":
+        making.look(video, "song")
+    elif ending == "failed":
+        leases.fail(video.looks.all(), "It crashed.")
+    assert not retention.expired()
+
+
+def test_a_video_that_no_list_has_checked_is_never_deleted(admin, later):
+    Site.objects.update(retention_days=30)
+    making.video("casino")
+    making.decide(admin, making.video("casino"), "cleared")
+    later(1000)
     assert not retention.expired()
 
 

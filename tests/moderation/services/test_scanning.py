@@ -9,6 +9,7 @@ from moderation.models import AuditEntry, Batch, Scan, ScanStatus, State, Stored
 from moderation.queues import Job
 from moderation.services import search
 from tests.helpers import making
+from tests.helpers.forms import submit
 
 
 def test_an_upload_is_queued_read_and_flagged(uploader, work, django_capture_on_commit_callbacks):
@@ -102,7 +103,7 @@ def test_retry_and_cancel_do_not_take_a_video_out_of_review(uploader):
 
 
 def test_the_thorough_setting_reaches_the_scan(admin, work):
-    admin.post(reverse("settings"), {"thorough": "on"})
+    submit(admin, reverse("settings"), thorough=True)
     making.unread_video()
     work()
     assert Scan.objects.filter(thorough=True, status=ScanStatus.COMPLETE).exists()

@@ -6,6 +6,7 @@ import pytest
 
 from captions import Box, RecipeError, Unread
 from moderation.models import ScanStatus, State
+from moderation.queues import Job
 from moderation.services import detecting, leases, scanning, search
 from tests.helpers import making
 from tests.helpers.making import caption, look
@@ -81,9 +82,9 @@ def test_unread_text_that_it_sees_goes_before_a_person_once_and_stays():
 def test_a_look_that_fails_or_is_incomplete_spoils_nothing_and_keeps_its_reason():
     video = look(making.video("hello"), "song", reason="Too much text.")
     scanning.look_again(video, "jung")
-    with leases.take("worker", False) as claim:
+    with leases.take("worker", Job.scans) as lease:
         assert making.fresh(video).state == State.CLEAN
-        leases.fail(claim.mine, "It crashed.")
+        leases.fail(lease.mine, "It crashed.")
     video = making.fresh(video)
     assert (video.state, video.scan.status, video.scan.reason) == (State.CLEAN, ScanStatus.COMPLETE, "")
     looks = sorted(video.looks.values_list("method", "status", "reason"))
@@ -94,7 +95,7 @@ def test_a_look_is_queued_once_and_outlives_its_worker():
     video = making.video("hello")
     for _ in range(2):
         scanning.look_again(video, "song")
-    with leases.take("worker", False):
+    with leases.take("worker", Job.scans):
         leases.recover("worker")
     assert video.looks.get().status == ScanStatus.QUEUED
     with pytest.raises(RecipeError):
@@ -104,16 +105,16 @@ def test_a_look_is_queued_once_and_outlives_its_worker():
 def test_a_look_that_ends_during_a_rematch_is_matched_too(monkeypatch):
     video = making.video("hello")
     making.keyword_list("bitcoin", name="More")
-    detect_stored = detecting.Rules.detect_stored
+    detect_stored = detecting.detect_stored
 
-    def match_then_look(rules, ids):
-        result = detect_stored(rules, ids)
-        if ids:
-            look(video, "song", caption("bitcoin"))
+    def match_then_look(*arguments):
+        result = detect_stored(*arguments)
+        monkeypatch.undo()
+        look(video, "song", caption("bitcoin"))
         return result
 
-    monkeypatch.setattr(detecting.Rules, "detect_stored", match_then_look)
-    detecting.rematch()
+    monkeypatch.setattr(detecting, "detect_stored", match_then_look)
+    making.rematch()
     assert found(video) == [("bitcoin", 1)]
 
 
