@@ -4,8 +4,9 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from captions import matching
-from moderation.models import Detection, KeywordList, StoredCaption, Video
-from moderation.services import detecting
+from captions.geometry import Box
+from moderation.models import Detection, StoredCaption, Term, Video
+from moderation.services import detecting, rules
 
 # As many as are loaded and matched in about a second.
 NEWEST_CAPTIONS = 20_000
@@ -27,40 +28,45 @@ class Impact(NamedTuple):
 
 def impact(terms: Iterable[matching.Term]) -> Impact:
     """How many videos the terms would flag among the newest captions."""
-    rows = detecting.rows_by_reading(StoredCaption.objects.order_by("-pk")[:NEWEST_CAPTIONS])
-    if not rows:
+    newest = StoredCaption.objects.order_by("-pk").values_list("pk", flat=True)
+    oldest_pk = newest[NEWEST_CAPTIONS - 1 :].first() or 0
+    readings = list(detecting.readings(StoredCaption.objects.filter(pk__gte=oldest_pk)))
+    if not readings:
         return Impact(0, 0, 0, [])
-    matcher = matching.Matcher(terms, detecting.allowed_phrases())
+    matcher = matching.Matcher(terms, rules.allowed_phrases())
     firsts = {}
-    for (video_id, _method), lines in rows.items():
-        lines.reverse()
+    for video_id, _method, lines in readings:
         if finds := matcher.find_in(lines):
             firsts[video_id] = [(lines[span.line], span) for span in finds[0].spans]
 
     examples = [
         Example(video, pieces[0][0].start, [{"text": row.text, "span": [s.start, s.end]} for row, s in pieces])
-        for video in Video.objects.filter(pk__in=list(firsts)[:EXAMPLES]).order_by("-pk")
+        for video in Video.objects.filter(pk__in=sorted(firsts)[-EXAMPLES:]).order_by("-pk")
         for pieces in [firsts[video.pk]]
     ]
-    return Impact(len(firsts), len({video for video, _method in rows}), sum(map(len, rows.values())), examples)
+    videos = {video_id for video_id, _method, _lines in readings}
+    return Impact(len(firsts), len(videos), sum(len(lines) for _id, _method, lines in readings), examples)
 
 
 class Explained(NamedTuple):
-    hit: matching.Hit
-    keyword_list: KeywordList
+    find: matching.Find
+    term: Term
     allowed: bool
 
     @property
     def spans(self) -> list[tuple[int, int]]:
-        return [(self.hit.start, self.hit.end)]
+        return [(span.start, span.end) for span in self.find.spans]
 
 
 def explain(sentence: str) -> list[Explained]:
     """The hits of the active lists in a sentence, and those that an allowed phrase prevents."""
-    rules = detecting.current_rules()
-    hits = rules.matcher.find(sentence)
-    prevented = [hit for hit in rules.strict_matcher.find(sentence) if hit not in hits]
-    return [Explained(hit, rules.lists[hit.term], hit in prevented) for hit in (*hits, *prevented)]
+    current = rules.current_rules()
+    lines = [detecting.Row(0, sentence, 0, 0, Box(0, 0, 0, 0), 0, {})]
+    kept = detecting.match_lines(current, current.matchers, lines)
+    every = detecting.match_lines(current, [matcher.allowing(()) for matcher in current.matchers], lines)
+    return [Explained(*match, allowed=False) for match in kept] + [
+        Explained(*match, allowed=True) for match in every if match not in kept
+    ]
 
 
 def clears(phrase: str, detection: Detection) -> bool:

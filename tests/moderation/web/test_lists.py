@@ -73,6 +73,13 @@ def test_would_flag_takes_an_edited_term_whole(admin):
     assert "Would flag 1 of the 3" in page.send(text="buy now, pay later").text
 
 
+def test_would_flag_tries_only_the_newest_captions(admin, monkeypatch):
+    monkeypatch.setattr("moderation.web.trials.NEWEST_CAPTIONS", 2)
+    for line in ("old casino", "new casino", "hello"):
+        making.video(line)
+    assert "Would flag 1 of the 2 videos" in admin.post(reverse("impact"), {"text": "casino"}).text
+
+
 def test_the_preview_shows_each_skipped_row_and_why(admin):
     page = admin.post(reverse("preview_terms"), {"text": "Keywords\n# <ours>\nbet\nBET"}).text
     for shown in ("<s>Keywords</s>", "It is a heading.", "<s># &lt;ours&gt;</s>", "It is a comment.", "It repeats"):
@@ -115,7 +122,7 @@ def test_the_sentence_box_explains_hits_and_allowed_phrases(admin):
     making.keyword_list("casino")
     keywords.allow(admin.user, ["casino royale"])
     page = admin.get(reverse("try"), {"sentence": "casino royale in a c4sino"})
-    assert [(item.hit.start, item.allowed) for item in page.context["hits"]] == [(19, False), (0, True)]
+    assert [(item.spans[0][0], item.allowed) for item in page.context["hits"]] == [(19, False), (0, True)]
     assert "Digits or symbols for letters" in page.text
 
 
