@@ -1,13 +1,15 @@
 // A clip's page: the player with its timeline and transcript, the detections' buttons, and the claim.
 
-import { bind, currentItem, selectItem } from "./keys.js";
-import { formData, post } from "./post.js";
+import { bind, selectItem } from "./keys.js";
+import { formData, get, post } from "./post.js";
 
 const RENEW_CLAIM_MS = 30_000;
+// A page in a background tab keeps its claim this long. After that, it has probably been forgotten.
+const HIDDEN_CLAIM_MS = 30 * 60_000;
 const PREVIEW_POLL_MS = 700;
 const STEP_SECONDS = 2;
-// A caption's very first instant can round to the frame before it.
-const INTO_CAPTION_SECONDS = 0.1;
+// A frame's time is rounded to the millisecond, here and in a preview. Rounded down, it would give the frame before.
+const INTO_FRAME_SECONDS = 0.002;
 
 const byId = (id) => document.getElementById(id);
 const player = byId("player");
@@ -18,16 +20,18 @@ const duration = () => Number(timeline.dataset.duration) || player.duration || 1
 const clock = (seconds) => new Date(seconds * 1000).toISOString().slice(11, 19).replace(/^00:0?/, "");
 const playOrPause = () => (player.paused ? play() : player.pause());
 const play = () => player.play().catch(() => {}); // It is refused while there is no preview yet.
+const decision = byId("decide");
 let wanted = 0;
+let userChoseMoment = false;
 
-function seek(time) {
+function show(time) {
   player.currentTime = wanted = Math.max(0, time);
   follow(wanted);
 }
 
-function seekLine(line) {
-  const [start, end] = [Number(line.dataset.start), Number(line.dataset.end)];
-  seek(Math.min(start + INTO_CAPTION_SECONDS, (start + end) / 2));
+function seek(time) {
+  userChoseMoment = true;
+  show(time);
 }
 
 function follow(time) {
@@ -46,17 +50,17 @@ async function usePreview() {
   if (player.src.endsWith(player.dataset.previewSrc)) return (byId("preview-failed").hidden = false);
   byId("preview-wait").hidden = false;
   let { preview } = await (await post(player.dataset.preview)).json();
-  while (preview !== "ready" && preview !== "failed") {
+  while (preview !== "complete" && preview !== "failed") {
     await new Promise((resolve) => setTimeout(resolve, PREVIEW_POLL_MS));
-    ({ preview } = await (await fetch(player.dataset.preview)).json());
+    ({ preview } = await (await get(player.dataset.preview)).json());
   }
   byId("preview-wait").hidden = true;
-  byId("preview-failed").hidden = preview === "ready";
-  if (preview === "ready") player.src = player.dataset.previewSrc;
+  byId("preview-failed").hidden = preview === "complete";
+  if (preview === "complete") player.src = player.dataset.previewSrc;
 }
 
 player.addEventListener("timeupdate", () => follow(player.currentTime));
-player.addEventListener("loadedmetadata", () => (player.videoWidth ? seek(wanted) : usePreview()));
+player.addEventListener("loadedmetadata", () => (player.videoWidth ? show(wanted) : usePreview()));
 player.addEventListener("error", usePreview);
 if (!player.src || player.error || (player.readyState && !player.videoWidth)) usePreview();
 
@@ -81,26 +85,64 @@ timeline.addEventListener("pointerdown", (event) => {
 timeline.addEventListener("pointermove", (event) => timeline.hasPointerCapture(event.pointerId) && scrub(event));
 transcript.addEventListener("click", ({ target }) => {
   const line = target.closest("[data-start]");
-  if (line) seekLine(line);
+  if (line) seek(Number(line.dataset.time));
 });
-document.addEventListener("itemselected", ({ target }) => seek(Number(target.dataset.time)));
+document.addEventListener("itemselected", ({ target }) => seek(Number(target.dataset.time) + INTO_FRAME_SECONDS));
+player.addEventListener("play", () => (userChoseMoment = true));
 
 bind(" ", playOrPause);
 bind("arrowleft", () => seek(player.currentTime - STEP_SECONDS));
 bind("arrowright", () => seek(player.currentTime + STEP_SECONDS));
 
-document.addEventListener("click", async ({ target }) => {
+// Each mark changes the clip's version, so the marks and the decision must reach the server one after the other.
+let marking = null;
+
+function toggleFalseMatch(button) {
+  const step = Promise.resolve(marking).then(async () => {
+    const isFalse = button.ariaPressed !== "true";
+    const answer = await send(button.dataset.false, { false: isFalse });
+    if (!answer?.video) return false;
+    decision.elements.video.value = answer.video;
+    button.ariaPressed = isFalse;
+    const item = button.closest("[data-item]");
+    for (const shown of [item, timeline.querySelector(`[data-detection="${item.id}"]`)]) {
+      shown.classList.toggle("dismissed", isFalse);
+    }
+    return true;
+  });
+  marking = step;
+  step.then(() => {
+    if (marking === step) marking = null;
+  });
+}
+
+/** Returns the server's answer, or nothing if there is none or it sends the user to another page. */
+async function send(address, fields) {
+  const problem = byId("not-saved");
+  const response = await post(address, { ...fields, video: decision.elements.video.value }).catch((error) => {
+    problem.textContent = error.cause;
+  });
+  problem.hidden = Boolean(response);
+  const answer = await response?.json();
+  if (!answer?.location) return answer;
+  location.assign(answer.location);
+}
+
+decision.addEventListener("submit", async (event) => {
+  decision.elements.time.value = userChoseMoment ? (player.readyState ? player.currentTime : wanted) : "";
+  if (!marking) return;
+  event.preventDefault();
+  if (await marking) decision.requestSubmit(event.submitter);
+});
+
+document.addEventListener("click", ({ target, detail: clicks }) => {
   const item = target.closest("[data-item]");
   if (!item) return;
   selectItem(item);
   const button = target.closest("button");
   if (!button) return;
   if ("seek" in button.dataset) play().then(() => player.scrollIntoView({ block: "nearest" }));
-  if (button.dataset.false) {
-    const pressed = button.ariaPressed !== "true";
-    await post(button.dataset.false, { false: pressed });
-    button.ariaPressed = pressed;
-  }
+  if (button.dataset.false && clicks < 2) toggleFalseMatch(button);
   if (button.dataset.allow) {
     const form = byId("allow").querySelector("form");
     form.action = button.dataset.allow;
@@ -114,22 +156,32 @@ byId("allow")?.addEventListener("submit", async (event) => {
   if (event.submitter.formMethod === "dialog") return;
   event.preventDefault();
   const form = event.target;
-  const { error } = await (await post(form.action, { text: form.elements.text.value })).json();
-  if (error) form.querySelector(".problem").textContent = error;
-  else location.reload();
+  const answer = await send(form.action, { text: form.elements.text.value });
+  if (answer?.error) form.querySelector(".problem").textContent = answer.error;
+  else if (answer) location.reload();
+  else byId("allow").close();
 });
 
-const { claim } = byId("decide").dataset;
-if (claim) {
-  // A page left open in a hidden tab lets its claim run out.
-  setInterval(() => document.hidden || post(claim), RENEW_CLAIM_MS);
-  for (const link of document.querySelectorAll("header nav a")) {
-    link.addEventListener("click", () => navigator.sendBeacon(claim, formData({ release: "" })));
+function keepClaim({ claim, claimed }) {
+  let lastInView = Date.now();
+  async function renew() {
+    if (!document.hidden) lastInView = Date.now();
+    if (Date.now() - lastInView > HIDDEN_CLAIM_MS) return;
+    const response = await post(claim).catch(() => null); // The page already says when the server is away.
+    if (response) ({ claimed } = await response.json());
   }
+  setInterval(renew, RENEW_CLAIM_MS);
+  document.addEventListener("visibilitychange", () => document.hidden || renew());
+  addEventListener("pagehide", () => navigator.sendBeacon(claim, formData({ release: claimed })));
 }
 
-document.querySelector("[data-item]")?.classList.add("current");
-const moment = new URLSearchParams(location.hash.slice(1)).get("t");
-const linked = moment && lines.find((line) => Math.abs(line.dataset.start - moment) < 0.001);
-if (linked) seekLine(linked);
-else seek(Number(moment ?? currentItem()?.dataset.time) || 0);
+if (decision.dataset.claim) keepClaim(decision.dataset);
+
+const linkedTime = parseFloat(new URLSearchParams(location.hash.slice(1)).get("t"));
+const firstItem = document.querySelector("[data-item]");
+if (Number.isFinite(linkedTime)) {
+  seek(linkedTime + INTO_FRAME_SECONDS);
+} else {
+  firstItem?.classList.add("current");
+  show(firstItem ? Number(firstItem.dataset.time) + INTO_FRAME_SECONDS : 0);
+}

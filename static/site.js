@@ -62,6 +62,15 @@ document.addEventListener("submit", (event) => {
   setTimeout(() => (leaving = false), 5000); // The user may have stopped the load.
 });
 
+// A reason and a note outlast a reload. The server changes the key once a decision has been saved.
+for (const field of document.querySelectorAll("[data-kept]")) {
+  const key = `${field.dataset.kept}:${field.name}`;
+  const keep = () => (field.value ? sessionStorage.setItem(key, field.value) : sessionStorage.removeItem(key));
+  field.value ||= sessionStorage.getItem(key) ?? "";
+  field.addEventListener("input", keep);
+  keep();
+}
+
 remember("zone", Intl.DateTimeFormat().resolvedOptions().timeZone);
 document.querySelector(`.to-${document.querySelector("[data-section]")?.dataset.section}`)?.setAttribute("aria-current", "page");
 for (const tab of document.querySelectorAll("nav [aria-current]")) {

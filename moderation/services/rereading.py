@@ -3,7 +3,7 @@
 from django.db import transaction
 from django.utils.translation import gettext_lazy as _
 
-from moderation.models import Action, AuditEntry, Scan, User, Video
+from moderation.models import Action, AuditEntry, Scan, ScanStatus, User, Video
 from moderation.services import scanning
 
 METHODS = {
@@ -11,13 +11,23 @@ METHODS = {
     "huang": _("Finds lines by their texture, with an SVM"),
     "jung": _("Finds lines by the directions of their strokes, with a small network"),
 }
+EVERY_WAY = "all"
 
 
 @transaction.atomic
 def request(user: User, video: Video, method: str) -> None:
-    """Without a method, the scan is done again, thoroughly."""
-    if method:
-        scanning.look_again(video, method)
-    else:
-        scanning.requeue(Scan.objects.filter(video=video), thorough=True)
+    """Without a method, the scan is done again, thoroughly. EVERY_WAY asks for each reading that is still missing."""
+    for chosen in missing(video) if method == EVERY_WAY else [method]:
+        if chosen:
+            scanning.look_again(video, chosen)
+        else:
+            scanning.requeue(Scan.objects.filter(video=video), thorough=True)
     AuditEntry.record(user, Action.READ_AGAIN, video, method=method)
+
+
+def missing(video: Video) -> list[str]:
+    """The methods that are neither complete nor under way. The empty one is the thorough scan."""
+    covered = {look.method for look in video.looks.all() if look.pending or look.status == ScanStatus.COMPLETE}
+    if video.scan.pending or (video.scan.thorough and video.scan.status == ScanStatus.COMPLETE):
+        covered.add("")
+    return [method for method in ("", *METHODS) if method not in covered]

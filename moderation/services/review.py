@@ -1,6 +1,7 @@
 """What moderators do: claim a clip, decide it, and take a decision back."""
 
 from collections.abc import Collection
+from datetime import datetime
 
 from django.db import transaction
 from django.db.models import F, OuterRef, Q, QuerySet, Subquery, Value
@@ -11,7 +12,7 @@ from django.utils.translation import gettext as _
 from moderation.models import Action, AuditEntry, Decision, Detection, State, Tally, User, Verdict, Video
 from moderation.models.videos import CLAIM_TIME
 from moderation.queues import Job
-from moderation.services import keywords, states
+from moderation.services import keywords, moments, states
 from moderation.services.media import previews
 
 FINAL = (Verdict.VIOLATION, Verdict.CLEARED)
@@ -19,7 +20,12 @@ CLIPS_PREPARED = 2  # After the one that is opened, at a few seconds a clip.
 
 
 class Refused(Exception):
-    """The step would trample on someone's work. The message says whose."""
+    """The step conflicts with someone else's work. The message says how."""
+
+
+class Deleted(Refused):
+    def __init__(self) -> None:
+        super().__init__(_("Not saved: this clip has been deleted."))
 
 
 def free_for(user: User) -> Q:
@@ -27,24 +33,27 @@ def free_for(user: User) -> Q:
 
 
 def may_decide(user: User, video: Video) -> bool:
-    return user.is_admin or video.state != State.ESCALATED
+    """A clip that was escalated stays with the admins, also after their ruling, until a new hit queues it again."""
+    if user.is_admin or video.state == State.REVIEW:
+        return True
+    return not (video.decision and video.decision.video_was_escalated)
 
 
-def claim(user: User, video: Video, take_over: bool = False) -> bool:
-    """Reserves the clip, and lets go of the user's last one: in two steps, so as never to hold two locks."""
-    row = Video.objects.filter(pk=video.pk)
-    if not (row if take_over else row.filter(free_for(user))).update(claimed_by=user, claimed=timezone.now()):
-        return False
-    release(Video.objects.filter(claimed_by=user).exclude(pk=video.pk))
-    return True
-
-
-def renew(videos: QuerySet[Video]) -> None:
-    videos.update(claimed=timezone.now())
+def claim(user: User, video: Video, take_over: bool = False) -> datetime | None:
+    """Reserves the clip, or renews the user's claim. Returns the claim's time, or None if a colleague has the clip."""
+    row, now = Video.objects.filter(pk=video.pk), timezone.now()
+    if not take_over:
+        row = row.filter(free_for(user))
+    return now if row.update(claimed_by=user, claimed=now) else None
 
 
 def release(videos: QuerySet[Video]) -> None:
     videos.update(claimed_by=None, claimed=None)
+
+
+@transaction.atomic
+def release_all(user: User) -> None:
+    release(Video.objects.filter(pk__in=states.lock(Video.objects.filter(claimed_by=user))))
 
 
 def claim_next(user: User, queue: QuerySet[Video]) -> Video | None:
@@ -62,45 +71,77 @@ def prepare(video_ids: Collection[int], job: Job = Job.pictures) -> None:
     previews.request(Video.objects.filter(pk__in=video_ids, media_type=""))
 
 
-@transaction.atomic
-def decide(user: User, video_id: int, version: int, verdict: str, reason: str = "", note: str = "") -> Decision:
-    """Records a decision on the video as it was at `version`."""
+def _lock_for(user: User, video_id: int, version: int | None, is_appeal: bool = False) -> Video:
+    """Locks the video, or refuses if the user may not judge it now. Anyone may pass on an appeal against a ruling."""
     row = Video.objects.filter(pk=video_id)
     if not states.lock(row):
-        raise Refused(_("Not saved: this clip has been deleted."))
-    video = row.select_related("decision__user", "claimed_by").get()
-    if video.version != version:
+        raise Deleted
+    video = row.select_related("decision", "claimed_by").get()
+    if version not in (None, video.version):
         raise Refused(_("Not saved: this clip was decided or got new evidence after you opened it. Look again."))
     if video.reviewer not in (None, user):
         raise Refused(_("Not saved: %(name)s is reviewing this clip.") % {"name": video.reviewer})
-    if not may_decide(user, video):
+    if not (is_appeal or may_decide(user, video)):
         raise Refused(_("Not saved: only an admin can decide an escalated clip."))
-    if verdict == Verdict.REOPENED and video.state not in (State.VIOLATION, State.CLEARED):
-        raise Refused(_("Not saved: only a clip that was found a violation or cleared can be reopened."))
-
-    decision = Decision.objects.create(
-        video=video, user=user, verdict=verdict, reason=reason, note=note, previous=video.decision
-    )
-    # New hits are judged on their own, and earlier verdicts stand. With none, the earlier ones are being revised.
-    detections = list(video.detections.all())
-    new, judged = [d for d in detections if d.open], [d for d in detections if d.verdict]
-    decision.evidence.add(*(new + judged if _under_appeal(decision) else new or judged))
-    _apply(decision, standing=decision)
-    Tally.add(verdict, 1, user, decision.created)
-    AuditEntry.record(user, Action.DECIDED, video, verdict=verdict, reason=reason, note=note)
-    return decision
-
-
-def _under_appeal(decision: Decision | None) -> bool:
-    """An appeal puts every hit in question, until the next final decision."""
-    while decision and (decision := decision.previous) and decision.verdict not in FINAL:
-        if decision.verdict == Verdict.REOPENED:
-            return True
-    return False
+    return video
 
 
 @transaction.atomic
-def undo(user: User, decision_id: int) -> Video:
+def decide(
+    user: User, video_id: int, version: int, verdict: str, reason: str = "", note: str = "", time: float | None = None
+) -> Decision:
+    """Records a decision on the video as it was at `version`. `time` is the moment that the user was looking at."""
+    video = _lock_for(user, video_id, version, is_appeal=verdict == Verdict.REOPENED)
+    if verdict == Verdict.REOPENED and video.state not in (State.VIOLATION, State.CLEARED):
+        raise Refused(_("Not saved: only a clip that was found a violation or cleared can be reopened."))
+
+    covered = _covered(video, verdict)
+    decision = Decision(video=video, user=user, verdict=verdict, reason=reason, note=note, previous=video.decision)
+    has_evidence = any(not detection.false_match for detection in covered) or _flagged_times(video.decision)
+    if time is not None and (verdict == Verdict.FLAGGED or (verdict != Verdict.CLEARED and not has_evidence)):
+        decision.parts = moments.parts_at(video, time)
+    decision.save()
+    decision.evidence.add(*covered)
+    _apply(decision, standing=decision)
+    Tally.add(verdict, 1, user, decision.created)
+    replaced = {"before": {"verdict": video.decision.verdict}} if video.decision else {}
+    AuditEntry.record(user, Action.DECIDED, video, verdict=verdict, reason=reason, note=note, **replaced)
+    return decision
+
+
+def is_at_issue(video: Video, detection: Detection) -> bool:
+    """One that no longer matches and was never judged is only history, unless an admin is to rule on it."""
+    return not detection.withdrawn or bool(detection.verdict) or video.state == State.ESCALATED
+
+
+def _covered(video: Video, verdict: str) -> list[Detection]:
+    """The detections that a verdict is about.
+
+    Clearing is about all of them. A violation leaves earlier cleared hits cleared, unless there is nothing else that
+    it can be about: then it revises them.
+    """
+    detections = [detection for detection in video.detections.all() if is_at_issue(video, detection)]
+    if verdict != Verdict.VIOLATION:
+        return detections
+    if not_cleared := [detection for detection in detections if detection.verdict != Verdict.CLEARED]:
+        return not_cleared
+    if flagged := _flagged_times(video.decision):
+        return [detection for detection in detections if any(detection.start <= t <= detection.end for t in flagged)]
+    return detections
+
+
+def _flagged_times(decision: Decision | None) -> list[float]:
+    """The moments that people have pointed at since the last final decision."""
+    times = []
+    while decision and decision.verdict not in FINAL:
+        if decision.parts:
+            times.append(decision.parts[0]["time"])
+        decision = decision.previous
+    return times
+
+
+@transaction.atomic
+def undo(user: User, decision_id: int) -> Decision:
     """Takes back one of the user's decisions, if it still stands."""
     states.lock(Video.objects.filter(decisions=decision_id))
     video = Video.objects.filter(decision=decision_id, decision__user=user).first()
@@ -113,29 +154,38 @@ def undo(user: User, decision_id: int) -> Video:
     Video.objects.filter(pk=video.pk).update(queued=video.queued or F("queued"))
     Tally.add(decision.verdict, -1, user, decision.created)
     AuditEntry.record(user, Action.UNDID, video, verdict=decision.verdict)
-    return video
+    return decision
 
 
 def _apply(decision: Decision, standing: Decision | None) -> None:
-    """Spreads the making or undoing of a decision to its detections, their terms and the video."""
-    in_force = Decision.objects.filter(evidence=OuterRef("pk"), verdict__in=FINAL)
-    in_force = in_force.exclude(followers__verdict=Verdict.UNDONE).order_by("-pk")
+    """Carries the making or undoing of a decision to its detections, their terms and the video."""
     with keywords.counting([decision.video_id]):
-        decision.evidence.update(verdict=Coalesce(Subquery(in_force.values("verdict")[:1]), Value("")))
+        _update_verdicts(decision.evidence.all())
     video = Video.objects.filter(pk=decision.video_id)
     video.update(decision=standing, version=F("version") + 1)
     release(video)
     states.settle([decision.video_id])
 
 
+def _update_verdicts(detections: QuerySet[Detection]) -> None:
+    """Each gets the last final verdict that covers it. A false match is never a violation."""
+    final = Decision.not_undone().filter(evidence=OuterRef("pk"), verdict__in=FINAL).order_by("-pk")
+    detections.update(verdict=Coalesce(Subquery(final.values("verdict")[:1]), Value("")))
+    detections.filter(false_match=True, verdict=Verdict.VIOLATION).update(verdict=Verdict.CLEARED)
+
+
 @transaction.atomic
-def mark_false(user: User, detection: Detection, false_match: bool) -> None:
-    """The clip stays in the queue until someone decides it, even if all of its detections are false."""
-    ids = states.lock(Video.objects.filter(pk=detection.video_id))
-    with keywords.counting(ids):
-        row = Detection.objects.filter(pk=detection.pk)
-        changed = row.exclude(false_match=false_match).update(false_match=false_match)
-    if changed:
-        states.settle(ids)
-        action = Action.MARKED_FALSE if false_match else Action.UNMARKED_FALSE
-        AuditEntry.record(user, action, detection.video, terms=[detection.term])
+def mark_false(user: User, detection: Detection, false_match: bool, version: int | None = None) -> int:
+    """Returns the video's new version. The clip stays in the queue until it is decided, even if all hits are false."""
+    video = _lock_for(user, detection.video_id, version)
+    row = Detection.objects.filter(pk=detection.pk)
+    with keywords.counting([video.pk]):
+        if not row.exclude(false_match=false_match).update(false_match=false_match):
+            return video.version
+        _update_verdicts(row)
+    # This changes what a violation would mean, so a page that does not show it may no longer decide.
+    Video.objects.filter(pk=video.pk).update(version=video.version + 1)
+    states.settle([video.pk])
+    action = Action.MARKED_FALSE if false_match else Action.UNMARKED_FALSE
+    AuditEntry.record(user, action, video, terms=[detection.term])
+    return video.version + 1

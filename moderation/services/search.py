@@ -111,7 +111,7 @@ def find(query: str, limit: int, before: int | None = None) -> list[StoredCaptio
         cursor.execute(statement, wanted | {"before": min(before or LAST_ID, LAST_ID), "limit": limit})
         ids = [pk for (pk,) in cursor.fetchall()]
     found = StoredCaption.objects.filter(pk__in=ids).select_related("scan__video")
-    return list(found.defer("characters").order_by("-pk"))
+    return list(found.order_by("-pk"))
 
 
 def spans(text: str, query: str) -> list[tuple[int, int]]:

@@ -92,9 +92,7 @@ def standing(video: Video, status: Status, for_uploader: bool = False) -> tuple[
     """The style and the words for a video's state. It is called clean only if it has met today's keywords."""
     if video.state == State.WAITING and video.scan.status == ScanStatus.SCANNING:
         return "waiting", gettext("Reading")
-    if video.state == State.CLEAN and not status.has_keywords:
-        return "unchecked", gettext("Not checked: no active keywords")
-    if video.state == State.CLEAN and video.revision != status.revision:
+    if video.state in (State.CLEAN, State.UNCHECKED) and video.revision != status.revision:
         return "waiting", gettext("Checking new keywords")
     if video.undecided and for_uploader:
         return "review", gettext("In review")

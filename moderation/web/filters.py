@@ -11,6 +11,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from moderation.models import Batch, Detection, KeywordList, State, Term, Video
+from moderation.services import search
 
 OFFERED_BATCHES = 30
 
@@ -64,11 +65,15 @@ class VideoFilter(Dated):
         return videos if state == "all" else videos.filter(state=state)
 
     def by_list(self, videos: QuerySet[Video], name: str, keyword_list: KeywordList) -> QuerySet[Video]:
-        found = Term.objects.filter(hits__gt=0, keyword_list=keyword_list).values("text")
-        return videos.filter(pk__in=Detection.objects.filter(term__in=found).values("video"))
+        found = Term.objects.filter(hits__gt=0, keyword_list=keyword_list).values("key")
+        return videos.filter(pk__in=Detection.objects.filter(key__in=found).values("video"))
 
     def by_term(self, videos: QuerySet[Video], name: str, term: str) -> QuerySet[Video]:
-        return videos.filter(Exists(Detection.objects.filter(video=OuterRef("pk"), term__iexact=term)))
+        """Ignores what a search ignores: case, width, spaces, punctuation and traditional forms."""
+        wanted = search.fold(term)
+        detected = Detection.objects.exclude(key="").values_list("key", flat=True).distinct()
+        keys = [key for key in detected if search.fold(key) == wanted]
+        return videos.filter(Exists(Detection.objects.filter(video=OuterRef("pk"), key__in=keys)))
 
     def by_batch(self, videos: QuerySet[Video], name: str, batch: Batch) -> QuerySet[Video]:
         return videos.filter(pk__in=batch.uploads.values("video"))

@@ -44,6 +44,11 @@ def upload(page, files, picker="Choose files"):
     expect(page.locator("#live-summary progress")).to_have_count(0)
 
 
+def wait_for_shortcuts(page):
+    """A page that follows a decision ignores keys for a moment."""
+    page.locator("html.ready").wait_for()
+
+
 def expect_loaded(picture):
     picture.scroll_into_view_if_needed()
     expect(picture).to_have_js_property("complete", True)

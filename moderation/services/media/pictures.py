@@ -49,13 +49,9 @@ def _cut(video: Video, part: Part, resting: str) -> dict[str, bytes]:
 def cut_ahead(video_id: int) -> None:
     """The job that has a newly flagged video's first pictures ready before anyone opens it."""
     firsts: dict[str, Detection] = {}
-    for detection in Detection.objects.filter(video=video_id).select_related("video").order_by("-severity", "start"):
-        firsts.setdefault(detection.term, detection)
+    detections = Detection.objects.filter(video=video_id).select_related("video")
+    for detection in detections.order_by("-severity", "likely", "start"):
+        firsts.setdefault(detection.key, detection)
     for detection in list(firsts.values())[:TERMS_CUT_AHEAD]:
         with suppress(VideoError, OSError):  # The page will say that there is no picture.
             picture(detection.video, detection.parts[0], "frame")
-
-
-def cut_at_leisure(video_id: int) -> None:
-    """The same, on the queue that gets only the time that reading leaves."""
-    cut_ahead(video_id)

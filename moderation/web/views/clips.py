@@ -6,6 +6,7 @@ from uuid import UUID
 
 from django.contrib import messages
 from django.core.exceptions import BadRequest
+from django.db.models import Exists, OuterRef
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -15,68 +16,87 @@ from django.views.decorators.http import require_POST
 
 from captions.cli import subtitles as subtitle_files
 from moderation.access.roles import Request
-from moderation.models import Preview, Video
+from moderation.models import Decision, Verdict, Video
 from moderation.services import intake, repeats, rereading, review
 from moderation.services.media import previews
 from moderation.web import evidence as arranged
-from moderation.web.forms.decisions import DecisionForm
-from moderation.web.paging import whole_number
+from moderation.web import notes
+from moderation.web.paging import paginate, whole_number
 
 SUBTITLE_TYPES = {"srt": "application/x-subrip", "vtt": "text/vtt"}
 SHOWN_UPLOADS = 5
+SHOWN_MOMENTS = 5
+DETECTIONS_A_PAGE = 30  # Each has a frame to be cut from the video.
+TRANSCRIPT_LINES = 3000  # More than a feature film has.
 
 
-def _context(uid: UUID) -> dict[str, Any]:
+def _video(uid: UUID) -> Video:
     video = get_object_or_404(Video.objects.select_related("scan", "decision__user", "claimed_by"), uid=uid)
-    detections = list(video.detections.all())
+    arranged.attach_leads([video])
+    return video
+
+
+def _context(request: Request, video: Video) -> dict[str, Any]:
+    detections = arranged.current_detections().filter(video=video)
+    shown = paginate(request, arranged.first_of_each_term(detections), DETECTIONS_A_PAGE)
+    undone = Exists(Decision.objects.filter(previous=OuterRef("pk"), verdict=Verdict.UNDONE))
+    decisions = list(video.decisions.select_related("user").annotate(undone=undone).order_by("-pk"))
     return {
         "video": video,
-        "detections": detections,
-        "groups": arranged.groups(detections),
-        "decisions": video.decisions.select_related("user").order_by("-pk"),
+        "page": shown,
+        "detection_count": detections.count(),
+        "groups": arranged.groups(shown.rows),
+        "decisions": decisions,
+        "moments": [decision for decision in decisions if decision.parts and not decision.undone][:SHOWN_MOMENTS],
         "uploads": video.uploads.select_related("batch__sender").order_by("pk")[:SHOWN_UPLOADS],
     }
 
 
 def page(request: Request, uid: UUID) -> HttpResponse:
-    context = _context(uid)
-    video = context["video"]
+    video = _video(uid)
     may_decide = review.may_decide(request.user, video)
-    mine = may_decide and (review.claim(request.user, video) or not video.undecided)
+    claimed = review.claim(request.user, video) if may_decide and video.undecided else None
+    mine = may_decide and (claimed or not video.undecided)
     if may_decide and not mine:
         video.refresh_from_db(fields=["claimed_by", "claimed"])
-    playable = video.media_type or video.preview == Preview.READY
+    playable = video.media_type or video.has_preview
     if not playable:
         previews.request(Video.objects.filter(pk=video.pk), urgent=True)
+    captions = repeats.of_video(video)
+    context = _context(request, video) | notes.context(request, video.decisions.all()) | _readings(video)
     context |= {
         "may_decide": may_decide,
         "mine": mine,
+        "claimed": claimed,
         "playable": playable,
-        "transcript": arranged.transcript(video, context["detections"]),
-        "decision_form": DecisionForm(initial=request.session.pop("unsaved", None)),
+        "transcript": arranged.transcript(video, captions[:TRANSCRIPT_LINES]),
+        "lines_left_out": len(captions[TRANSCRIPT_LINES:]),
     }
-    return render(request, "review/clip.html", context | _looks(video))
+    return render(request, "review/clip.html", context)
 
 
-def _looks(video: Video) -> dict[str, Any]:
-    taken = {look.method: look for look in video.looks.all()}
+def _readings(video: Video) -> dict[str, Any]:
+    taken = list(video.looks.order_by("pk"))
+    missing = rereading.missing(video)
+    ends = [task.finished.timestamp() for task in (video.scan, *taken) if task.finished]
     return {
-        "looks": [(method, words, taken.get(method)) for method, words in rereading.METHODS.items()],
-        "looked": bool(taken),
-        "finished_looks": sum(not look.pending for look in taken.values()),
+        "readings": [video.scan, *taken] if video.scan.thorough else taken,
+        "missing_readings": missing,
+        "methods": {method: words for method, words in rereading.METHODS.items() if method in missing},
+        "last_read_ms": round(1000 * max(ends, default=0)),
     }
 
 
 def looks(request: Request, uid: UUID) -> HttpResponse:
-    """For an open clip page, which says in `looked` how many looks had finished when it was made."""
-    video = get_object_or_404(Video, uid=uid)
-    context = _looks(video)
-    news = context["finished_looks"] > whole_number(request, "looked")
+    """Keeps an open clip page fresh. Its `looked` is the `last_read_ms` that it was made with."""
+    video = _video(uid)
+    context = _readings(video)
+    news = context["last_read_ms"] > whole_number(request, "looked")
     return render(request, "review/looks.html", context | {"video": video, "news": news})
 
 
 def evidence(request: Request, uid: UUID) -> HttpResponse:
-    return render(request, "review/evidence.html", _context(uid))
+    return render(request, "review/evidence.html", _context(request, _video(uid)))
 
 
 def subtitles(request: Request, uid: UUID, format: Literal["srt", "vtt"]) -> HttpResponse:
@@ -88,18 +108,25 @@ def subtitles(request: Request, uid: UUID, format: Literal["srt", "vtt"]) -> Htt
     return HttpResponse(text, f"{SUBTITLE_TYPES[format]}; charset=utf-8", headers={"Content-Disposition": disposition})
 
 
+def _already_deleted(request: Request) -> HttpResponse:
+    messages.error(request, _("This clip has been deleted."))
+    return redirect(reverse("queue", query=request.GET))
+
+
 @require_POST
 def read_again(request: Request, uid: UUID) -> HttpResponse:
-    video = get_object_or_404(Video, uid=uid)
-    if (method := request.POST.get("method", "")) not in ("", *rereading.METHODS):
+    if (method := request.POST.get("method", "")) not in ("", rereading.EVERY_WAY, *rereading.METHODS):
         raise BadRequest("No such method.")
+    if not (video := Video.objects.filter(uid=uid).first()):
+        return _already_deleted(request)
     rereading.request(request.user, video, method)
     return redirect(reverse("clip", args=[uid], query=request.GET))
 
 
 @require_POST
 def delete(request: Request, uid: UUID) -> HttpResponse:
-    video = get_object_or_404(Video, uid=uid)
+    if not (video := Video.objects.filter(uid=uid).first()):
+        return _already_deleted(request)
     intake.delete(request.user, video)
     messages.success(request, _("Deleted %(name)s.") % {"name": video})
-    return redirect("queue")
+    return redirect(reverse("queue", query=request.GET))

@@ -1,19 +1,23 @@
 """Deciding clips, and moving from one to the next. The queue's filters travel along in the address."""
 
+from collections import Counter
+from typing import Any
 from uuid import UUID
 
 from django.contrib import messages
+from django.contrib.auth.signals import user_logged_out
 from django.core.exceptions import BadRequest
+from django.dispatch import receiver
 from django.http import HttpResponse, JsonResponse
-from django.shortcuts import get_object_or_404, redirect
+from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from moderation.access.roles import Request
-from moderation.models import Decision, Detection, State, Video
+from moderation.models import Decision, Detection, State, User, Verdict, Video
 from moderation.services import keywords, review
-from moderation.web import trials
+from moderation.web import notes, trials
 from moderation.web.filters import VideoFilter
 from moderation.web.forms.decisions import DecisionForm
 from moderation.web.forms.lists import PhraseForm
@@ -22,8 +26,12 @@ UNDO_STEPS = 20
 REMEMBERED_SKIPS = 200
 
 
+def _address(request: Request, target: Video | None) -> str:
+    return reverse("clip" if target else "queue", args=[target.uid] if target else [], query=request.GET)
+
+
 def _go(request: Request, target: Video | None) -> HttpResponse:
-    return redirect(reverse("clip" if target else "queue", args=[target.uid] if target else [], query=request.GET))
+    return redirect(_address(request, target))
 
 
 def _advance(request: Request) -> HttpResponse:
@@ -33,117 +41,199 @@ def _advance(request: Request) -> HttpResponse:
         query["state"] = State.REVIEW
     queue = VideoFilter(query).rows.exclude(pk__in=request.session.get("skipped", []))
     if not (video := review.claim_next(request.user, queue)):
-        review.release(Video.objects.filter(claimed_by=request.user))
         request.session.pop("skipped", None)
         messages.info(request, _("There is no other clip for you to review."))
     return _go(request, video)
 
 
+def _seen(request: Request) -> dict[UUID, int]:
+    """The videos that the page showed, each with the version it had then."""
+    try:
+        return {UUID(uid): int(version) for uid, version in (v.split(":") for v in request.POST.getlist("video"))}
+    except ValueError as error:
+        raise BadRequest(error) from None
+
+
 @require_POST
 def next_clip(request: Request) -> HttpResponse:
-    skipped = Video.objects.filter(claimed_by=request.user).values_list("pk", flat=True)
-    earlier = request.session.get("skipped", [])[-REMEMBERED_SKIPS:]
-    request.session["skipped"] = [*earlier, *skipped] if "skip" in request.POST else []
+    if "skip" in request.POST:
+        skipped = Video.objects.filter(uid__in=_seen(request))
+        review.release(skipped.filter(claimed_by=request.user))
+        earlier = request.session.get("skipped", [])[-REMEMBERED_SKIPS:]
+        request.session["skipped"] = [*earlier, *skipped.values_list("pk", flat=True)]
+    else:
+        request.session.pop("skipped", None)
     return _advance(request)
 
 
 @require_POST
 def claim(request: Request, uid: UUID) -> HttpResponse:
-    """Renews an open page's claim, gives it up when the page is left, or takes the clip from a colleague."""
-    video = get_object_or_404(Video, uid=uid)
-    mine = Video.objects.filter(pk=video.pk, claimed_by=request.user)
-    if "take_over" in request.POST:
-        if review.may_decide(request.user, video):
-            review.claim(request.user, video, take_over=True)
-        return _go(request, video)
-    if "release" in request.POST:
-        review.release(mine)
-    else:
-        review.renew(mine)
-    return HttpResponse(status=204)
+    """Renews an open page's claim, gives it up when the page is left, or takes the clip from a colleague.
+
+    A page gives up only the claim that it made, by its time: after a reload, the new page's claim must stand.
+    """
+    video, take_over = Video.objects.filter(uid=uid).first(), "take_over" in request.POST
+    claimed = None
+    if video and "release" in request.POST:
+        if video.claimed and video.claimed.isoformat() == request.POST["release"]:
+            review.release(Video.objects.filter(pk=video.pk, claimed_by=request.user, claimed=video.claimed))
+    elif video and video.undecided and review.may_decide(request.user, video):
+        claimed = review.claim(request.user, video, take_over)
+    if not take_over:
+        return JsonResponse({"claimed": claimed.isoformat() if claimed else None})
+    if not video:
+        messages.error(request, _("This clip has been deleted."))
+    return _go(request, video)
 
 
-def _choices(request: Request) -> dict[str, str]:
+@receiver(user_logged_out)
+def release_claims(user: User | None, **signal: object) -> None:
+    if user:
+        review.release_all(user)
+
+
+def _choices(request: Request) -> dict[str, Any]:
     form = DecisionForm(request.POST)
     if not form.is_valid():
         raise BadRequest(form.errors.as_text())
     return form.cleaned_data
 
 
-def _remember(request: Request, decisions: list[Decision]) -> None:
+def _describe(decisions: list[Decision]) -> str:
+    verdict = decisions[0].get_verdict_display()
+    return f"{verdict}: {decisions[0].video}" if len(decisions) == 1 else f"{verdict} ×{len(decisions)}"
+
+
+def _saved(request: Request, decisions: list[Decision]) -> None:
     request.session["undo"] = [*request.session.get("undo", []), [d.pk for d in decisions]][-UNDO_STEPS:]
-
-
-def _seen(request: Request) -> list[tuple[UUID, int]]:
-    """The videos that the page showed, each with the version it had then."""
-    try:
-        return [(UUID(uid), int(version)) for uid, version in (v.split(":") for v in request.POST.getlist("video"))]
-    except ValueError as error:
-        raise BadRequest(error) from None
+    messages.success(request, _describe(decisions), extra_tags="undoable")
 
 
 @require_POST
 def decide(request: Request, uid: UUID) -> HttpResponse:
-    video, choices = get_object_or_404(Video, uid=uid), _choices(request)
+    video, choices = Video.objects.filter(uid=uid).first(), _choices(request)
     try:
-        decision = review.decide(request.user, video.pk, dict(_seen(request)).get(uid, -1), **choices)
+        if not video:
+            raise review.Deleted
+        _saved(request, [review.decide(request.user, video.pk, _seen(request).get(uid, -1), **choices)])
+    except review.Deleted as refusal:
+        messages.error(request, str(refusal))
+        video = None
     except review.Refused as refusal:
         messages.error(request, str(refusal))
-        request.session["unsaved"] = choices
+        notes.hand_back(request, reverse("clip", args=[uid]), choices["reason"], choices["note"])
         return _go(request, video)
-    _remember(request, [decision])
-    messages.success(request, f"{decision.get_verdict_display()}: {video}", extra_tags="undoable")
     return _advance(request) if "advance" in request.POST else _go(request, video)
+
+
+def _warning(video: Video, verdict: str) -> str:
+    """Why the verdict may not be meant for a video that was only ticked in a list. Empty if there is no doubt."""
+    if video.undecided or video.state == verdict:
+        return ""
+    if video.state in (State.VIOLATION, State.CLEARED):
+        return video.state
+    if video.state != State.CLEAN:
+        return "unchecked"
+    return "" if verdict == Verdict.CLEARED else "clean"
 
 
 @require_POST
 def decide_many(request: Request) -> HttpResponse:
-    choices, versions = _choices(request), dict(_seen(request))
+    choices, versions = _choices(request), _seen(request)
+    videos = list(Video.objects.filter(uid__in=versions))
+    warnings = {video: warning for video in videos if (warning := _warning(video, choices["verdict"]))}
+    confirmed = request.POST.get("confirmed")
+    if warnings and not confirmed:
+        context = {
+            "choices": choices,
+            "verdict": Verdict(choices["verdict"]).label,
+            "versions": versions,
+            "counts": dict(Counter(warnings.values())),
+            "total": len(videos),
+            "others": len(videos) - len(warnings),
+        }
+        return render(request, "review/confirm.html", context)
+
+    if deleted := len(versions) - len(videos):
+        messages.error(request, _("Clips that have been deleted were left out: %(count)s.") % {"count": deleted})
     decisions = []
-    for video in Video.objects.filter(uid__in=versions):
+    for video in videos:
+        if video in warnings and confirmed != "all":
+            continue
         try:
             decisions.append(review.decide(request.user, video.pk, versions[video.uid], **choices))
         except review.Refused as refusal:
             messages.error(request, f"{video}: {refusal}")
+            notes.hand_back(request, reverse("queue"), choices["reason"], choices["note"])
     if decisions:
-        _remember(request, decisions)
-        messages.success(request, f"{decisions[0].get_verdict_display()} ×{len(decisions)}", extra_tags="undoable")
+        _saved(request, decisions)
     return _go(request, None)
 
 
 @require_POST
 def undo(request: Request) -> HttpResponse:
-    *request.session["undo"], last = request.session.get("undo") or [[]]
-    videos = []
+    """A page names the step that it offers to undo, so that sending it twice cannot take back an earlier one too."""
+    *earlier, last = request.session.get("undo") or [[]]
+    if not last:
+        messages.info(request, _("There is nothing to undo."))
+        return _go(request, None)
+    if request.POST.get("step") not in (None, str(last[0])):
+        messages.error(request, _("Not undone: you have decided or undone something since that page was loaded."))
+        return _go(request, None)
+    request.session["undo"] = earlier
+    decisions = []
     for decision_id in last:
         try:
-            videos.append(review.undo(request.user, decision_id))
+            decisions.append(review.undo(request.user, decision_id))
         except review.Refused as refusal:
             messages.error(request, str(refusal))
-    if videos:
-        messages.success(request, _("Undone."))
-    elif not last:
-        messages.info(request, _("There is nothing to undo."))
-    return _go(request, videos[0] if len(videos) == 1 else None)
+    if not decisions:
+        return _go(request, None)
+    video = decisions[0].video if len(decisions) == 1 else None
+    messages.success(request, _("Undone: %(decision)s") % {"decision": _describe(decisions)})
+    path = video.get_absolute_url() if video else reverse("queue")
+    notes.hand_back(request, path, decisions[0].reason, decisions[0].note)
+    return _go(request, video)
+
+
+def _detection(uid: UUID, pk: int) -> Detection:
+    if detection := Detection.objects.exclude(term="").filter(video__uid=uid, pk=pk).first():
+        return detection
+    raise review.Refused(_("Not saved: this detection or its clip has been deleted."))
+
+
+def _reload(request: Request, uid: UUID) -> HttpResponse:
+    """Has the page's script load the clip again, or the queue if the clip is gone."""
+    return JsonResponse({"location": _address(request, Video.objects.filter(uid=uid).first())})
 
 
 @require_POST
 def false_match(request: Request, uid: UUID, pk: int) -> HttpResponse:
-    detection = get_object_or_404(Detection.objects.exclude(term=""), video__uid=uid, pk=pk)
-    review.mark_false(request.user, detection, request.POST.get("false") == "true")
-    return HttpResponse(status=204)
+    is_false = request.POST.get("false") == "true"
+    try:
+        detection = _detection(uid, pk)
+        version = review.mark_false(request.user, detection, is_false, _seen(request).get(uid))
+    except review.Refused as refusal:
+        messages.error(request, str(refusal))
+        return _reload(request, uid)
+    # A hit that was already judged may now have another verdict.
+    return _reload(request, uid) if detection.verdict else JsonResponse({"video": f"{uid}:{version}"})
 
 
 @require_POST
 def allow_phrase(request: Request, uid: UUID, pk: int) -> HttpResponse:
-    detection = get_object_or_404(Detection.objects.exclude(term=""), video__uid=uid, pk=pk)
     form = PhraseForm(request.POST)
     if not form.is_valid():
         return JsonResponse({"error": form.errors["text"][0]})
     phrase = form.cleaned_data["text"]
-    if not trials.clears(phrase, detection):
-        return JsonResponse({"error": _("The phrase must stand in the caption and hold the highlighted words.")})
-    review.mark_false(request.user, detection, True)
+    try:
+        detection = _detection(uid, pk)
+        if not trials.clears(phrase, detection):
+            return JsonResponse({"error": _("The phrase must be in the caption and contain the highlighted words.")})
+        review.mark_false(request.user, detection, True, _seen(request).get(uid))
+    except review.Refused as refusal:
+        messages.error(request, str(refusal))
+        return _reload(request, uid)
     keywords.allow(request.user, [phrase])
     messages.success(request, _("“%(phrase)s” is now allowed.") % {"phrase": phrase})
     return JsonResponse({})

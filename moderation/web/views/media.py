@@ -17,7 +17,7 @@ from moderation.web import ranges
 
 def play(request: Request, uid: UUID) -> HttpResponseBase:
     video = get_object_or_404(Video, uid=uid)
-    if "preview" in request.GET and video.preview == Preview.READY:
+    if "preview" in request.GET and video.has_preview:
         return ranges.respond(request, video.preview_path, "video/mp4")
     return ranges.respond(request, str(video.file), video.media_type or "application/octet-stream")
 
@@ -33,7 +33,8 @@ def preview(request: Request, uid: UUID) -> HttpResponse:
     """Says how far the preview is. A POST asks for one, from a browser that cannot play the original after all."""
     if request.method == "POST":
         previews.request(Video.objects.filter(uid=uid), urgent=True)
-    return JsonResponse({"preview": get_object_or_404(Video, uid=uid).preview})
+    task = Preview.objects.filter(video=get_object_or_404(Video, uid=uid))
+    return JsonResponse({"preview": task.values_list("status", flat=True).first()})
 
 
 def picture(request: Request, uid: UUID, pk: int, part: int, kind: str) -> HttpResponseBase:

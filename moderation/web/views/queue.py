@@ -1,16 +1,19 @@
 """The list of videos, which by default shows those that wait for a decision."""
 
+from collections.abc import Iterable
+
+from django.db.models import Prefetch
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import render
 from django.utils.translation import gettext as _
 
 from moderation.access.roles import Request
-from moderation.models import Video
-from moderation.web import evidence, spreadsheet
+from moderation.models import Decision, Detection, Video
+from moderation.web import evidence, notes, spreadsheet
 from moderation.web.display import clock, standing
 from moderation.web.filters import VideoFilter
-from moderation.web.forms.decisions import DecisionForm
 from moderation.web.paging import paginate
+from moderation.web.reasons import reason_words
 from moderation.web.status import Status
 
 EXPORTED_HITS = 100  # A cell of Excel holds 32,767 characters.
@@ -26,28 +29,34 @@ def page(request: Request) -> HttpResponse:
         "state": filters.data["state"],
         "filtered": any(value for name, value in filters.data.items() if name in filters.filters and name != "state"),
         "page": videos,
-        "decision_form": DecisionForm(),
         "no_videos": not videos.rows and not Video.objects.exists(),
     }
-    return render(request, "review/queue.html", context)
+    return render(request, "review/queue.html", context | notes.context(request, Decision.objects.all()))
 
 
 def export(request: Request) -> HttpResponseBase:
-    videos = VideoFilter(request.GET).rows.select_related("scan", "decision__user").prefetch_related("detections")
+    videos = VideoFilter(request.GET).rows.select_related("scan", "decision__user")
+    videos = videos.prefetch_related(
+        Prefetch("detections", evidence.current_detections()),
+        Prefetch("decisions", Decision.not_undone().order_by("pk")),
+    )
     status = Status()
 
     def row(video: Video) -> list[object]:
-        hits = sorted((d for d in video.detections.all() if d.term and (d.verdict or d.open)), key=lambda d: d.start)
+        summary = evidence.Summary(video, list(video.detections.all()), list(video.decisions.all()))
+        hits = sorted((hit for hit in summary.relevant if hit.term), key=lambda hit: hit.start)
+        dismissed = sorted(set(summary.detections) - set(summary.relevant), key=lambda hit: hit.start)
+        requests = [decision.get_verdict_display() for decision in summary.requests]
         decision = video.decision
         return [
             video.name,
             video.created,
             standing(video, status)[1],
-            video.severity and video.severity.label,
-            "; ".join(dict.fromkeys(hit.list_name for hit in hits)),
-            "; ".join(dict.fromkeys(hit.term for hit in hits)),
-            "\n".join(f"{clock(hit.start)} {hit.text}" for hit in hits[:EXPORTED_HITS]),
-            video.scan.reason,
+            summary.severity and summary.severity.label,
+            _joined(hit.list_name for hit in hits),
+            _joined(hit.term for hit in hits),
+            _captions(hits, summary.moment),
+            _joined([*requests, reason_words(video.scan.reason)]),
             *(
                 [decision.user, decision.created, decision.get_reason_display(), decision.note]
                 if decision
@@ -55,8 +64,21 @@ def export(request: Request) -> HttpResponseBase:
             ),
             video.sha256,
             request.build_absolute_uri(video.get_absolute_url()),
+            _joined(hit.term for hit in dismissed),
         ]
 
     header = [_("File"), _("Uploaded"), _("State"), _("Severity"), _("Lists"), _("Terms"), _("Captions"), _("Details")]
-    header += [_("Decided by"), _("Decided at"), _("Reason"), _("Note"), "SHA-256", _("Link")]
+    header += [_("Decided by"), _("Decided at"), _("Reason"), _("Note"), "SHA-256", _("Link"), _("Dismissed terms")]
     return spreadsheet.download("videos", header, map(row, videos.iterator(500)))
+
+
+def _joined(texts: Iterable[str]) -> str:
+    return "; ".join(dict.fromkeys(text for text in texts if text))
+
+
+def _captions(hits: list[Detection], moment: Decision | None) -> str:
+    lines = [f"{clock(part['time'])} {part['text']}" for part in (moment and moment.parts) or []]
+    lines += [f"{clock(hit.start)} {hit.text}" for hit in hits[:EXPORTED_HITS]]
+    if left_out := len(hits[EXPORTED_HITS:]):
+        lines.append(_("and %(more)s more") % {"more": left_out})
+    return "\n".join(lines)

@@ -1,16 +1,37 @@
 """Searching all captions."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import render
 from django.utils.translation import gettext as _
 
+from captions.caption import Sighting
 from moderation.access.roles import Request
+from moderation.models import StoredCaption
 from moderation.services import repeats, search
 from moderation.web import spreadsheet
 from moderation.web.display import clock
 from moderation.web.paging import PAGE_SIZE, whole_number
+
+
+class Result(NamedTuple):
+    """`seen` is when the words that were searched for are on screen. In a moving line, that is not at its start."""
+
+    caption: StoredCaption
+    spans: list[tuple[int, int]]
+    seen: Sighting
+
+    @property
+    def link(self) -> str:
+        return f"{self.caption.scan.video.get_absolute_url()}#t={self.seen.time:.3f}"
+
+
+def _results(found: list[StoredCaption], query: str) -> Iterator[Result]:
+    for caption in repeats.among_results(found, query):
+        spans = search.spans(caption.text, query) or [(0, len(caption.text))]
+        yield Result(caption, spans, caption.unpack().locate(*spans[0]))
 
 
 def page(request: Request) -> HttpResponse:
@@ -18,7 +39,7 @@ def page(request: Request) -> HttpResponse:
     found = search.find(query, PAGE_SIZE + 1, whole_number(request, "before"))
     context = {
         "query": query,
-        "results": [(c, search.spans(c.text, query)) for c in repeats.among_results(found[:PAGE_SIZE], query)],
+        "results": list(_results(found[:PAGE_SIZE], query)),
         "before": found[PAGE_SIZE - 1].pk if found[PAGE_SIZE:] else None,
     }
     return render(request, "search.html", context)
@@ -28,10 +49,9 @@ def export(request: Request) -> HttpResponseBase:
     def rows() -> Iterator[list[object]]:
         query, before = request.GET.get("q", ""), None
         while found := search.find(query, 1000, before):
-            for caption in repeats.among_results(found, query):
-                video = caption.scan.video
-                link = request.build_absolute_uri(f"{video.get_absolute_url()}#t={caption.start}")
-                yield [caption.text, clock(caption.start), video.name, video.created, link]
+            for result in _results(found, query):
+                video, link = result.caption.scan.video, request.build_absolute_uri(result.link)
+                yield [result.caption.text, clock(result.seen.start), video.name, video.created, link]
             before = found[-1].pk
 
     return spreadsheet.download("captions", [_("Caption"), _("Time"), _("File"), _("Uploaded"), _("Link")], rows())

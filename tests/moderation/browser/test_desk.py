@@ -1,10 +1,12 @@
+import re
 from itertools import count
 
 import pytest
 from playwright.sync_api import expect
 
 from tests.helpers import steps
-from tests.helpers.clips import Text, draw_clip
+from tests.helpers.clips import Text, draw_clip, flat
+from tests.helpers.serving import eventually
 
 SERIAL = count()
 
@@ -33,9 +35,15 @@ def flagged(page, moderators, tmp_path):
 
 def press(page, key):
     """Presses a key that leads to another page, and returns that page's heading."""
+    steps.wait_for_shortcuts(page)
     with page.expect_navigation():
         page.keyboard.press(key)
     return page.locator("h1").inner_text()
+
+
+def undecided(page, queue):
+    page.goto(queue)
+    return page.locator("[data-item]").count()
 
 
 def test_ten_clips_take_one_key_each(moderators, flagged):
@@ -47,6 +55,168 @@ def test_ten_clips_take_one_key_each(moderators, flagged):
     page.goto(f"{queue}&state=all")
     for state, expected in [("violation", 5), ("cleared", 4), ("escalated", 1)]:
         expect(page.locator(f".rows .badge.{state}")).to_have_count(expected)
+
+
+@pytest.fixture
+def stopped_clock(new_page, moderators):
+    """A moderator's page on which time passes only when the test says so."""
+    page = steps.sign_in(new_page(), "one")
+    page.clock.install(time=0)
+    page.clock.pause_at(3600)
+    yield page
+    page.close()
+
+
+def test_a_double_click_decides_one_clip(stopped_clock, flagged):
+    page, queue = stopped_clock, flagged(3)
+    page.goto(queue)
+    press(page, "n")
+    box = page.get_by_role("button", name="Clear").bounding_box()
+    with page.expect_navigation():
+        page.mouse.click(box["x"] + 20, box["y"] + 10)
+    page.clock.run_for(250)
+    page.mouse.click(box["x"] + 20, box["y"] + 10)
+    page.clock.run_for(400)
+    steps.wait_for_shortcuts(page)
+    assert undecided(page, queue) == 2
+
+
+def test_typing_on_after_a_decision_decides_nothing_more(stopped_clock, flagged):
+    page, queue = stopped_clock, flagged(3)
+    page.goto(queue)
+    press(page, "n")
+    press(page, "v")
+    for key in "ery clever use of 138 0013 8000 even":
+        page.clock.run_for(300)
+        page.keyboard.press(key)
+    expect(page.get_by_text("Shortcuts wait until you stop typing")).to_be_visible()
+    assert undecided(page, queue) == 2
+
+
+def test_a_decision_waits_for_the_false_match_before_it(moderators, flagged):
+    page = moderators[0]
+    page.goto(flagged(1))
+    press(page, "n")
+    clip, held = page.url, []
+    page.route("**/false/*", lambda route: held.append(route), times=1)
+    page.keyboard.type("fv")
+    eventually(lambda: page.evaluate("1") and held)
+    with page.expect_navigation():
+        held[0].continue_()
+    page.goto(clip)
+    expect(page.locator(".heading .badge.violation")).to_be_visible()
+    expect(page.get_by_role("button", name="False match")).to_have_attribute("aria-pressed", "true")
+
+
+def test_a_note_survives_a_second_look_a_takeover_a_failed_save_and_an_undo(moderators, flagged, errors):
+    one, two = moderators
+    one.goto(flagged(1))
+    press(one, "n")
+    clip, note = one.url, one.get_by_label("Note")
+    note.fill("my note")
+    one.get_by_label("Reason").select_option("scam")
+    with one.expect_navigation():
+        one.get_by_role("button", name="Read again in every way").click()
+    expect(note).to_have_value("my note")
+    expect(one.locator(".looks .badge.clean")).to_have_count(4)
+
+    for page in (two, one):
+        page.goto(clip)
+        with page.expect_navigation():
+            page.get_by_role("button", name="Take over").click()
+    expect(note).to_have_value("my note")
+
+    away = {"status": 503, "content_type": "text/html", "body": '<link rel="icon" href="data:,"><h1>Away'}
+    one.route("**/decide/*", lambda route: route.fulfill(**away), times=1)
+    assert press(one, "v") == "Away"
+    one.goto(clip)
+    expect(note).to_have_value("my note")
+    errors[:] = [error for error in errors if "503" not in str(error[1])]
+
+    press(one, "v")
+    one.goto(clip)
+    expect(note).to_have_value("")
+    press(one, "u")
+    expect(note).to_have_value("my note")
+    expect(one.get_by_label("Reason")).to_have_value("scam")
+
+
+def test_undo_stays_within_reach_on_a_phone(new_page, flagged):
+    page = steps.sign_in(new_page(viewport={"width": 390, "height": 750}), "one")
+    page.goto(flagged(2))
+    first = press(page, "n")
+    for place in (".bar", ".heading"):  # The next clip's page, and then the queue.
+        page.get_by_role("button", name="Clear").click()
+        page.locator(".toasts [data-dismiss]").first.click()
+        expect(page.locator(place).get_by_role("button", name="Undo")).to_be_in_viewport()
+    for _ in range(2):
+        with page.expect_navigation():
+            page.get_by_role("button", name="Undo").first.click()
+    expect(page.locator("h1")).to_have_text(first)
+
+
+def test_clearing_all_videos_warns_of_the_violations(moderators, flagged):
+    page, queue = moderators[0], flagged(3)
+    page.goto(queue)
+    page.keyboard.type("jxjx")
+    press(page, "v")
+    page.goto(f"{queue}&state=all")
+    page.get_by_label("Select all on this page").check()
+    press(page, "c")
+    expect(page.get_by_text("This overturns 2 violations.")).to_be_visible()
+    page.get_by_role("button", name="Only the other 1").click()
+    expect(page.locator(".rows .badge.violation")).to_have_count(2)
+    expect(page.locator(".rows .badge.cleared")).to_have_count(1)
+
+
+def test_each_tab_holds_its_clip_until_it_is_left(moderators, flagged):
+    (one, two), queue = moderators, flagged(2)
+    two.goto(queue)
+    tab, claims = one.context.new_page(), two.get_by_text("one is reviewing")
+    for page, link in zip((one, tab), two.locator("a.name").all(), strict=True):
+        page.goto(link.get_attribute("href"))
+    one.reload()
+    expect(claims).to_have_count(2)
+    tab.goto("/search/")
+    expect(claims).to_have_count(1)
+    tab.close()
+
+
+def test_the_player_shows_the_boxed_frame_whose_time_rounds_down(page, moderators, tmp_path):
+    def background(time):  # Frame 122 and those after it are brighter.
+        return flat((640, 360), 120 if round(time * 24) >= 122 else 20)(time)
+
+    lines = [Text("Grand casino night", 122 / 24)]
+    steps.upload(page, draw_clip(tmp_path / "24.mp4", lines, seconds=6, rate=24, background=background))
+    page.get_by_role("link", name="24.mp4").click()
+    steps.player_time(page)
+    page.locator("[data-item]").evaluate("item => item.dataset.time = '5.083'")  # Whichever frame was read.
+    page.keyboard.press("ArrowLeft")
+    page.keyboard.press("j")
+    steps.player_time(page)
+    brightness = """player => {
+        const context = new OffscreenCanvas(640, 360).getContext("2d");
+        context.drawImage(player, 0, 0);
+        return context.getImageData(5, 5, 1, 1).data[0];
+    }"""
+    eventually(lambda: page.locator("video").evaluate(brightness) > 70, seconds=10)
+
+
+def test_a_flag_by_hand_keeps_the_moment_that_a_search_led_to(page, moderators, tmp_path):
+    lines = [Text("Good evening", 0.4, 2), Text("Write to me in private", 3, 4.6)]
+    steps.upload(page, draw_clip(tmp_path / "lure.mp4", lines, seconds=5))
+    page.goto("/search/?q=in+private")
+    page.get_by_role("link", name="Write to me in private").click()
+    steps.player_time(page)
+    page.keyboard.type("ta lure\n")
+    press(page, "h")
+    page.goto(f"{page.url.split('#')[0]}evidence/")
+    expect(page.locator(".detection")).to_contain_text(re.compile(r"Write to me in private\s+0:0[34]"))
+    steps.expect_loaded(page.locator(".frame"))
+    page.goto("/queue/")
+    row = page.locator("[data-item]", has_text="lure.mp4")
+    expect(row).to_contain_text("a lure")
+    steps.expect_loaded(row.get_by_alt_text("The words, enlarged"))
 
 
 def test_undo_brings_the_last_clip_back(moderators, flagged):

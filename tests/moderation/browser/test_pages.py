@@ -46,7 +46,7 @@ def full_pages(page, receiver, tmp_path_factory):
     page.get_by_role("link", name="demo.mp4").click()
     page.wait_for_url("**/videos/*/")
     demo = page.url
-    page.get_by_text("Second look", exact=True).click()
+    page.get_by_text("More", exact=True).click()
     page.get_by_role("button", name="Read with Song").click()
     page.get_by_role("link", name="Show the result").click()
     expect(page.locator(".looks .badge")).to_have_text("Read")

@@ -10,7 +10,7 @@ from django.db.models import Sum
 
 from moderation import webhooks
 from moderation.models import Decision, Delivery, Detection, Role, Tally, Term, User, Verdict, Video
-from moderation.services import detecting, keywords, review
+from moderation.services import keywords, review
 from tests.helpers import making
 from tests.helpers.calling import Caller
 from tests.helpers.committing import db  # noqa: F401
@@ -45,6 +45,32 @@ def test_of_those_who_saw_the_same_version_one_decides(site):
     assert Decision.objects.count() == len(videos)
 
 
+def test_of_a_false_match_and_a_violation_on_the_same_version_one_is_saved(site):
+    making.keyword_list("casino", "poker")
+    users, videos = admins(), [making.video("casino", "poker") for _ in range(10)]
+
+    def judge(number):
+        for video in videos:
+            with suppress(review.Refused):
+                if number % 2:
+                    review.mark_false(users[number], video.detections.get(term="poker"), True, video.version)
+                else:
+                    review.decide(users[number], video.pk, video.version, Verdict.VIOLATION)
+
+    together(judge)
+    for video in videos:
+        hit = video.detections.get(term="poker")
+        assert (hit.false_match, hit.verdict) in [(True, ""), (False, Verdict.VIOLATION)]
+
+
+def test_moderators_who_start_at_once_get_different_clips_and_free_them_at_once(site):
+    making.keyword_list("casino")
+    users, videos = admins(), [making.video("casino") for _ in range(THREADS)]
+    assert set(together(lambda number: review.claim_next(users[number], Video.objects.order_by("pk")))) == set(videos)
+    together(lambda number: review.release_all(users[number]))
+    assert not Video.objects.exclude(claimed_by=None).exists()
+
+
 def test_tallies_lose_nothing_and_never_deadlock(site):
     def count(number):
         for _ in range(20):
@@ -68,12 +94,12 @@ def test_decisions_undos_and_rematches_at_once_leave_every_count_and_version_rig
             video = making.fresh(chance.choice(videos))
             if number == 0:
                 keywords.set_exact(user, keyword_list, keyword_list.terms.all(), chance.random() < 0.5)
-                detecting.rematch()
+                making.rematch()
                 continue
-            review.mark_false(user, video.detections.first(), chance.random() < 0.5)
             review.claim(user, video, take_over=True)
             with suppress(review.Refused):
-                decision = review.decide(user, video.pk, video.version, chance.choice(review.FINAL))
+                version = review.mark_false(user, video.detections.first(), chance.random() < 0.5, video.version)
+                decision = review.decide(user, video.pk, version, chance.choice(review.FINAL))
                 if chance.random() < 0.5:
                     review.undo(user, decision.pk)
 

@@ -1,7 +1,10 @@
+import re
+from datetime import timedelta
 from typing import get_args
 
 import pytest
 from django.urls import reverse
+from django.utils import timezone
 
 from captions.pipeline.recipe import METHODS
 from moderation.api.readings import Method
@@ -20,14 +23,27 @@ def test_a_moderator_asks_for_a_look_and_sees_it_wait_and_fail(moderator):
     video = making.video("hello")
     page = moderator.post(reverse("read_again", args=[video.uid]), {"method": "huang"}, follow=True).text
     assert ("Read with Song" in page, "Read with Huang" in page, "Waiting to be read" in page) == (True, False, True)
-    refresh = reverse("looks", args=[video.uid], query={"looked": 0})
-    assert refresh in page
+    refresh = re.search(r'data-refresh="(.*?)"', page)[1]
     assert "has finished" not in moderator.get(refresh).text
 
     leases.fail(video.looks.all(), "Out of memory.")
+    video.looks.update(finished=timezone.now() + timedelta(seconds=1))
     page = moderator.get(refresh).text
-    assert all(words in page for words in ("Could not be read: Out of memory.", "Retry", "has finished"))
+    assert all(words in page for words in ("Could not be read: Out of memory.", "in every way", "has finished"))
     assert moderator.post(reverse("read_again", args=[video.uid]), {"method": "guess"}).status_code == 400
+
+
+def test_one_button_asks_for_every_reading_that_is_still_missing(moderator):
+    video = making.look(making.video("hello"), "song")
+    page = moderator.post(reverse("read_again", args=[video.uid]), {"method": "all"}, follow=True).text
+    assert dict(video.looks.values_list("method", "status")) == {
+        "song": "complete",
+        "huang": "queued",
+        "jung": "queued",
+    }
+    scan = making.fresh(video).scan
+    assert (scan.status, scan.thorough) == ("queued", True)
+    assert "in every way" not in page
 
 
 def test_the_api_asks_for_a_look_or_a_thorough_reading(site):

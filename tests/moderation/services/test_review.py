@@ -57,7 +57,7 @@ def test_two_moderators_get_different_clips_until_a_claim_runs_out(moderator, co
 
 def test_a_skipped_clip_is_left_to_others(moderator, colleague, clips):
     opened(moderator)
-    assert opened(moderator, skip="") == clips[1]
+    assert opened(moderator, skip="", video=making.seen(clips[0])) == clips[1]
     assert making.decide(moderator, clips[1], "cleared", advance="").context["video"] == clips[2]
     assert opened(colleague) == clips[0]
 

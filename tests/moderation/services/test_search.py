@@ -41,9 +41,9 @@ def test_results_come_newest_first_in_pages_and_link_to_the_moment(moderator):
     video = making.video(*(f"line {n}" for n in range(60)))
     first = moderator.get(reverse("search"), {"q": "line"})
     second = moderator.get(reverse("search"), {"q": "line", "before": first.context["before"]})
-    found = [caption.text for page in (first, second) for caption, spans in page.context["results"]]
+    found = [result.caption.text for page in (first, second) for result in page.context["results"]]
     assert found == [f"line {n}" for n in reversed(range(60))]
-    assert f"{video.get_absolute_url()}#t=6.000" in second.text
+    assert f"{video.get_absolute_url()}#t=6.500" in second.text
 
 
 def test_search_agrees_with_a_plain_look_at_every_caption(site, monkeypatch):

@@ -1,16 +1,8 @@
-import csv
-import io
-
 import pytest
 from django.urls import reverse
 
 from tests.helpers import making
-
-
-def table(response):
-    data = response.getvalue()
-    assert data.startswith(b"\xef\xbb\xbf")
-    return list(csv.DictReader(io.StringIO(data.decode("utf-8-sig"), newline="")))
+from tests.helpers.desk import table
 
 
 def test_the_queue_exports_what_its_filters_show(moderator):
