@@ -11,7 +11,7 @@ from django.test import Client
 from moderation import webhooks
 from moderation.access import tokens
 from moderation.models import Delivery, KeywordList, Outcome, Role, Site, Upload, User, Video
-from moderation.services import detecting, keywords, retention
+from moderation.services import keywords, rematching, retention
 from moderation.webhooks import delivering
 
 REPEATS = 15
@@ -58,7 +58,7 @@ def time_webhooks(admin: User) -> None:
         keyword_list.active = False
         keywords.save_list(admin, keyword_list)
         start = time.perf_counter()
-        detecting.rematch()
+        rematching.catch_up(Video.objects.all())
         print(f"A rematch that makes {Delivery.objects.count():,} messages: {time.perf_counter() - start:.1f} s")
 
         Delivery.objects.exclude(pk__in=endpoint.deliveries.order_by("pk")[:MESSAGES]).delete()

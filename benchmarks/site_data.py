@@ -79,7 +79,8 @@ def _analyse() -> None:
 
 
 def _add_batch(user: User, size: int, revision: int) -> None:
-    facts = {"size": 1, "width": 1280, "height": 720, "duration": 60, "media_type": "video/mp4", "revision": revision}
+    facts = {"size": 1, "width": 1280, "height": 720, "duration": 60, "media_type": "video/mp4"}
+    facts |= {"revision": revision, "checked_revision": revision}
     videos = Video.objects.bulk_create(
         Video(sha256=token_hex(32), name=f"{token_hex(4)}.mp4", state=State.CLEAN, **facts) for _ in range(size)
     )

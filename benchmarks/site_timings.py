@@ -13,7 +13,7 @@ from django.test.utils import CaptureQueriesContext
 
 from benchmarks import api_timings, site_data
 from moderation.models import Batch, KeywordList, Role, Site, State, User, Video
-from moderation.services import detecting, keywords
+from moderation.services import keywords, rematching, rules
 
 TERMS = 100_000
 SMALL = 1000
@@ -28,8 +28,8 @@ def timed(label: str) -> Iterator[None]:
 
 
 def time_rematch(change: str) -> None:
-    with timed(f"Rematch of {detecting.outdated().count() * site_data.CAPTIONS_A_VIDEO:,} captions after {change}"):
-        detecting.rematch()
+    with timed(f"Rematch of {rematching.outdated().count() * site_data.CAPTIONS_A_VIDEO:,} captions after {change}"):
+        rematching.catch_up(Video.objects.all())
 
 
 def time_pages(client: Client) -> dict[str, tuple[float, int]]:
@@ -74,7 +74,7 @@ def run(videos: int) -> None:
         form = {"name": "list", "category": "other", "severity": 2, "active": "on"}
         assert client.post("/lists/new/", form | {"file": SimpleUploadedFile("list.txt", data)}).status_code == 302
     with timed("Building their matcher"):
-        assert detecting.current_rules().matcher
+        assert rules.current_rules().matchers
     keyword_list, revision = KeywordList.objects.get(), Site.objects.get().revision
     keywords.add_terms(admin, keyword_list, site_data.PLANTED)
 

@@ -1,6 +1,6 @@
 """What was read in a video, and having it read again."""
 
-from typing import Literal
+from enum import StrEnum
 from uuid import UUID
 
 from django.shortcuts import get_object_or_404
@@ -8,6 +8,7 @@ from ninja.responses import Status
 from ninja.router import Router
 from pydantic import BaseModel, Field
 
+from captions.pipeline.recipe import METHODS
 from moderation.api.auth import MODERATOR, Call
 from moderation.api.shapes import Input, answers
 from moderation.api.video_shapes import Box, Stretch
@@ -15,7 +16,7 @@ from moderation.models import ScanStatus, Video
 from moderation.services import repeats, rereading
 
 router = Router(tags=["Captions"], auth=MODERATOR)
-Method = Literal["song", "huang", "jung"]
+Method = StrEnum("Method", METHODS)  # type: ignore[misc]
 
 
 class Caption(Stretch):

@@ -11,7 +11,7 @@ from tests.helpers.sites import ROOT
 
 @pytest.mark.parametrize("locale", ["zh_Hans", "ko"])
 def test_every_string_is_translated_and_compiled(locale, tmp_path, monkeypatch, settings):
-    for folder in ("moderation", "templates"):
+    for folder in ("moderation", "templates", "captions/matching/lists"):
         shutil.copytree(ROOT / folder, tmp_path / folder)
     monkeypatch.chdir(tmp_path)
     settings.LOCALE_PATHS = [tmp_path / "moderation" / "locale"]
