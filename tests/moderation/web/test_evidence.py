@@ -1,11 +1,9 @@
 """What the queue, the clip page and the evidence page show."""
 
-from dataclasses import replace
-
 import pytest
 from django.urls import reverse
 
-from captions.caption import Character
+from captions.caption import Caption, Character
 from captions.geometry import Box
 from moderation.models import Decision, Severity
 from moderation.web.views import clips
@@ -16,7 +14,7 @@ from tests.helpers.desk import exported, table
 def ticker(text):
     """A line that moves left at 100 pixels a second. Each character is read in the middle of the picture."""
     characters = tuple(Character(c, Box(480, 450, 100, 30), 5.0 + n, 0.9) for n, c in enumerate(text))
-    return replace(making.caption(text), start=0.2, end=len(text) + 10, characters=characters, velocity=(-100, 0))
+    return Caption(text, 0.2, len(text) + 10, Box(0, 450, 960, 30), 0.9, characters, velocity=(-100, 0))
 
 
 def test_a_search_leads_to_the_words_of_a_moving_line_on_the_page_and_in_the_csv(moderator):
