@@ -16,6 +16,8 @@ _ENCODINGS = [*_UNICODE, "gb18030", "big5", "cp949", "cp932", "euc_jp"]
 # chardet's confidence, from 0 to 1. A few Chinese or Korean terms among 100 English ones usually score more than
 # this, and a file in an encoding that is no candidate scores less.
 MIN_CONFIDENCE = 0.03
+# A few bytes fit a wrong encoding by chance, so a shorter file needs more confidence, in inverse proportion.
+SHORT_FILE_BYTES, SHORTEST_FILE_BYTES = 75, 5
 # Lists copied from a chat or a web page come with the marks of a code block.
 _FENCE = re.compile(r"\A```\w*(?=\r?\n)|\n```\s*\Z")
 _JSON = re.compile(r'\s*(?:\[\s*(?:[\[{"]|\]\s*\Z)|\{\s*")')
@@ -56,7 +58,8 @@ def _detect_encoding(data: bytes) -> str:
     guess = chardet.detect(
         data, max_bytes=MAX_BYTES, include_encodings=_ENCODINGS, compat_names=False, no_match_encoding=None
     )
-    if data and (guess["encoding"] is None or guess["confidence"] < MIN_CONFIDENCE):
+    floor = MIN_CONFIDENCE * max(1, SHORT_FILE_BYTES / max(len(data), SHORTEST_FILE_BYTES))
+    if data and (guess["encoding"] is None or guess["confidence"] < floor):
         message = _(
             "The file's encoding cannot be told. The file may be too short, damaged, or not text. "
             "Name its encoding, or save it as UTF-8."

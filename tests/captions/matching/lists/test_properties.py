@@ -1,7 +1,11 @@
 import csv
 import io
 import json
+import random
+from contextlib import suppress
 
+import pytest
+import wordfreq
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -96,3 +100,16 @@ def test_every_string_of_any_json_can_be_taken(document):
 
     parsed = read_list(json.dumps(document).encode(), "a.json", Answers(columns=["all"]))
     assert set(parsed.terms) == strings(document)
+
+
+@pytest.mark.parametrize(("language", "encoding"), [("ko", "cp949"), ("zh", "gbk"), ("ja", "cp932")])
+def test_a_list_of_a_few_terms_is_read_right_or_refused(language, encoding):
+    words = [w for w in wordfreq.top_n_list(language, 5000) if len(w.encode(encoding, "ignore")) == 2 * len(w) > 2]
+    rng, read = random.Random(7), 0
+    for _ in range(60):
+        terms = rng.sample(words, rng.randint(2, 6))
+        with suppress(ListError):
+            parsed = read_list("\r\n".join(terms).encode(encoding), "list.txt")
+            assert "\r\n".join(terms).encode(encoding).decode(parsed.encoding).split() == terms
+            read += 1
+    assert read > 20
