@@ -49,7 +49,9 @@ def upload_result(for_uploader: bool) -> Case:
         Result.VIOLATION: Q(video__state=State.VIOLATION),
         Result.CLEARED: Q(video__state=State.CLEARED),
         Result.CLEAN: Q(video__state=State.CLEAN, video__revision=lists_revision),
-        Result.WAITING: Q(video__state__in=[State.WAITING, State.CLEAN]),  # Or to be matched against changed lists.
+        Result.UNCHECKED: Q(video__state=State.UNCHECKED, video__revision=lists_revision),
+        # To be read, or to be matched against changed lists.
+        Result.WAITING: Q(video__state__in=[State.WAITING, State.CLEAN, State.UNCHECKED]),
     }
     cases = [When(condition, then=Value(result.value)) for result, condition in conditions.items()]
     return Case(*cases, default=Value(Result.UNCHECKED.value))

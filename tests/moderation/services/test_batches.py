@@ -162,6 +162,14 @@ def test_a_video_that_no_term_has_checked_does_not_pass(uploader):
     assert exported(uploader, batch)[0]["Details"] == "Not checked"
 
 
+def test_a_video_waits_while_it_is_checked_against_changed_lists(uploader):
+    making.video("hello", sender=uploader.user)
+    making.keyword_list("casino")
+    assert counts(uploader, Batch.objects.get()) == {"Waiting to be read": 1}
+    making.rematch()
+    assert counts(uploader, Batch.objects.get()) == {"No keywords found": 1}
+
+
 @pytest.mark.parametrize("by", ["admin", "retention"])
 def test_a_deleted_video_leaves_each_senders_row_with_its_outcome(admin, uploader, moderator, by):
     making.keyword_list("casino")
