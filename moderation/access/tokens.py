@@ -38,7 +38,7 @@ def issue(issuer: User | None, name: str, role: Role, prefix: str = "") -> str:
     A caller whose request may be repeated chooses the `prefix` beforehand. Each prefix gets only one token.
     """
     prefix = prefix or new_prefix()
-    Site.objects.select_for_update(no_key=True).get()
+    Site.lock()
     if Token.objects.filter(prefix=prefix).exists():
         raise AlreadyIssued
     user = User.objects.get_or_create(username=name + SUFFIX, defaults={"role": role, "is_program": True})[0]

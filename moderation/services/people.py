@@ -15,7 +15,7 @@ from moderation.models import Action, AuditEntry, Role, Site, User
 
 
 def _lock(by: User | None) -> None:
-    Site.objects.select_for_update(no_key=True).get()
+    Site.lock()
     if by and not User.people.filter(pk=by.pk, role=Role.ADMIN, is_active=True).exists():
         raise ValidationError(_("Nothing was saved, because you are no longer an admin."))
 

@@ -50,7 +50,7 @@ class NewEndpointForm(forms.ModelForm):  # type: ignore[type-arg]
     @transaction.atomic
     def add(self, user: User) -> Endpoint | None:
         """None if the address has a webhook already. With a second one, it would get each message twice."""
-        Site.objects.select_for_update(no_key=True).get()
+        Site.lock()
         if webhooks.listeners().filter(url=self.instance.url).exists():
             self.add_error("url", _("There is already a webhook with this address."))
             return None

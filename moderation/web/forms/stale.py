@@ -44,7 +44,7 @@ class StaleCheck(forms.BaseForm):
             return False
         try:
             with transaction.atomic():
-                Site.objects.select_for_update(no_key=True).get()
+                Site.lock()
                 rows = type(self.instance)._default_manager.select_for_update(no_key=True)
                 self._check(get_object_or_404(rows, pk=self.instance.pk))
                 save()

@@ -24,7 +24,7 @@ def setup_token() -> str:
 
 @transaction.atomic
 def setup(request: HttpRequest, token: str) -> HttpResponse:
-    Site.objects.select_for_update(no_key=True).get()  # So that the link makes one admin, however many use it at once.
+    Site.lock()  # So that the link makes one admin, however many use it at once.
     if User.people.exists():
         return redirect("home")
     if not constant_time_compare(token, setup_token()):

@@ -5,7 +5,8 @@ import pytest
 from django.urls import reverse
 
 from moderation import webhooks
-from moderation.models import Action, AuditEntry, Role
+from moderation.models import Action, AuditEntry, Role, Severity
+from moderation.services import keywords
 from tests.helpers import making
 from tests.helpers.forms import submit
 
@@ -25,6 +26,17 @@ def test_the_page_and_the_csv_show_old_and_new_values(admin, moderator):
     assert_latest(admin, "Role: Moderator → Uploader · Can sign in: yes → no")
     submit(admin, reverse("settings"), retention_days=30)
     assert_latest(admin, "Delete videos after this many days: never → 30")
+
+
+def test_changes_of_a_list_and_its_terms_show_old_and_new_values(admin):
+    scams = making.keyword_list("casnio")
+    scams.name, scams.severity = "Fraud", Severity.HIGH
+    keywords.save_list(admin.user, scams)
+    assert_latest(admin, "Name: Scams → Fraud · Severity: Medium → High")
+    keywords.edit_term(admin.user, scams.terms.get(), "casino", exact=False)
+    assert_latest(admin, "Term: casnio → casino")
+    keywords.set_exact(admin.user, scams, scams.terms.all(), exact=True)
+    assert_latest(admin, "Exact spelling only: no → yes · ×1 · casino")
 
 
 def test_a_webhooks_old_and_new_address_show_without_their_paths(admin):
