@@ -17,6 +17,7 @@ from tests.helpers.forms import submit
 UPLOADERS = {"upload_video", "list_videos", "get_video", "list_uploads"}
 MODERATORS = {
     *UPLOADERS,
+    "list_detections",
     *("get_captions", "list_readings", "read_again", "list_decisions", "decide", "undo_decision", "reopen_on_appeal"),
 }
 
