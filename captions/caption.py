@@ -34,7 +34,8 @@ class Caption:
 
     `characters` has one entry for each code point of `text`. `velocity` is in pixels a second, and is zero unless the
     line moves. `stream` is the index of the video stream whose frames show the line, or that a subtitle track plays
-    over; `subtitle` says that the line comes from such a track, and so is not in the frames themselves.
+    over; `subtitle` says that the line comes from such a track, and so is not in the frames themselves. `code` says
+    that the text is the payload of a QR code; each of its characters then has the box of the whole code.
     """
 
     text: str
@@ -46,6 +47,7 @@ class Caption:
     velocity: tuple[float, float] = (0.0, 0.0)
     stream: int = 0
     subtitle: bool = False
+    code: bool = False
 
     @property
     def runners_up(self) -> dict[int, str]:
