@@ -64,8 +64,8 @@ def _read(request: HttpRequest, max_bytes: int, declared: int) -> None:
         if problem := explain(error):
             raise problem from None
         raise
-    for text in _strings([fields, _json(content)]):
-        check_text(text)
+    if not all(map(is_storable, _strings([fields, _json(content)]))):
+        raise Problem(400, "bad_request", _("The request holds a NUL character, or half of a character."))
 
 
 def _json(content: bytes) -> object:
@@ -91,8 +91,3 @@ def _strings(value: object) -> Iterator[str]:
 def is_storable(text: str) -> bool:
     """PostgreSQL stores no NUL, and no database half a surrogate pair. No request gets either past this test."""
     return not UNSTORABLE.search(text)
-
-
-def check_text(text: str) -> None:
-    if not is_storable(text):
-        raise Problem(400, "bad_request", _("The request holds a NUL character, or half of a character."))

@@ -32,8 +32,8 @@ def refill() -> None:
     with suppress(OSError), _locked() as file:  # Another program may fill the disk meanwhile.
         size = _full_size()
         missing = min(size - file.seek(0, os.SEEK_END), shutil.disk_usage(settings.DATA_DIR).free - size)
-        for _ in range(missing // FILLER_BYTES):
-            file.write(os.urandom(FILLER_BYTES))  # A file system that compresses would store zeros in no room.
+        while missing > 0:  # Random bytes, because a file system that compresses would store zeros in no room.
+            missing -= file.write(os.urandom(min(missing, FILLER_BYTES)))
 
 
 def _full_size() -> int:
