@@ -84,7 +84,7 @@ def _export(response: StreamingHttpResponse, slot: Slot, client: socket.socket) 
     writable = select.poll()
     writable.register(client, select.POLLOUT)
     slot.expect_long_work()
-    with SpooledTemporaryFile(SPOOL_MEMORY_BYTES, dir=settings.FILE_UPLOAD_TEMP_DIR) as spool:
+    with SpooledTemporaryFile(SPOOL_MEMORY_BYTES, dir=str(settings.FILE_UPLOAD_TEMP_DIR)) as spool:
         with slot, closing(response):
             for row in response:
                 if spool.tell() or not writable.poll(0):
