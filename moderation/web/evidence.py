@@ -83,11 +83,15 @@ def current_detections() -> QuerySet[Detection]:
 
 
 def first_of_each_term(detections: QuerySet[Detection]) -> QuerySet[Detection]:
-    """Orders them so that each term appears once before any is repeated. `repeats` counts a term's detections."""
+    """Orders them so that each term appears once before any is repeated.
+
+    `repeats` counts a term's detections, and `alike` those of them that are at the same stage.
+    """
     same_term = [F("video"), F("key")]
     ranked: QuerySet[Detection] = detections.annotate(stage=STAGE).annotate(
         rank=Window(RowNumber(), partition_by=same_term, order_by=URGENCY),
         repeats=Window(Count("pk"), partition_by=same_term),
+        alike=Window(Count("pk"), partition_by=[*same_term, F("stage")]),
     )
     order = ["rank", *URGENCY]
     return ranked.order_by(*order)

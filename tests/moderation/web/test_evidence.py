@@ -6,6 +6,7 @@ from django.urls import reverse
 from captions.caption import Caption, Character
 from captions.geometry import Box
 from moderation.models import Decision, Severity
+from moderation.services import review
 from moderation.web.views import clips
 from tests.helpers import making
 from tests.helpers.desk import exported, table
@@ -78,6 +79,14 @@ def test_a_page_shows_a_bounded_number_of_detections_with_every_term_first(moder
     pages = [moderator.get(reverse(name, args=[video.uid]), {"page": number}).text for number in (1, 2, 3)]
     assert [page.count("<article") for page in pages] == [30, 30, 11]
     assert all(words in pages[0] for words in ("30 of 71 detections", "×70", "/0/frame.jpg", ">spam</span>"))
+
+
+def test_a_queue_row_does_not_count_a_false_match_among_a_terms_repeats(moderator):
+    making.keyword_list("casino")
+    video = making.video("casino royale", "a casino", "the casino")
+    review.mark_false(moderator.user, video.detections.earliest("start"), True)
+    page = moderator.get(reverse("queue")).text
+    assert ("×2" in page, "royale" in page) == (True, False)
 
 
 def test_a_long_transcript_says_how_many_lines_it_leaves_out(moderator, monkeypatch):
