@@ -2,8 +2,10 @@
 
 from collections.abc import Callable
 from functools import cache, wraps
+from typing import Any
 
 from django.http import Http404, HttpRequest
+from django.utils.datastructures import MultiValueDict
 from ninja.errors import HttpError, ValidationError
 from ninja.main import NinjaAPI
 from ninja.operation import Operation
@@ -31,20 +33,25 @@ def _known_names() -> dict[str, tuple[set[str], set[str]]]:
     return names
 
 
+def _check_names(given: "MultiValueDict[str, Any]", known: set[str]) -> None:
+    for name, values in given.lists():
+        if name not in known:
+            taken = ", ".join(sorted(known)) or "none"
+            raise Problem(422, "invalid", f"{name[:100]}: No such parameter. This operation takes: {taken}.")
+        if len(values) > 1:
+            raise Problem(422, "invalid", f"{name}: Give this parameter only once.")
+
+
 def _strict(operation: Callable[..., object]) -> Callable[..., object]:
     """Refuses what Django Ninja would ignore: a name that the operation does not take, and a second value."""
 
     @wraps(operation)
     def checked(request: HttpRequest, **arguments: object) -> object:
         query, form = _known_names()[operation.__name__]
-        given = [(request.GET, query), (request.POST, form), (request.FILES, form)] if form else [(request.GET, query)]
-        for fields, known in given:
-            for name in fields:
-                if name not in known:
-                    taken = ", ".join(sorted(known)) or "none"
-                    raise Problem(422, "invalid", f"{name[:100]}: No such parameter. This operation takes: {taken}.")
-                if len(fields.getlist(name)) > 1:
-                    raise Problem(422, "invalid", f"{name}: Give this parameter only once.")
+        _check_names(request.GET, query)
+        if form:
+            _check_names(request.POST, form)
+            _check_names(request.FILES, form)
         return operation(request, **arguments)
 
     return checked

@@ -70,7 +70,8 @@ class Worker(SimpleWorker):
         self.birth_date = self.birth_date or timezone.now()
         with self.connection.pipeline() as pipeline:
             self.heartbeat(pipeline=pipeline)
-            pipeline.hset(self.key, mapping=self.serialize()).hdel(self.key, "death").expire(self.key, SILENCE_SECONDS)
+            pipeline.hset(self.key, mapping=self.serialize())
+            pipeline.hdel(self.key, "death")
             worker_registration.register(self, pipeline)
             pipeline.execute()
 
@@ -87,7 +88,7 @@ class Worker(SimpleWorker):
     def request_stop(self, signum: int, frame: FrameType | None) -> None:
         """Stops at once, where RQ would finish the film: the database knows what is left to do."""
         with suppress(RedisError):
-            self.register_death()
+            self.register_death()  # type: ignore[no-untyped-call]
         signal.signal(signum, signal.SIG_DFL)
         signal.raise_signal(signum)
 

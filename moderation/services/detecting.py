@@ -30,6 +30,7 @@ class Row(NamedTuple):
     box: Box
     stream: int
     runners_up: Mapping[int, str]
+    code: bool = False
 
 
 def readings(stored: QuerySet[StoredCaption]) -> Iterator[tuple[int, str, list[Row]]]:

@@ -28,7 +28,7 @@ def one_term(text: str) -> str:
 @transaction.atomic
 def save(user: User | None, keyword_list: KeywordList, **changes: object) -> None:
     """Changes only the given settings. The others are read again under the lock, so no other change is undone."""
-    Site.objects.select_for_update(no_key=True).get()
+    Site.lock()
     if keyword_list.pk:
         keyword_list.refresh_from_db()
     for name, value in changes.items():
@@ -55,7 +55,7 @@ def check_unique(term: Term, text: str) -> None:
 @transaction.atomic
 def edit_term(user: User, term: Term, text: str | None, exact: bool | None) -> None:
     """None keeps the value that the term has under the lock."""
-    Site.objects.select_for_update(no_key=True).get()
+    Site.lock()
     term.refresh_from_db()
     text = term.text if text is None else one_term(text)
     check_unique(term, text)

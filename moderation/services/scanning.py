@@ -106,7 +106,7 @@ def _read(lease: Lease) -> tuple[Reading, float]:
         recipe = recipe._replace(method=task.method, thorough=False)
     elif recipe.thorough:
         lease.mine.update(thorough=True)
-    else:
+    elif isinstance(task, Scan):
         recipe = recipe._replace(thorough=task.thorough)
 
     def watch(progress: Progress) -> None:

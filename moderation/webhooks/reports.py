@@ -40,7 +40,8 @@ def version(video: Video) -> int:
 
 def findings(videos: Collection[Video]) -> dict[int, Report]:
     """The part of each report that its version stands for."""
-    hits, unread = defaultdict(list), defaultdict(list)
+    hits: dict[int, list[Detection]] = defaultdict(list)
+    unread: dict[int, list[Detection]] = defaultdict(list)
     for detection in Detection.objects.filter(EVIDENCE, video__in=videos).order_by("start", "pk"):
         (hits if detection.term else unread)[detection.video_id].append(detection)
     return {
