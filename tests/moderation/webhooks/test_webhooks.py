@@ -12,7 +12,7 @@ from django.utils import timezone
 from moderation import webhooks
 from moderation.models import Delivery, Endpoint, KeywordList, Outcome, Video
 from moderation.services import detecting, intake, keywords, review, states
-from moderation.webhooks import backlog, delivering, outbound
+from moderation.webhooks import backlog, delivering, outbound, resync
 from tests.helpers import making
 from tests.helpers.calling import Caller, certificate, receiving
 from tests.helpers.committing import db  # noqa: F401
@@ -241,6 +241,15 @@ def test_a_failed_message_does_not_outlast_the_newer_one_that_arrived(platform, 
     assert webhooks.resend(Delivery.objects.exclude(pk=Delivery.objects.latest("pk").pk))
     wait_days(3)
     assert not Delivery.objects.exists()
+
+
+def test_the_site_says_that_a_restore_paused_its_webhooks_until_they_are_active(admin, platform, endpoint):
+    resync.after_restore()
+    assert "restored from a backup" in admin.get(reverse("queue")).text
+    assert "The restore paused this webhook" in admin.get(endpoint.get_absolute_url()).text
+    assert platform.get(f"webhooks/{endpoint.uid}")["active"] is False
+    platform("PATCH", f"webhooks/{endpoint.uid}", {"active": True})
+    assert "restored from a backup" not in admin.get(reverse("queue")).text
 
 
 def test_both_secrets_sign_for_a_day_after_a_rotation(platform, receiver, endpoint):
