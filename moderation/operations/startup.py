@@ -123,6 +123,17 @@ def _needs_migration() -> bool:
     return not applied_migrations().issuperset(MigrationLoader(None).graph.nodes)
 
 
+@contextmanager
+def keeping_last_ids() -> Iterator[None]:
+    """A migration that rebuilds an SQLite table resets its counter, so a deleted row's id would be given again."""
+    counters = []
+    if connection.vendor == "sqlite" and connection.introspection.table_names():
+        counters = connection.cursor().execute("SELECT seq, name FROM sqlite_sequence").fetchall()
+    yield
+    for counter in counters:
+        connection.cursor().execute("UPDATE sqlite_sequence SET seq = max(seq, %s) WHERE name = %s", counter)
+
+
 def marker_file() -> str:
     """A file whose presence says that the storage goes with this database, named for when the database was made."""
     return f"sites/{MigrationRecorder(connection).migration_qs.earliest('pk').applied:%Y%m%d%H%M%S%f}"
@@ -144,7 +155,8 @@ def prepare() -> None:
     """Makes the database or brings it up to date, and refuses a storage that does not go with it."""
     with checked(), setup_lock():
         if _needs_migration():
-            call_command("migrate", verbosity=0)
+            with keeping_last_ids():
+                call_command("migrate", verbosity=0)
         check_videos_are_stored()
         if not storage.exists(marker_file()):
             if storage.exists(RESTORING):

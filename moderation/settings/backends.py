@@ -77,7 +77,6 @@ if len(bytes(REDIS_SOCKET)) > 100:  # The system's limit on a socket's path is 1
     REDIS_SOCKET = Path(tempfile.gettempdir(), f"captionwatch-{_name}.sock")
 _redis = {"URL": REDIS_URL} if REDIS_URL else {"UNIX_SOCKET_PATH": str(REDIS_SOCKET)}
 RQ_QUEUES = {name: _redis | {"DB": 0} for name in QUEUES}  # A number in the URL wins over DB.
-RQ = {"COMMIT_MODE": "auto"}
 
 # boto3 finds the keys and the region in its usual places, such as AWS_ACCESS_KEY_ID.
 S3_BUCKET: str = env.str("CAPTIONWATCH_S3_BUCKET", default="")

@@ -119,7 +119,7 @@ def resume_webhook(url):
 
 def reverse_decision():
     """Returns the video's new version."""
-    video = Video.objects.get(state="violation")
+    video = Video.objects.filter(state="violation").latest("pk")
     review.undo(video.decision.user, video.decision.pk)
     return reports.version(reports.load(Video.objects.all()).get(pk=video.pk))
 

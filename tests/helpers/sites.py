@@ -14,6 +14,7 @@ from tests.helpers import services
 
 ROOT = Path(__file__).parents[2]
 STORED = Path(__file__).with_name("stored")
+STORED_TOKEN = "cw_85b20d45_5344c1771368c08c51f144e2f0951bd253a325ea10ec9b656ac3ae2fdecee94f"  # Of the second release.
 
 
 class Site:
@@ -34,7 +35,16 @@ class Site:
     @classmethod
     def of_first_release(cls, data):
         """The data folder that the first release left after a little of everything was done with it."""
-        with tarfile.open(STORED / "site-0002.tar.gz") as tar:
+        return cls._stored("site-0002.tar.gz", data)
+
+    @classmethod
+    def of_second_release(cls, data):
+        """The same in release 0.2.0, which added a token, a list, three videos, and an active and a paused webhook."""
+        return cls._stored("site-0.2.0.tar.gz", data)
+
+    @classmethod
+    def _stored(cls, name, data):
+        with tarfile.open(STORED / name) as tar:
             tar.extractall(data, filter="tar")
         return cls(data)
 
@@ -92,9 +102,9 @@ def first_backup(folder):
     return _unpack("backup-1.tar.gz", folder / "first.tar")
 
 
-def backup_with_webhooks(folder):
-    """From release 0.2.0: an active and a paused webhook, and a violation, a clean, an unread and a deleted video."""
-    return _unpack("backup-0.2.0.tar.gz", folder / "webhooks.tar")
+def second_backup(folder):
+    """The site of the second release, as that release backed it up."""
+    return _unpack("backup-0.2.0.tar.gz", folder / "second.tar")
 
 
 def _unpack(name, path):

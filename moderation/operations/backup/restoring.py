@@ -111,13 +111,17 @@ def _check_empty(manifest: archive.Manifest) -> None:
         raise CommandError(f"{settings.DATA_DIR} holds another site, so nothing was changed. {ELSEWHERE}")
 
 
+def _tables() -> list[str]:
+    """Ours in the database, also those that only an earlier release has. The search index precedes its parts."""
+    known = {"django_migrations", *(model._meta.db_table for model in apps.get_models(include_auto_created=True))}
+    present = connection.introspection.table_names()
+    return sorted(table for table in present if table in known or table.startswith("moderation_"))
+
+
 def _load_database(path: Path, manifest: archive.Manifest) -> None:
     """Builds the schema of the backup's release, fills it, and migrates it as an upgrade would."""
-    current = [model._meta.db_table for model in apps.get_models(include_auto_created=True)]
-    # An empty site of an earlier release has tables that this one lacks. Sorted, the search index precedes its parts.
-    present = sorted(table for table in connection.introspection.table_names() if table.startswith("moderation_"))
     with connection.cursor() as cursor:
-        for table in (*present, *current, "django_migrations"):
+        for table in _tables():
             cursor.execute(f"DROP TABLE IF EXISTS {table}{' CASCADE' if connection.vendor == 'postgresql' else ''}")
     executor = MigrationExecutor(connection)
     # The latest of each app, which the others lead to.
@@ -135,13 +139,14 @@ def _load_database(path: Path, manifest: archive.Manifest) -> None:
     connection.check_constraints()
 
     executor = MigrationExecutor(connection)
-    for step, _ in executor.migration_plan(executor.loader.graph.leaf_nodes()):
-        MigrationExecutor(connection).migrate([(step.app_label, step.name)])
-        connection.check_constraints()  # PostgreSQL alters no table that has checks pending.
+    with startup.keeping_last_ids():
+        for step, _ in executor.migration_plan(executor.loader.graph.leaf_nodes()):
+            MigrationExecutor(connection).migrate([(step.app_label, step.name)])
+            connection.check_constraints()  # PostgreSQL alters no table that has checks pending.
     search.rebuild()
     Preview.objects.all().delete()
     if connection.vendor == "postgresql":
-        connection.cursor().execute(f"ANALYZE {', '.join(current)}, moderation_search")
+        connection.cursor().execute(f"ANALYZE {', '.join(_tables())}")
 
 
 def _load_videos(path: Path) -> None:

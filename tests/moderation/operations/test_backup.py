@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import tarfile
+from unittest.mock import ANY
 
 import psycopg
 import pytest
@@ -13,7 +14,7 @@ import pytest
 from moderation.operations.backup import archive
 from tests.helpers import inside, services
 from tests.helpers.calling import receiving
-from tests.helpers.sites import Site, backup_with_webhooks, calling, first_backup
+from tests.helpers.sites import STORED_TOKEN, Site, calling, first_backup, second_backup
 
 POSTGRESQL = pytest.param("postgresql", marks=pytest.mark.full)
 KINDS = ["sqlite", POSTGRESQL]
@@ -24,27 +25,65 @@ def first_rows(tmp_path_factory):
     return Site.of_first_release(tmp_path_factory.mktemp("site")).call(inside.rows)
 
 
-def assert_whole(facts, rows):
-    """Each value of these rows is still there, and the site works with them."""
+@pytest.fixture(scope="module")
+def second_rows(tmp_path_factory):
+    return Site.of_second_release(tmp_path_factory.mktemp("site")).call(inside.rows)
+
+
+# What migrations change on purpose. New tables and columns need no entry.
+RENAMED_TABLES = {"moderation_edition": "moderation_reportversion"}
+MIGRATED_COLUMNS = {"moderation_video": {"preview"}, "moderation_site": {"revision"}}
+
+
+def assert_whole(facts, rows, next_video=7):
+    """Each value of these rows is still there, and the site works with them. The newest video had been deleted."""
     for table, before in rows.items():
-        after = facts["rows"][table]
+        after = facts["rows"][RENAMED_TABLES.get(table, table)]
         assert len(after) == len(before), table
         for old, new in zip(before, after, strict=True):
-            assert {name: new[name] for name in old} == old
-    assert facts["files"] == [True] * 5
+            kept = old.keys() - MIGRATED_COLUMNS.get(table, set())
+            assert {name: new[name] for name in kept} == {name: old[name] for name in kept}, table
+    assert facts["files"] == [True] * len(rows["moderation_video"])
     assert facts["found"] == [["請加微信領取"], ["오늘 카지노 이벤트"], ["Join our online casino 🎰"]]
     assert (facts["password"], facts["guarded"]) == (True, [True] * 3)
-    assert facts["next_video"] == 7  # The sixth was deleted.
+    assert facts["next_video"] == next_video
+
+
+def assert_second_release_whole(facts, rows):
+    assert_whole(facts, rows, next_video=11)
+    assert facts["token"] == "platform (API)"
+    keys = [detection["key"] for detection in facts["rows"]["moderation_detection"]]
+    assert keys == ["加微信", "카지노", "online casino", "free spins", "jackpot"]
+    checked = [video["checked_revision"] for video in facts["rows"]["moderation_video"]]
+    assert checked == [video["revision"] for video in rows["moderation_video"]]
 
 
 def as_restored(rows, kind):
     """Previews are made again, and PostgreSQL takes no NUL."""
-    rows = json.loads(json.dumps(rows))
-    for video in rows["moderation_video"]:
-        video["preview"] = "none"
+    rows = json.loads(json.dumps(rows)) | {"moderation_preview": []}
     for caption in rows["moderation_storedcaption"] if kind == "postgresql" else ():
         caption["text"] = caption["text"].replace("\0", "\ufffd")
     return rows
+
+
+def test_a_site_of_the_second_release_opens_whole(tmp_path, second_rows):
+    facts = Site.of_second_release(tmp_path).call(inside.opened, STORED_TOKEN)
+    assert_second_release_whole(facts, second_rows)
+    previews = {preview["video_id"]: preview["status"] for preview in facts["rows"]["moderation_preview"]}
+    assert previews == {1: "complete", 7: "complete", 8: "queued"}
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_backup_of_the_second_release_is_restored_over_an_empty_site_of_that_release(tmp_path, second_rows, kind):
+    site = Site.on(kind, tmp_path / "new")
+    site.run("migrate", "moderation", "0004")
+    assert "Videos: 8." in site.run("restore", second_backup(tmp_path))
+    facts, rows = site.call(inside.opened, STORED_TOKEN), as_restored(second_rows, kind)
+    # A restore pauses the webhooks, logs that, and replaces the versions and the waiting messages.
+    assert facts["rows"]["moderation_auditentry"].pop()["action"] == "changed_endpoint"
+    rows["moderation_endpoint"][0] |= {"active": False, "leased_until": ANY}
+    del rows["moderation_edition"], rows["moderation_delivery"]
+    assert_second_release_whole(facts, rows)
 
 
 def test_a_site_of_the_first_release_opens_whole(tmp_path, first_rows):
@@ -84,7 +123,7 @@ def test_a_site_moves_there_and_back(tmp_path, kind):
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_after_each_restore_webhooks_are_paused_and_then_overtake_all_earlier_versions(tmp_path, kind):
-    backup, highest = backup_with_webhooks(tmp_path), 10_000  # What the original may have sent after the backup.
+    backup, highest = second_backup(tmp_path), 10_000  # What the original may have sent after the backup.
     for name in ("first", "second"):
         site = Site.on(kind, tmp_path / name)
         site.environment["CAPTIONWATCH_WEBHOOK_PRIVATE"] = "127.0.0.1"
@@ -94,8 +133,8 @@ def test_after_each_restore_webhooks_are_paused_and_then_overtake_all_earlier_ve
         messages = [json.loads(body) for _, body in receiver.requests]
         updates = [message["data"] for message in messages if message["type"] == "video.updated"]
         assert sorted(updates, key=str) == sorted(reports, key=str)
-        assert [report["decision"] for report in reports].count("violation") == 1
-        assert (len(updates), len(messages)) == (3, 4)  # The fourth is the deletion.
+        assert [report["decision"] for report in reports].count("violation") == 2
+        assert (len(updates), len(messages)) == (8, 9)  # The last is a deletion.
         assert all(highest < report["version"] < 2**31 for report in reports)
         highest = site.call(inside.reverse_decision)
 
@@ -103,19 +142,13 @@ def test_after_each_restore_webhooks_are_paused_and_then_overtake_all_earlier_ve
 def test_a_site_that_another_tool_restored_gets_paused_webhooks_and_higher_versions(tmp_path):
     site = Site(tmp_path / "site", CAPTIONWATCH_WEBHOOK_PRIVATE="127.0.0.1")
     assert "no site" in site.refuse("restore", "--in-place")
-    site.run("restore", backup_with_webhooks(tmp_path))
+    site.run("restore", second_backup(tmp_path))
     with receiving() as receiver:
         before = site.call(inside.resume_webhook, receiver.url)
         assert "webhooks are paused" in site.run("restore", "--in-place")
         after = site.call(inside.resume_webhook, receiver.url)
     assert min(report["version"] for report in after) > max(report["version"] for report in before)
-    assert len(receiver.requests) == 4 + 3
-
-
-def test_an_empty_site_of_an_earlier_release_takes_a_backup(tmp_path):
-    site = Site(tmp_path / "site")
-    site.run("migrate", "moderation", "0004")
-    assert "Videos: 3." in site.run("restore", backup_with_webhooks(tmp_path))
+    assert len(receiver.requests) == 9 + 8
 
 
 @pytest.mark.parametrize("kind", KINDS)

@@ -10,8 +10,8 @@ from django.urls import reverse
 from django.utils import timezone
 
 from moderation import webhooks
-from moderation.models import Delivery, Endpoint, KeywordList, Outcome, Video
-from moderation.services import detecting, intake, keywords, review, states
+from moderation.models import Delivery, Endpoint, Outcome, Video
+from moderation.services import intake, keywords, review, states
 from moderation.webhooks import backlog, delivering, outbound, resync
 from tests.helpers import making
 from tests.helpers.calling import Caller, certificate, receiving
@@ -66,13 +66,14 @@ def decide(platform, video, verdict):
 
 
 def test_each_change_is_sent_signed_and_in_order_with_a_rising_version(platform, receiver, endpoint):
+    making.keyword_list("poker", name="Games")
     video = making.video("online casino")
-    making.keyword_list("casino")
-    detecting.rematch()
+    casino = making.keyword_list("casino")
+    making.rematch()
     decision = review.decide(platform.user, video.pk, making.fresh(video).version, "violation")
     review.undo(platform.user, decision.pk)
-    keywords.delete_list(platform.user, KeywordList.objects.get())
-    detecting.rematch()
+    keywords.delete_list(platform.user, casino)
+    making.rematch()
     deliver()
 
     reports = [message["data"] for message in receiver.messages(endpoint.secret)]
@@ -83,10 +84,11 @@ def test_each_change_is_sent_signed_and_in_order_with_a_rising_version(platform,
 
 
 def test_nothing_is_sent_without_a_change_that_was_committed(platform, endpoint):
+    making.keyword_list("poker", name="Games")
     video = making.video("hello")
     Delivery.objects.all().delete()
     making.keyword_list("casino")
-    detecting.rematch()
+    making.rematch()
     with transaction.atomic():
         states.settle([video.pk])
     with transaction.atomic():
