@@ -22,6 +22,7 @@ HISTORY_PIXELS = 40_000_000  # Bounds that at 4K and above.
 # about one Chinese character, and takes 2 ms. A page full of text is some 2,000.
 WORK_AT_ONCE = 8_000
 WORK_A_SECOND = 600
+PAGE_PIXELS = 1920 * 1080  # A still picture gets WORK_AT_ONCE for each such area, as a screenshot may be many pages.
 HINT_KEPT = 0.4  # Share of its edges from which a lost line is still there in some form, even if too faint to find.
 MAX_OVERHANG = 0.45  # Line heights by which a part may stick out of a tracked line: less than a new character.
 INSIDE_AREA = 0.85  # Share of its area in a level tracked line from which a strip is a part of it, on any row.
@@ -69,6 +70,8 @@ class Tracker:
         while len(self._history) > most or self._history[0].time < min(previous.time, oldest):
             self._history.popleft()
         self._budget = min(WORK_AT_ONCE, self._budget + WORK_A_SECOND * (picture.time - previous.time))
+        if picture.still:
+            self._budget *= 1 + picture.box.area / PAGE_PIXELS
 
         lost = [track for track in self._active if track.needs_rereading or not track.follow(picture)]
         self._end(lost, pictures)

@@ -48,12 +48,15 @@ AS_STORED = Display()
 class Picture:
     """The Y, U and V planes of a frame, of which U and V are half the size. It is shown from `time` on.
 
-    Most frames are never looked at, so nothing is converted until it is asked for.
+    Most frames are never looked at, so nothing is converted until it is asked for. `still` says that it is the only
+    frame of its stream: a photograph, a screenshot or a page.
     """
 
-    def __init__(self, stored: list[Image], time: float, duration: float, display: Display = AS_STORED) -> None:
+    def __init__(
+        self, stored: list[Image], time: float, duration: float, display: Display = AS_STORED, still: bool = False
+    ) -> None:
         self._stored, self._display = stored, display
-        self.time, self.duration = time, duration
+        self.time, self.duration, self.still = time, duration, still
         self._width = max(1, round(stored[0].shape[1] * display.stretch))
         size = (self._width, len(stored[0]))
         self.box = Box(0, 0, *(size[::-1] if display.transpose else size))
