@@ -4,7 +4,7 @@ from django.urls import reverse
 
 from moderation import urls, webhooks
 from moderation.access import tokens
-from moderation.models import Batch, Role, Token, User
+from moderation.models import Batch, Decision, Role, Token, User
 from moderation.web.views.accounts import setup_token
 from tests.helpers import making
 
@@ -18,7 +18,7 @@ MODERATORS = {
     *UPLOADERS,
     *("queue", "export_queue", "next", "decide_many", "undo", "search", "export_search", "overview"),
     *("clip", "evidence", "subtitles", "read_again", "looks", "claim", "decide", "false_match"),
-    *("picture", "poster", "play", "original", "preview"),
+    *("picture", "moment_picture", "poster", "play", "original", "preview"),
 }
 PAGES = [pattern for pattern in urls.urlpatterns if hasattr(pattern, "name")]
 EVERYTHING = {pattern.name for pattern in PAGES} - {"metrics"}  # No session opens that, but only a token.
@@ -30,13 +30,14 @@ def addresses(user):
     tokens.issue(user, "platform", Role.ADMIN)
     endpoint = webhooks.add_endpoint(user, "http://127.0.0.1:1/")
     delivery = webhooks.send_test(endpoint)
+    flag = Decision.objects.create(video=video, user=user, verdict="flagged", parts=video.detections.first().parts)
     owners = {"videos": video, "lists": keyword_list, "batches": Batch.objects.get(), "webhooks": endpoint}
     rows = {"lists": keyword_list.terms.first(), "tokens": Token.objects.get(), "webhooks": delivery}
     for pattern in sorted(PAGES, key=lambda pattern: pattern.name.startswith(("delete", "logout"))):
         section = str(pattern.pattern).split("/")[0]
         values = {
             "uid": owners.get(section, user).uid,
-            "pk": rows.get(section, video.detections.first()).pk,
+            "pk": flag.pk if pattern.name == "moment_picture" else rows.get(section, video.detections.first()).pk,
             "format": "json" if section == "lists" else "srt",
             "part": 0,
             "kind": "crop",
