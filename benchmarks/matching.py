@@ -23,6 +23,7 @@ class Line(NamedTuple):
     box: Box
     runners_up: dict[int, str]
     stream: int = 0
+    code: bool = False
 
 
 def ordinary_lines() -> list[str]:

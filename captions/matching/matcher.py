@@ -8,8 +8,9 @@ from itertools import accumulate, groupby
 from operator import itemgetter
 from typing import NamedTuple
 
-from captions.matching.forms import parts
 from captions.matching.neighbours import neighbours, together
+from captions.matching.patterns.syntax import parts
+from captions.matching.places import one_per_place
 from captions.matching.searcher import EXACT, Occurrence, OpenEnds, Prepared, Searcher
 from captions.matching.values import Find, Hit, Line, Reason, Span, Term
 
@@ -55,19 +56,24 @@ class Matcher:
         other._allowed = _phrase_searcher(tuple(allowed))
         return other
 
-    def find(self, text: str) -> list[Hit]:
+    def find(self, text: str, every_spelling: bool = False) -> list[Hit]:
         """The hits in a text, from left to right. A term a+b gives one for each part."""
         found = self._search(self._terms.prepare(text, {}))
         if not found:
             return []
         finds = self._resolve([_place(one, [Span(0, one.start, one.end)]) for one in found], lambda _: (0, 0.0, 0.0))
+        if not every_spelling:
+            finds = one_per_place(finds)
         hits = {
             (s.start, s.end, f.term): Hit(f.term, s.start, s.end, f.reasons, f.likely) for f in finds for s in f.spans
         }
         return [hits[key] for key in sorted(hits)]
 
-    def find_in(self, lines: Sequence[Line]) -> list[Find]:
-        """The terms in all the lines of one video, in the order of the lines."""
+    def find_in(self, lines: Sequence[Line], every_spelling: bool = False) -> list[Find]:
+        """The terms in all the lines of one video, in the order of the lines.
+
+        Where several listed spellings match at one place, only one is given unless `every_spelling` is set.
+        """
         prepared = [self._terms.prepare(line.text, line.runners_up) for line in lines]
         beside, after = neighbours(lines)
         within = [self._search(text) for text in prepared]
@@ -88,7 +94,8 @@ class Matcher:
             first, last = lines[place.spans[0].line], lines[place.spans[-1].line]
             return first.stream, max(first.start, last.start), max(first.end, last.end)
 
-        return sorted(self._resolve(places, shown), key=lambda find: (find.spans, find.term))
+        finds = self._resolve(places, shown)
+        return sorted(finds, key=lambda find: (find.spans, find.term)) if every_spelling else one_per_place(finds)
 
     def _search(self, prepared: Prepared, covering: range | None = None) -> list[Occurrence]:
         return self._clear(self._terms.search(prepared, covering), prepared[0])

@@ -33,7 +33,8 @@ def neighbours(lines: Sequence[Line]) -> tuple[dict[int, list[int]], dict[int, l
     boxes = [line.box for line in lines]
     streams: defaultdict[int, list[int]] = defaultdict(list)
     for number in sorted(range(len(lines)), key=times.__getitem__):
-        streams[lines[number].stream].append(number)
+        if not lines[number].code:
+            streams[lines[number].stream].append(number)
     for order in streams.values():
         starts = [times[number][0] for number in order]
         shown: list[int] = []

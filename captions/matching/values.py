@@ -43,6 +43,7 @@ class Hit(NamedTuple):
     end: int
     reasons: tuple[Reason, ...] = ()
     likely: bool = False
+    value: str = ""  # A contact in its plain form, such as 13800138000, which all its spellings share.
 
 
 class Line(Protocol):
@@ -60,6 +61,9 @@ class Line(Protocol):
     def stream(self) -> int: ...
     @property
     def runners_up(self) -> Mapping[int, str]: ...
+    @property
+    def code(self) -> bool:
+        """Whether the text is the payload of a QR code."""
 
 
 class Span(NamedTuple):
@@ -78,3 +82,4 @@ class Find(NamedTuple):
     reasons: tuple[Reason, ...] = ()
     likely: bool = False
     exact: bool = False  # The term was given as exact.
+    value: str = ""  # As in a hit. For a+b, that of the first part that has one.

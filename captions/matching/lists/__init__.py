@@ -23,10 +23,17 @@ _FENCE = re.compile(r"\A```\w*(?=\r?\n)|\n```\s*\Z")
 _JSON = re.compile(r'\s*(?:\[\s*(?:[\[{"]|\]\s*\Z)|\{\s*")')
 
 
-def parse_text(content: str, answers: Answers | None = None, suffix: str = "") -> ParsedList:
-    """Reads pasted text, or the text of a file with that suffix."""
+def parse_text(content: str, answers: Answers | None = None) -> ParsedList:
+    """Reads pasted text. An unusable term is an error here, because the person can correct it in place."""
+    parsed = _parse(content, answers or Answers(), "")
+    if parsed.refusal:
+        raise parsed.refusal
+    return parsed
+
+
+def _parse(content: str, answers: Answers, suffix: str) -> ParsedList:
     _check_size(len(content))
-    parsed, answers = ParsedList(), answers or Answers()
+    parsed = ParsedList()
     content = _FENCE.sub("", content.lstrip("\ufeff"))
     if content.strip() and (suffix == ".json" or _JSON.match(content)):
         structured.read(content, parsed, answers)
@@ -42,10 +49,12 @@ def read_list(data: bytes, name: str, answers: Answers | None = None) -> ParsedL
     if data.startswith((workbook.ZIP, workbook.OLD_EXCEL)):
         parsed = ParsedList()
         workbook.read(data, parsed, answers)
-        return parsed
-    encoding = answers.encoding or _detect_encoding(data)
-    parsed = parse_text(_decode(data, encoding), answers, PurePath(name).suffix.lower())
-    parsed.encoding = encoding
+    else:
+        encoding = answers.encoding or _detect_encoding(data)
+        parsed = _parse(_decode(data, encoding), answers, PurePath(name).suffix.lower())
+        parsed.encoding = encoding
+    if parsed.refusal and not parsed.terms:
+        raise parsed.refusal
     return parsed
 
 

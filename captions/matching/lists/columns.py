@@ -5,7 +5,8 @@ from itertools import islice
 
 from captions.matching.lists.headers import EXACT, Role, bare
 from captions.matching.lists.table import Column, Table
-from captions.matching.lists.terms import FORMULA, Answers, ListError, ParsedList, _, identity
+from captions.matching.lists.terms import FORMULA, MAX_TERM_LENGTH, Answers, ListError, ParsedList, _, identity
+from captions.matching.patterns.syntax import GROUP_OR_COUNT
 
 # The most columns that a question offers. The answer "all" covers the others too.
 MAX_CHOICES = 50
@@ -25,7 +26,7 @@ _EXACT_MARKS |= dict.fromkeys(["no", "n", "false", "0", "否", "아니요", "아
 
 
 def split_line(line: str) -> list[str]:
-    if line.isalnum():
+    if line.isalnum() or (len(line) <= MAX_TERM_LENGTH and GROUP_OR_COUNT.search(line)):
         return [line]
     if _SPACED_CHINESE.fullmatch(line.strip()):
         return line.split()

@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from captions.matching.patterns.syntax import has_unknown_pattern, is_regular_expression
+
 MAX_BYTES = 50 * 1024 * 1024
 MAX_TERMS = 1_000_000
 # In characters. No caption is longer, so a longer cell is prose, or terms with a separator that was not recognised.
@@ -34,6 +36,14 @@ class ListError(ValueError):
     def __init__(self, template: str, option: str = "", **values: object) -> None:
         super().__init__(template % values)
         self.template, self.option, self.values = template, option, values
+
+
+class RefusedTermError(ListError):
+    """A term could never match as its writer meant. `reason` gives the advice without quoting the term."""
+
+    def __init__(self, template: str, reason: str, term: str) -> None:
+        super().__init__(template, term=term)
+        self.reason = reason
 
 
 class Question(NamedTuple):
@@ -72,6 +82,7 @@ class ParsedList:
     skipped: list[Skipped] = field(default_factory=list)
     encoding: str = ""
     is_export: bool = False  # The site wrote the file. Each cell is one term, and there may be none.
+    refusal: RefusedTermError | None = None  # Of the first term that was skipped as unusable.
     _keys: set[str] = field(default_factory=set)
 
     @property
@@ -84,7 +95,12 @@ class ParsedList:
         return not self.terms and not (self.is_export and len(self.skipped) <= 1)
 
     def add(self, place: str, text: str, exact: bool = False) -> None:
-        term = checked(text)
+        try:
+            term = checked(text)
+        except RefusedTermError as error:
+            self.refusal = self.refusal or error
+            self.skip(place, text, error.reason)
+            return
         if "\ufffd" in term and not self.is_export:
             raise ListError(_("Row %(row)s has a damaged character: “%(text)s”."), row=place, text=term)
         if (key := identity(term)) in self._keys:
@@ -122,7 +138,27 @@ def checked(text: str) -> str:
     if len(term) > MAX_TERM_LENGTH:
         message = _("“%(start)s…” is longer than %(limit)s characters. Put one term on each line.")
         raise ListError(message, start=term[:30], limit=MAX_TERM_LENGTH)
+    if not term.isalnum():
+        _check_syntax(term)
     return term
+
+
+def _check_syntax(term: str) -> None:
+    if is_regular_expression(term):
+        message = _(
+            "“%(term)s” looks like a regular expression, which lists do not support. List each word plainly: "
+            "its disguises are found too. Use a+b for words that appear together, "
+            "and {phone}, {link}, {email}, {handle}, {qr} or *.vip for contacts."
+        )
+        reason = _("It looks like a regular expression. List each word plainly, or use a pattern such as {phone}.")
+        raise RefusedTermError(message, reason, term)
+    if has_unknown_pattern(term):
+        message = _(
+            "“%(term)s” is not a known pattern. The patterns are {phone}, {link}, {email}, {handle}, {qr}, "
+            "and a domain ending such as *.vip. Join a pattern to a word with a plus, as in bonus+{link}."
+        )
+        reason = _("It is not a known pattern. Use {phone}, {link}, {email}, {handle}, {qr} or *.vip.")
+        raise RefusedTermError(message, reason, term)
 
 
 def check_count(count: int) -> None:

@@ -15,6 +15,7 @@ class Line(NamedTuple):
     box: Box = TOP
     stream: int = 0
     runners_up: dict = {}
+    code: bool = False
 
 
 def found(term, *lines, allowed=()):

@@ -1,0 +1,25 @@
+"""Reduces the finds of several spellings of one term to one find for each place."""
+
+from collections.abc import Callable, Hashable, Iterable
+
+from captions.matching.patterns.syntax import patterns_in
+from captions.matching.values import Find
+
+
+def one_per_place(finds: Iterable[Find], rank: Callable[[Find], float] = lambda find: 0) -> list[Find]:
+    """Keeps the find of the highest rank at each place, then the surest, then the one spelled most like the text.
+
+    A pattern is no spelling of another term: `{qr}` and the domain in the code are both kept.
+    """
+    taken: set[Hashable] = set()
+    kept = []
+    for find in sorted(finds, key=lambda find: (-rank(find), find.likely, len(find.reasons), find.term)):
+        patterns = frozenset(patterns_in(find.term))
+        places: list[Hashable] = [(patterns, find.spans)]
+        if find.value:
+            # One contact may be listed with and without its country code or "www.", and so start at two places.
+            places.append((patterns, find.value, *((span.line, span.end) for span in find.spans)))
+        if taken.isdisjoint(places):
+            kept.append(find)
+        taken.update(places)
+    return sorted(kept, key=lambda find: (find.spans, find.term))
