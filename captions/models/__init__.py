@@ -46,6 +46,11 @@ def session(*parts: Path) -> Any:
         return _load(*parts)
 
 
+def load_all() -> None:
+    for parts in ((SCOUT,), (DETECTOR,), (RECOGNISER, TAPS), (HANGUL,)):
+        session(*parts)
+
+
 def paddle_input(picture: NDArray[Any]) -> dict[str, NDArray[Any]]:
     """A BGR picture as both PP-OCR models take it."""
     return {"x": np.ascontiguousarray(picture.transpose(2, 0, 1)[None]) * np.float32(2 / 255) - np.float32(1)}
