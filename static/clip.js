@@ -43,7 +43,11 @@ function follow(time) {
     if (on && !line.classList.contains("now")) entered = line;
     line.classList.toggle("now", on);
   }
-  if (entered && !transcript.matches(":hover")) transcript.scrollTop = entered.offsetTop - transcript.clientHeight / 3;
+  scrollToLine(entered);
+}
+
+function scrollToLine(line) {
+  if (line && !transcript.matches(":hover")) transcript.scrollTop = line.offsetTop - transcript.clientHeight / 3;
 }
 
 async function usePreview() {
@@ -61,6 +65,8 @@ async function usePreview() {
 
 player.addEventListener("timeupdate", () => follow(player.currentTime));
 player.addEventListener("loadedmetadata", () => (player.videoWidth ? show(wanted) : usePreview()));
+// The transcript gets shorter when the picture appears, which can push the current line out of view.
+new ResizeObserver(() => scrollToLine(transcript.querySelector(".now"))).observe(transcript);
 player.addEventListener("error", usePreview);
 if (!player.src || player.error || (player.readyState && !player.videoWidth)) usePreview();
 

@@ -1,11 +1,12 @@
 import re
 from itertools import count
 
+import av
 import pytest
 from playwright.sync_api import expect
 
 from tests.helpers import steps
-from tests.helpers.clips import Text, draw_clip, flat
+from tests.helpers.clips import Text, add_stream, draw_clip, draw_frames, encode, flat
 from tests.helpers.serving import eventually
 
 SERIAL = count()
@@ -182,13 +183,19 @@ def test_each_tab_holds_its_clip_until_it_is_left(moderators, flagged):
     tab.close()
 
 
-def test_the_player_shows_the_boxed_frame_whose_time_rounds_down(page, moderators, tmp_path):
+@pytest.mark.parametrize(("name", "first_frame"), [("rounded.mp4", 0), ("late.mp4", 2)])
+def test_the_player_shows_the_boxed_frame(page, moderators, tmp_path, name, first_frame):
+    """Frame 122 is at 5.08333 s, which rounds down. And a file's own clock may start after zero."""
+
     def background(time):  # Frame 122 and those after it are brighter.
         return flat((640, 360), 120 if round(time * 24) >= 122 else 20)(time)
 
-    lines = [Text("Grand casino night", 122 / 24)]
-    steps.upload(page, draw_clip(tmp_path / "24.mp4", lines, seconds=6, rate=24, background=background))
-    page.get_by_role("link", name="24.mp4").click()
+    times, size = [frame / 24 for frame in range(144)], (640, 360)
+    frames = draw_frames([Text("Grand casino night", 122 / 24)], times, size, background)
+    with av.open(str(tmp_path / name), "w") as container:
+        encode(container, add_stream(container, size, rate=24), frames, [t + first_frame / 24 for t in times], 24)
+    steps.upload(page, tmp_path / name)
+    page.get_by_role("link", name=name).click()
     steps.player_time(page)
     page.locator("[data-item]").evaluate("item => item.dataset.time = '5.083'")  # Whichever frame was read.
     page.keyboard.press("ArrowLeft")
@@ -308,6 +315,15 @@ def test_an_avi_plays_and_seeks(page, moderators, tmp_path):
     page.goto("/search/?q=the+jackpot")
     page.get_by_role("link", name="Win the jackpot").click()
     assert 6 <= steps.player_time(page) < 7.6
+
+
+def test_the_transcript_opens_at_the_current_line(page, moderators, tmp_path):
+    texts = [f"{a} {b} morning" for a in ("Sunny", "Rainy", "Foggy", "Windy", "Snowy") for b in ("May", "June", "July")]
+    lines = [Text(text, n // 3, n // 3 + 0.8, at=(320, 80 + 100 * (n % 3))) for n, text in enumerate(texts)]
+    steps.upload(page, draw_clip(tmp_path / "long.mp4", [*lines, Text("The last casino", 5)], seconds=6, rate=5))
+    page.get_by_role("link", name="long.mp4").click()
+    steps.player_time(page)
+    expect(page.locator("#transcript .now")).to_be_in_viewport()
 
 
 def test_blur_holds_for_the_next_page(moderators, flagged):
