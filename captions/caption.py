@@ -112,6 +112,10 @@ class Reading:
     def complete(self) -> bool:
         return not self.reason
 
+    def note(self, reason: str) -> None:
+        """Keeps the first reason."""
+        self.reason = self.reason or reason
+
     def to_json(self) -> dict[str, Any]:
         fields = {name: getattr(self, name) for name in ("complete", "reason", "duration", "width", "height")}
         return fields | {

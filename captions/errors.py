@@ -18,7 +18,7 @@ class TooLong(VideoError):
 
 
 class FrameTooLarge(VideoError):
-    """The video's frames are larger than the limit."""
+    """The video's frames, or the picture, are larger than the limit."""
 
 
 class Crashed(VideoError):

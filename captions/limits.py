@@ -18,6 +18,8 @@ class Limits(NamedTuple):
     # Pixels. The wider kind of 8K, landscape or portrait.
     long_side: int = 8192
     short_side: int = 4320
+    # Of a still picture, whatever its sides. A phone's photograph of 108 megapixels fits.
+    picture_pixels: int = 128_000_000
     # What one reader may hold. 8K video takes 1 GiB or more, and PyTorch with EasyOCR a few.
     memory_bytes: int = 6 * GIB
     # How long a reader may go without progress. The slowest step, a full page of text, takes about 15.
@@ -36,6 +38,13 @@ class Limits(NamedTuple):
             name = " (8K)" if self.long_side == Limits().long_side else ""
             limit = f"{self.long_side}×{self.short_side}{name}"
             raise FrameTooLarge(f"Frames of {width}×{height} pixels are larger than the limit of {limit}.")
+
+    def check_picture(self, width: int, height: int) -> None:
+        if width * height > self.picture_pixels:
+            raise self.too_many_pixels()
+
+    def too_many_pixels(self) -> FrameTooLarge:
+        return FrameTooLarge(f"The picture is larger than the limit of {self.picture_pixels:,} pixels.")
 
 
 def limits() -> Limits:

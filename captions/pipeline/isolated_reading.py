@@ -21,8 +21,7 @@ def _load() -> None:
     from captions import models
     from captions.pipeline import reading  # noqa: F401
 
-    for parts in ((models.SCOUT,), (models.DETECTOR,), (models.RECOGNISER, models.TAPS), (models.HANGUL,)):
-        models.session(*parts)
+    models.load_all()
 
 
 def _read(path: Path, recipe: Recipe) -> Reading:

@@ -1,32 +1,35 @@
-"""Reads a whole file: every video stream and every subtitle track.
+"""Reads a whole file: every picture, video stream and subtitle track.
 
-The file is first checked against the limits and for damage. Then each video stream is decoded in one thread, while
-another finds, tracks and reads its lines of text. Subtitle tracks come last. Whatever was not read gives
-the reading a `reason`.
+A video is first checked against the limits and for damage. Then each stream is decoded in one thread, while another
+finds, tracks and reads its lines of text and its QR codes. Subtitle tracks and hidden frames come last. Whatever was
+not read gives the reading a `reason`.
 """
 
 from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, contextmanager
 from pathlib import Path
 from queue import Queue
 from threading import Event, Thread
+from typing import IO
 
 from captions.caption import Caption, Reading
+from captions.detection.codes import CodeReader
 from captions.errors import VideoError
 from captions.pipeline.parts import tracker_for
 from captions.pipeline.recipe import Recipe
-from captions.pipeline.subtitle_tracks import read_tracks
+from captions.pipeline.subtitle_tracks import add_closed_captions, read_tracks
 from captions.tracking.assembling import assemble
-from captions.video.decoding import Decoder, probe
-from captions.video.opening import open_video
+from captions.video.decoding import Decoder
+from captions.video.images import ImageDecoder, contents
+from captions.video.opening import open_file, open_video, tail, video_streams
 from captions.video.picture import Picture
-from captions.video.survey import survey
+from captions.video.survey import hidden_frames, survey
 
 AHEAD_PIXELS = 30_000_000  # Decoded frames that may wait for the tracker: 14 at 1080p.
 AHEAD_FRAMES = 30  # The same limit for small frames. More would not make reading faster.
 MAX_STREAMS = 16  # Each costs a pass through the file. A file with more is reported as not fully read.
-# A clip that was trimmed without encoding it again hides the frames up to the next key frame, at each end.
-HIDDEN_SECONDS = 30
+MAX_PAGES = 100  # The same for the pictures in one file.
+MISSING_SECONDS = 30  # By which the frames may end before the packets do. Timestamps are not always exact.
 
 
 def _ahead(pictures: Iterator[Picture]) -> Generator[Picture, None, None]:
@@ -60,29 +63,109 @@ def _ahead(pictures: Iterator[Picture]) -> Generator[Picture, None, None]:
         raise item
 
 
-def _read_stream(
-    decoder: Decoder, index: int, recipe: Recipe, reading: Reading, progress: Callable[[float], None]
-) -> None:
-    tracker, last = tracker_for(recipe), None
+class _FileReader:
+    """Adds the parts of one file to its `reading`."""
 
-    def watched(pictures: Iterator[Picture]) -> Iterator[Picture]:
-        nonlocal last
-        for last in pictures:
-            progress(decoder.share_read)
-            yield last
+    def __init__(self, recipe: Recipe, progress: Callable[[float], None] | None) -> None:
+        self.reading = Reading()
+        self._recipe, self._progress = recipe, progress
+        self._share = 0.0
 
-    with closing(_ahead(decoder.pictures(tracker.interval))) as pictures:
-        for line in assemble(tracker.tracks(watched(pictures)), index):
-            if isinstance(line, Caption):
-                reading.captions.append(line)
-            else:
-                reading.unread.append(line)
-    if last is None:
-        raise VideoError("No frame can be decoded.")
-    reading.duration = max(reading.duration, round(last.time + last.duration, 3))
-    reading.reason = reading.reason or decoder.damage
-    if tracker.overrun is not None and reading.complete:
-        reading.reason = f"From {tracker.overrun:.1f} s on there is too much changing text to read all."
+    def read(self, file: IO[bytes]) -> None:
+        pages, video, damage = contents(file)
+        for index, page in enumerate(pages[:MAX_PAGES]):
+            with self._noting_failure(index, f"Picture {index + 1} was not read."):
+                self._read_shown(ImageDecoder(file, page), index, len(pages) + (video is not None))
+        if len(pages) > MAX_PAGES:
+            self.reading.note(f"Only the first {MAX_PAGES} of {len(pages)} pictures were read.")
+        self.reading.note(damage)
+        if video is not None:
+            with self._noting_failure(len(pages), "The video in this picture was not read."):
+                self._read_video(tail(file, video), len(pages))
+
+    @contextmanager
+    def _noting_failure(self, stream: int, sentence: str) -> Iterator[None]:
+        """A file is refused only if its main stream cannot be read at all."""
+        try:
+            yield
+        except VideoError as error:
+            if stream == 0:
+                raise
+            self.reading.note(f"{sentence} {error}")
+
+    def _read_video(self, file: IO[bytes], first: int) -> None:
+        """`first` is the number of its main stream among those of the whole file."""
+        whole = survey(file)
+        with open_video(file) as container:
+            streams = video_streams(container)
+            count, has_subtitles = len(streams), bool(container.streams.subtitles)
+            hidden = [hidden_frames(stream, whole) for stream in streams[:MAX_STREAMS]]
+            main = Decoder(container)
+            self._read_shown(main, first, first + count)
+        for index in range(1, min(count, MAX_STREAMS)):
+            with self._noting_failure(index, f"Video stream {index + 1} was not read."), open_video(file) as container:
+                self._read_shown(Decoder(container, index), first + index, first + count)
+        if count > MAX_STREAMS:
+            self.reading.reason = f"Only the first {MAX_STREAMS} of {count} video streams were read."
+        self.reading.note(whole.damage)
+        if has_subtitles:
+            with open_video(file) as container:
+                read_tracks(container, main.origin or 0, first, self.reading)
+        covered = self.reading.duration
+        for index, positions in enumerate(hidden):
+            if positions:
+                failure = self._noting_failure(count, f"Video stream {index + 1} was not read.")
+                with failure, open_video(file, ignore_editlist="1") as container:
+                    covered += self._read_hidden(Decoder(container, index, positions), first + count + index)
+        if whole.seconds > covered + MISSING_SECONDS:
+            shown = self.reading.duration
+            self.reading.note(f"The file holds {whole.seconds:.0f} s of video, but shows only {shown:.0f} s.")
+
+    def _read_shown(self, decoder: Decoder | ImageDecoder, stream: int, streams: int) -> None:
+        captions, end = self._read_stream(decoder, stream, streams)
+        if end is None:
+            raise decoder.failure
+        self.reading.captions += captions
+        self.reading.duration = max(self.reading.duration, round(end, 3))
+
+    def _read_hidden(self, decoder: Decoder, stream: int) -> float:
+        """Adds only the text that the shown frames do not have too. Returns the time at which the frames end."""
+        known = {(caption.text, caption.code) for caption in self.reading.captions}
+        captions, end = self._read_stream(decoder, stream, stream + 1)
+        self.reading.captions += [caption for caption in captions if (caption.text, caption.code) not in known]
+        return end or 0
+
+    def _read_stream(
+        self, decoder: Decoder | ImageDecoder, stream: int, streams: int
+    ) -> tuple[list[Caption], float | None]:
+        """Its captions, and the time at which its last frame ends, if it has any."""
+        reading, tracker, end = self.reading, tracker_for(self._recipe), None
+        codes = CodeReader(tracker.interval)
+
+        def watched(pictures: Iterator[Picture]) -> Iterator[Picture]:
+            nonlocal end
+            for picture in pictures:
+                end = picture.time + picture.duration
+                if not reading.width:
+                    reading.width, reading.height = picture.box.width, picture.box.height
+                if self._progress:
+                    self._share = max(self._share, (stream + decoder.share_read) / streams)
+                    self._progress(self._share)
+                yield picture
+
+        with closing(_ahead(decoder.pictures(tracker.interval))) as pictures:
+            lines = list(assemble(tracker.tracks(codes.watch(watched(pictures))), stream))
+        lines = [line for line in lines if not codes.is_pattern(line)]
+        reading.unread += [line for line in lines if not isinstance(line, Caption)]
+        reading.note(decoder.damage)
+        if end is None:
+            return [], None
+        for overrun in (tracker.overrun, codes.overrun):
+            if overrun is not None:
+                reading.note(f"From {overrun:.1f} s on there is too much changing text to read all.")
+        if isinstance(decoder, Decoder):
+            add_closed_captions(decoder.closed_captions, end, stream, reading)
+        return [line for line in lines if isinstance(line, Caption)] + codes.captions(stream), end
 
 
 def read(
@@ -94,39 +177,14 @@ def read(
     languages: Sequence[str] = (),
     progress: Callable[[float], None] | None = None,
 ) -> Reading:
-    """Read every line of text in a video or still picture.
+    """Read every line of text and every QR code in a video or picture.
 
     Text shown for 0.2 s is read; with `thorough`, text shown for a single frame. `progress` is called often with the
     share done, and may raise to cancel. A damaged file gives what can be read, with `complete` false and a `reason`.
     Raises VideoError if the file is no video, is past a limit, or no frame of it can be decoded.
     """
-    recipe = Recipe(thorough, method, engine, tuple(languages))
-    info, whole = probe(path), survey(path)
-    reading = Reading(width=info.width, height=info.height)
-    with open_video(path) as container:
-        streams, has_subtitles = len(container.streams.video), bool(container.streams.subtitles)
-    origin = 0.0
-    for index in range(min(streams, MAX_STREAMS)):
-
-        def report(share: float, done: int = index) -> None:
-            if progress:
-                progress((done + share) / streams)
-
-        with open_video(path) as container:
-            try:
-                decoder = Decoder(container, index)
-                _read_stream(decoder, index, recipe, reading, report)
-                if index == 0:
-                    origin = decoder.origin or 0
-            except VideoError as error:
-                reading.reason = reading.reason or f"Video stream {index + 1} was not read. {error}"
-    if streams > MAX_STREAMS:
-        reading.reason = f"Only the first {MAX_STREAMS} of {streams} video streams were read."
-    reading.reason = reading.reason or whole.damage
-    if whole.seconds > reading.duration + HIDDEN_SECONDS and reading.complete:
-        reading.reason = f"The file holds {whole.seconds:.0f} s of video, but shows only {reading.duration:.0f} s."
-    if has_subtitles:
-        with open_video(path) as container:
-            read_tracks(container, origin, reading)
-    reading.captions.sort(key=lambda caption: (caption.start, caption.box.y, caption.box.x))
-    return reading
+    reader = _FileReader(Recipe(thorough, method, engine, tuple(languages)), progress)
+    with open_file(path) as file:
+        reader.read(file)
+    reader.reading.captions.sort(key=lambda caption: (caption.start, caption.box.y, caption.box.x))
+    return reader.reading

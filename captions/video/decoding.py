@@ -3,27 +3,43 @@
 Packets are decoded in order. A frame that no other depends on is skipped if the frames around it are close enough in
 time. Timestamps become times that start at zero and always rise, also where they are missing or start again. Decoding
 continues past errors: the first one, raised or only logged by FFmpeg, is kept as the stream's `damage`.
+
+A file's streams are counted in this order: its pictures or pages, its video streams, and then each video stream once
+more, whole, with the frames that an edit list hides.
 """
 
 import logging
 import re
 from bisect import bisect, insort
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Set
 from contextlib import contextmanager
 from itertools import chain, pairwise
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import av
 import av.logging
 import numpy as np
 from av.container import InputContainer
+from av.sidedata.sidedata import SideDataContainer
 from av.video.reformatter import ColorRange, VideoReformatter
 
 from captions.errors import FrameTooLarge, TooLong, VideoError
 from captions.limits import limits
 from captions.process.isolation import pulse
-from captions.video.opening import Source, declared_duration, decoder_options, open_video, packets, video_streams
+from captions.video.closed_captions import ClosedCaptions
+from captions.video.images import ImageDecoder, contents
+from captions.video.opening import (
+    Source,
+    declared_duration,
+    decoder_options,
+    open_file,
+    open_video,
+    packets,
+    tail,
+    video_streams,
+)
 from captions.video.picture import Display, Image, Picture
+from captions.video.transparency import Background
 
 # Errors that FFmpeg logs about undamaged files, although every frame comes out whole.
 HARMLESS = ("SEI", "mmco", "co located POCs", "number of reference frames", "APP fields", "chapter")
@@ -35,7 +51,9 @@ RESTART_SECONDS = 1
 GAP_TOLERANCE = 1.01  # A gap between frames may exceed the longest allowed by this factor, as timestamps are rounded.
 REORDER_FRAMES = 64  # Timestamps kept to find a frame's neighbours. Codecs reorder far fewer frames: H.264 at most 16.
 MAX_STRETCH = 8  # A pixel aspect ratio beyond this, either way, is taken as a wrong header.
-MID_GREY = 128
+ALPHA_DECODERS = {"vp8": "libvpx", "vp9": "libvpx-vp9"}  # FFmpeg's own decoders drop the transparency.
+# What a packet with closed captions holds: the mark of ATSC A/53, or in MPEG-2 any user data.
+CAPTION_MARK, MPEG2_CAPTION_MARK = b"GA94\x03", b"\0\0\1\xb2"
 OVERSIZE = re.compile(r"Picture size (\d+)x(\d+)")  # How FFmpeg's log refuses a frame.
 
 
@@ -62,6 +80,11 @@ def first_error(log: Iterable[tuple[int, str, str]]) -> str | None:
     return None
 
 
+def _side_data(frame: av.VideoFrame, kind: str) -> bytes:
+    # `frame.side_data` makes a reference cycle, which would keep each frame until Python next collects garbage.
+    return bytes(SideDataContainer(frame).get(kind) or b"")  # type: ignore[call-arg]
+
+
 class Length:
     """Adds up a stream's real length from its timestamps, which may be absent, stand still or start again."""
 
@@ -84,13 +107,21 @@ class Length:
 
 
 class Decoder:
-    """Decodes one video stream past any damage, and notes the first in `damage`."""
+    """Decodes one video stream past any damage, and notes the first in `damage`.
 
-    def __init__(self, container: InputContainer, stream: int = 0) -> None:
+    With `only`, it gives just the frames whose packets start at those bytes.
+    """
+
+    def __init__(self, container: InputContainer, stream: int = 0, only: Set[int] | None = None) -> None:
         self.container, self.stream = container, video_streams(container)[stream]
         self.damage = ""
         self.origin: float | None = None  # The timestamp of time zero.
         self.time = 0.0
+        self.closed_captions = ClosedCaptions()
+        self._has_closed_captions = False
+        self._only = only
+        self._unwanted: set[int | None] = set()  # Timestamps of frames that are being decoded only for others' sake.
+        self._background = Background()
         self._position, self._size = 0, container.size or 0  # Asking for the size seeks, so no other thread may.
         self._reformatter = VideoReformatter()
         self._displays: dict[tuple[int, int], Display] = {}
@@ -99,9 +130,12 @@ class Decoder:
         self._limits = limits()
         self._oversize: FrameTooLarge | None = None
         self._limits.check_frame(self.stream.codec_context.width, self.stream.codec_context.height)
-        self.stream.codec_context.options = decoder_options()
+        self._codec = self.stream.codec_context
+        if self._codec.name in ALPHA_DECODERS and "alpha_mode" in map(str.lower, self.stream.metadata):
+            self._codec = cast(av.VideoCodecContext, av.CodecContext.create(ALPHA_DECODERS[self._codec.name], "r"))
+        self._codec.options = decoder_options()
         # FFmpeg reports concealed damage only in its log, and only a thread's own log can be told from others'.
-        self.stream.codec_context.thread_count = 1
+        self._codec.thread_count = 1
 
     @property
     def share_read(self) -> float:
@@ -124,10 +158,20 @@ class Decoder:
                 self.damage = f"{error} The rest was not read."
                 return
             previous = Picture(self._planes(frame), self.time, duration, self._display(frame))
+            if frame.pts in self._unwanted:
+                continue
+            if self._has_closed_captions and (data := _side_data(frame, "A53_CC")):
+                self.closed_captions.add(data, self.time)
             yield previous
         entries = self.stream.index_entries
         if len(entries) and entries[-1].pos + entries[-1].size > self._size:
             self._note(f"The file is cut short at about {self.time:.1f} s.")
+
+    def seek(self, time: float) -> None:
+        """Goes to a key frame near this time, once a frame has been decoded. Raises av.FFmpegError if it cannot."""
+        self.container.seek(round(((self.origin or 0) + time) / (self.stream.time_base or 1)), stream=self.stream)
+        self._codec.flush_buffers()
+        self.damage = ""
 
     def _time_of(self, frame: av.VideoFrame, previous: Picture | None) -> float:
         """Seconds from the start, and always later than the previous frame."""
@@ -170,7 +214,8 @@ class Decoder:
 
     def _packets(self) -> Iterator["av.Packet[av.VideoStream]"]:
         ours = packets(self.container, [self.stream])
-        while True:
+        wanted = None if self._only is None else set(self._only)
+        while wanted is None or wanted:
             packet, before = None, self._position
             with self._noting_errors():
                 packet = next(ours, None)
@@ -179,21 +224,34 @@ class Decoder:
             self._position = packet.pos or before
             if packet.is_corrupt:
                 self._note(f"The video is damaged or cut short at about {self.time:.1f} s.")
+            if wanted is not None:
+                if packet.pos in wanted:
+                    wanted.remove(packet.pos)
+                else:
+                    self._unwanted.add(packet.pts)
             if packet.size:
                 yield packet
 
     def _frames(self, longest_gap: float) -> Iterator[av.VideoFrame]:
-        codec = self.stream.codec_context
+        codec = self._codec
+        mark = MPEG2_CAPTION_MARK if codec.name == "mpeg2video" else CAPTION_MARK
         gap = longest_gap / float(self.stream.time_base or 1) * GAP_TOLERANCE
         decoded: list[int] = []
+        first: int | None = None
         if longest_gap:
             codec.options["skip_loop_filter"] = "bidir"  # Smoothing B-frames does nothing for text.
         for packet, following in pairwise(chain(self._packets(), [None, None])):  # None drains the decoder.
+            has_mark = packet is not None and mark in bytes(packet)
+            self._has_closed_captions |= has_mark
             # The last packet is always decoded, since only that shows whether it is whole.
-            if packet is not None and following is not None and packet.pts is not None and longest_gap:
+            if packet is not None and following is not None and packet.pts is not None and longest_gap and not has_mark:
+                first = packet.pts if first is None else first
+                # Frames that are a whole gap apart are kept, or the tracker would have to sample more often.
+                step = int(gap // packet.duration) if packet.duration else 0
+                on_grid = step > 0 and round((packet.pts - first) / (packet.duration or 1)) % step == 0
                 # Packets come in the order of decoding, so a frame's neighbours in time have come before it.
                 place = bisect(decoded, packet.pts)
-                skippable = 0 < place < len(decoded) and decoded[place] - decoded[place - 1] <= gap
+                skippable = not on_grid and 0 < place < len(decoded) and decoded[place] - decoded[place - 1] <= gap
                 codec.skip_frame = "NONREF" if skippable else "DEFAULT"
                 if not skippable:
                     insort(decoded, packet.pts)
@@ -206,21 +264,22 @@ class Decoder:
             yield from frames
 
     def _planes(self, frame: av.VideoFrame) -> list[Image]:
-        if frame.format.has_palette or any(component.is_alpha for component in frame.format.components):
-            # On grey, both dark and light text show where a picture is transparent.
-            bgra = frame.to_ndarray(format="bgra", threads=1).astype(np.int32)
-            colour, alpha = bgra[..., :3], bgra[..., 3:]
-            flat = (colour - MID_GREY) * alpha // 255 + MID_GREY
-            frame = av.VideoFrame.from_ndarray(flat.astype(np.uint8), "bgr24")
-        video_range = ColorRange.MPEG if frame.color_range == ColorRange.JPEG else None
-        # By default PyAV starts a thread for each core of the machine, whatever the container's quota.
-        planes: Any = self._reformatter.reformat(frame, format="yuv420p", dst_color_range=video_range, threads=1).planes
-        return [np.frombuffer(p, np.uint8).reshape(p.height, p.line_size)[:, : p.width] for p in planes]
+        stored = frame.format
+        if stored.name == "yuv420p" and frame.color_range != ColorRange.JPEG:
+            planes: Any = frame.planes
+        else:
+            has_alpha = stored.has_palette or any(component.is_alpha for component in stored.components)
+            # By default PyAV starts a thread for each core of the machine, whatever the container's quota.
+            planes = self._reformatter.reformat(
+                frame, format="yuva420p" if has_alpha else "yuv420p", dst_color_range=ColorRange.MPEG, threads=1
+            ).planes
+        arrays = [np.frombuffer(p, np.uint8).reshape(p.height, p.line_size)[:, : p.width] for p in planes]
+        return self._background.flatten(arrays)
 
     def _display(self, frame: av.VideoFrame) -> Display:
         size = (frame.width, frame.height)
         if size not in self._displays:
-            matrix = frame.side_data.get("DISPLAYMATRIX")
+            matrix = _side_data(frame, "DISPLAYMATRIX")
             # The matrix maps a stored (x, y) to the shown (a·x + c·y, b·x + d·y).
             a, b, _, c, d = np.frombuffer(matrix, np.int32, 5).tolist() if matrix else (1, 0, 0, 0, 1)
             turned = abs(b) > abs(a)
@@ -231,22 +290,46 @@ class Decoder:
             self._displays[size] = Display(stretch=stretch, transpose=turned, flip_x=x_sign < 0, flip_y=y_sign < 0)
         return self._displays[size]._replace(interlaced=frame.interlaced_frame)
 
+    @property
+    def failure(self) -> VideoError:
+        """Why there was no frame."""
+        return self._oversize or VideoError(f"No frame can be decoded. {self.damage}".strip())
+
     def first(self) -> Picture:
         picture = next(self.pictures(), None)
         if picture is None:
-            raise self._oversize or VideoError(f"No frame can be decoded. {self.damage}".strip())
+            raise self.failure
         return picture
+
+
+@contextmanager
+def open_stream(path: Source, stream: int = 0) -> Iterator[Decoder | ImageDecoder]:
+    """A decoder for the stream with this number in `Caption.stream`."""
+    with open_file(path) as file:
+        pages, start, _ = contents(file)
+        if stream < len(pages):
+            yield ImageDecoder(file, pages[stream])
+            return
+        video, stream = tail(file, start or 0), stream - len(pages)
+        with open_video(video) as container:
+            count = len(container.streams.video)
+            if stream < count:
+                yield Decoder(container, stream)
+                return
+        with open_video(video, ignore_editlist="1") as container:
+            yield Decoder(container, stream - count)
 
 
 def probe(path: Source) -> Info:
     """The size of the first frame as shown. Raises VideoError if there is none, or it or the file is too large."""
-    with open_video(path) as container:
-        box = Decoder(container).first().box
-        return Info(box.width, box.height, declared_duration(container))
+    with open_stream(path) as decoder:
+        box = decoder.first().box
+        duration = declared_duration(decoder.container) if isinstance(decoder, Decoder) else None
+        return Info(box.width, box.height, duration)
 
 
 def frames(path: Source) -> Iterator[tuple[float, Image]]:
     """The time and BGR pixels of every frame of the main stream."""
-    with open_video(path) as container:
-        for picture in Decoder(container).pictures():
+    with open_stream(path) as decoder:
+        for picture in decoder.pictures():
             yield picture.time, picture.bgr(picture.box)

@@ -4,11 +4,12 @@ FFmpeg gets an open file without a name, a fixed list of demuxers and no protoco
 neither a file's name nor its content can make it open a URL or another file.
 """
 
+import io
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, cast
 
 import av
 import av.logging
@@ -46,6 +47,28 @@ def open_file(source: Source) -> Iterator[IO[bytes]]:
             raise VideoError("The file is empty.")
         source.seek(0)
         yield source
+
+
+class _Tail(io.RawIOBase):
+    def __init__(self, file: IO[bytes], start: int) -> None:
+        self._file, self._start = file, start
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def read(self, size: int = -1) -> bytes:
+        return self._file.read(size)
+
+    def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
+        return self._file.seek(offset + self._start if whence == os.SEEK_SET else offset, whence) - self._start
+
+
+def tail(file: IO[bytes], start: int) -> IO[bytes]:
+    """The bytes from `start` on, as a file of their own."""
+    return cast(IO[bytes], _Tail(file, start)) if start else file
 
 
 @contextmanager

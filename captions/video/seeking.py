@@ -7,10 +7,9 @@ seeks further back, and in the end decodes from the start.
 from collections.abc import Iterator
 
 import av
-import av.logging
 
-from captions.video.decoding import Decoder
-from captions.video.opening import Source, open_video
+from captions.video.decoding import Decoder, open_stream
+from captions.video.opening import Source
 from captions.video.picture import Image, Picture
 
 TIME_TOLERANCE = 0.001  # Seconds. Times are stored to the millisecond.
@@ -28,24 +27,28 @@ def _shown_at(pictures: Iterator[Picture], time: float) -> Picture | None:
     return shown
 
 
+def _after_seeking(decoder: Decoder, time: float) -> Picture | None:
+    decoder.first()
+    origin = decoder.origin
+    for lead in SEEK_LEADS:
+        if origin is None or time <= lead:
+            break
+        decoder.origin = origin
+        try:
+            decoder.seek(time - lead)
+        except av.FFmpegError:
+            break
+        shown = _shown_at(decoder.pictures(), time)
+        if shown and time - shown.time < NEAR_SECONDS and not decoder.damage:
+            return shown
+    return None
+
+
 def frame_at(path: Source, time: float, stream: int = 0) -> Image:
     """The BGR pixels of the frame shown at `time`, or of the last one if the video is shorter."""
-    with open_video(path) as container:
-        decoder = Decoder(container, stream)
-        decoder.first()
-        origin = decoder.origin
-        for lead in SEEK_LEADS:
-            if origin is None or time <= lead:
-                break
-            try:
-                container.seek(round((origin + time - lead) / (decoder.stream.time_base or 1)), stream=decoder.stream)
-            except av.FFmpegError:
-                break
-            decoder.damage, decoder.origin = "", origin
-            shown = _shown_at(decoder.pictures(), time)
-            if shown and time - shown.time < NEAR_SECONDS and not decoder.damage:
-                return shown.bgr(shown.box)
-    with open_video(path) as container:
-        shown = _shown_at(Decoder(container, stream).pictures(), max(0, time))
-        assert shown  # The first frame is at time zero, and was decoded above.
-        return shown.bgr(shown.box)
+    with open_stream(path, stream) as decoder:
+        shown = _after_seeking(decoder, time) if isinstance(decoder, Decoder) else None
+    if shown is None:
+        with open_stream(path, stream) as decoder:
+            shown = _shown_at(decoder.pictures(), max(0, time)) or decoder.first()
+    return shown.bgr(shown.box)

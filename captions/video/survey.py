@@ -9,14 +9,16 @@ import re
 from collections import Counter
 from contextlib import suppress
 from threading import Lock
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from uuid import UUID
 
 import av.logging
+import numpy as np
 from av.container import InputContainer
 
 from captions.limits import limits
 from captions.video.decoding import Length, first_error
+from captions.video.images import DAMAGED
 from captions.video.opening import Source, open_file, open_video, packets
 
 TS_PACKETS = (188, 192, 204)  # Bytes. A whole transport stream is a multiple of one of these.
@@ -25,14 +27,21 @@ UNKNOWN_RIFF_SIZE = 2**32  # An AVI that states this size or more was written as
 END_BYTES = 4096  # Where a file states its size or marks its end, it does so this near to one end.
 LISTED_STREAM = re.compile(r"^  Stream #0:(\d+)\S*: (?:Video|Subtitle)", re.MULTILINE)
 
+HEIF_BRANDS = ("heic", "heix", "mif1", "avif")
+Positions = np.ndarray[Any, np.dtype[np.int64]]
+
 _listing = Lock()
 
 
 class Survey(NamedTuple):
-    """`seconds` is that of the longest video stream. `damage` is what is wrong that decoding might not show."""
+    """`seconds` is that of the longest video stream. `damage` is what is wrong that decoding might not show.
+
+    `positions` has the byte at which each frame starts, by FFmpeg's index of the stream, in files that can hide frames.
+    """
 
     seconds: float
     damage: str
+    positions: dict[int, Positions]
 
 
 def survey(path: Source) -> Survey:
@@ -52,16 +61,30 @@ def survey(path: Source) -> Survey:
                         length.add(None if packet.dts is None else packet.dts * tick, (packet.duration or 0) * tick)
                         limit.check_length(length.seconds)
         demuxer = container.format.name
+        positions = {s.index: _positions(s) for s in container.streams.video if demuxer.startswith("mov,")}
         damage = _unreported_damage(container, path, counts)
     error = first_error((level, name, message) for level, name, message in log if name == demuxer)
     if not damage and error is not None:
         damage = f"The video is damaged or cut short ({error})."
-    return Survey(max(length.seconds for length in lengths.values()), damage)
+    return Survey(max(length.seconds for length in lengths.values()), damage, positions)
+
+
+def _positions(stream: av.VideoStream) -> Positions:
+    return np.fromiter((entry.pos for entry in stream.index_entries if entry.size and not entry.is_discard), np.int64)
+
+
+def hidden_frames(stream: av.VideoStream, whole: Survey) -> set[int]:
+    """The bytes at which the frames start that an edit list hides. Trimming without encoding leaves such frames."""
+    if stream.index not in whole.positions:
+        return set()
+    return set(np.setdiff1d(whole.positions[stream.index], _positions(stream)).tolist())
 
 
 def _unreported_damage(container: InputContainer, path: Source, counts: Counter[int]) -> str:
     if _cut_short(container, path):
         return "The file is cut short."
+    if container.metadata.get("major_brand") in HEIF_BRANDS and max(counts.values(), default=0) <= 1:
+        return DAMAGED  # Pillow has refused it, and FFmpeg gives only its tiles.
     if _frames_missing(container, counts):
         return "The file is damaged: its index lists frames that are not there."
     if _has_late_stream(container):

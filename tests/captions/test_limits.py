@@ -31,11 +31,6 @@ def test_a_header_that_claims_five_seconds_hides_no_hours(tmp_path):
         read(claim(slides(tmp_path / "long.mp4", [0, 1, 2, *range(10, 13 * HOUR, 300)]), 5))
 
 
-def test_frames_that_a_header_hides_make_a_reading_incomplete(tmp_path):
-    reading = read(claim(slides(tmp_path / "clip.mp4", range(600)), 5))
-    assert "s of video, but shows only" in reading.reason
-
-
 @pytest.mark.parametrize("suffix", ["mp4", "mkv", "flv"])
 def test_a_header_that_claims_twenty_hours_refuses_no_short_clip(tmp_path, suffix):
     path = draw_clip(tmp_path / f"clip.{suffix}", seconds=2, size=(96, 64))
@@ -91,7 +86,7 @@ def test_frames_at_the_limit_pass_either_way_up(tmp_path, limit):
 
 
 def peak_bytes_of_refusing(path):
-    with pytest.raises(FrameTooLarge, match=r"16000×16000 pixels .* \(8K\)"):
+    with pytest.raises(FrameTooLarge, match=r"limit of 128,000,000 pixels"):
         probe(path)
     with open("/proc/self/status") as status:  # noqa: PTH123
         return next(int(line.split()[1]) * 1024 for line in status if line.startswith("VmHWM"))

@@ -4,7 +4,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from captions.video.decoding import Info, probe
-from captions.video.opening import open_video, video_streams
+from captions.video.images import contents
+from captions.video.opening import open_file, open_video, video_streams
 from captions.video.survey import survey
 
 # By FFmpeg's name for the container: its media type, and the video and audio codecs that every browser plays in it.
@@ -12,10 +13,11 @@ PLAYABLE = {
     "mov,mp4,m4a,3gp,3g2,mj2": ("video/mp4", {"h264"}, {"aac", "mp3"}),
     "matroska,webm": ("video/webm", {"vp8", "vp9"}, {"opus", "vorbis"}),
 }
+MAX_START_SECONDS = 0.001  # Of the first frame. A later start would put the player out of step with the captions.
 
 
 class Facts(NamedTuple):
-    """Fields of a Video. `duration` is measured, and None for a still picture."""
+    """Fields of a Video. `duration` is measured, and None for a picture file, even an animated one."""
 
     width: int
     height: int
@@ -26,6 +28,9 @@ class Facts(NamedTuple):
 def inspect(path: Path) -> Facts:
     """Raises VideoError if the file is no video, or is past a limit."""
     info = probe(path)
+    with open_file(path) as file:
+        if contents(file).pages:
+            return Facts(info.width, info.height, None, "")
     return Facts(info.width, info.height, round(survey(path).seconds, 3) or None, playable_type(path, info))
 
 
@@ -42,6 +47,6 @@ def playable_type(path: Path, info: Info) -> str:
             and all(audio.codec_context.codec.canonical_name in audio_codecs for audio in container.streams.audio)
             # A browser cannot seek without a duration, and its clock would not start at the first frame.
             and info.duration
-            and (video.start_time or 0) * (video.time_base or 0) < 0.1
+            and (video.start_time or 0) * (video.time_base or 0) < MAX_START_SECONDS
         )
     return media_type if playable else ""

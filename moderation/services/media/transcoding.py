@@ -13,7 +13,7 @@ from captions.errors import VideoError
 from captions.process.cores import usable_cores
 from captions.video.decoding import frames
 from captions.video.opening import open_video, packets, video_streams
-from captions.video.picture import Image
+from captions.video.picture import Image, resized
 from moderation import storage
 
 LONGEST_SIDE = 960  # Pixels. Captions stay legible, and the evidence frames are cut from the original.
@@ -59,16 +59,15 @@ def _pictures(name: str) -> Iterator[av.VideoFrame]:
         if size is None:
             scale = min(1, LONGEST_SIDE / max(image.shape[:2]))
             size = _even(image.shape[1] * scale), _even(image.shape[0] * scale)
-        frame = av.VideoFrame.from_ndarray(image, format="bgr24")
-        frame = frame.reformat(*size, "yuv420p", interpolation="AREA", threads=1)
+        frame = av.VideoFrame.from_ndarray(resized(image, *size), format="bgr24").reformat(format="yuv420p", threads=1)
         tick = max(tick + 1, round(time / TICK))
         frame.pts, frame.time_base = tick, TICK
         yield frame
 
 
 def _sound(name: str) -> Iterator[av.AudioFrame]:
-    """The first audio track. One that is broken just ends early: the picture is what matters."""
-    with storage.open(name) as file, open_video(file) as container, suppress(av.FFmpegError, ValueError):
+    """The first audio track. One that is broken just ends early, and a picture file has none."""
+    with storage.open(name) as file, suppress(VideoError, av.FFmpegError, ValueError), open_video(file) as container:
         if not container.streams.audio:
             return
         video = video_streams(container)[0]
