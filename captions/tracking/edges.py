@@ -2,7 +2,9 @@
 
 When a line is read, its patch of the frame is kept, and the strong Sobel edges in it are taken for ink. In a later
 frame an edge is kept if its gradient points the same way. Lost and new edges are summed in a sliding window, which
-shows which character changed. A line that has moved is found by cross-correlation, first coarse and then fine.
+shows which character changed. A line that has moved far is found by cross-correlation. Optical flow then fits it
+exactly, also if it has grown, turned or bent. It is always compared with the patch that was read, never with a later
+one, so a slow change adds up.
 """
 
 import math
@@ -11,6 +13,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from captions.tracking.warping import Points
 from captions.video.picture import Image, Picture, Strip, resized
 
 PATCH_HEIGHT = 28  # Pixels to which a taller line is shrunk. The strokes of a dense Chinese character stay apart.
@@ -27,7 +30,9 @@ COVERED_LOSS = 0.4  # Share of their ink that a ticker's first columns must lose
 MAX_SPEED = 0.6  # Frame sizes a second that a line may move and still be followed.
 MAX_SEARCH_SECONDS = 0.25  # Of such movement, which bounds the cost of a search.
 SEARCH_HEIGHT = 12  # Pixels of the line in the coarse search.
-REFINE_RADIUS = 4  # Pixels of the patch, each way, in the fine search.
+MIN_SEARCH_RADIUS = 4  # Pixels of that search, each way.
+FIT_PADDING = 10  # Pixels around the patch, in which optical flow finds a line that is not quite at its place.
+SAME_LEVEL = 8  # Levels by which no pixel of a patch may differ for it to be the one compared last.
 
 
 class Comparison(NamedTuple):
@@ -61,6 +66,10 @@ def parabolic_peak(scores: Image, index: int) -> float:
     return index + (before - after) / (2 * (before - 2 * peak + after) - 1e-6)
 
 
+def _column_sums(mask: Image) -> Image:
+    return cv2.reduce(mask.view(np.uint8), 0, cv2.REDUCE_SUM, dtype=cv2.CV_32F)[0]
+
+
 class Edges:
     """A line's edges as they were when it was read.
 
@@ -68,97 +77,127 @@ class Edges:
     """
 
     def __init__(self, picture: Picture, strip: Strip) -> None:
-        self._margin = (END_MARGIN * strip.height, -SIDE_MARGIN * strip.height)
-        self._scale = min(1, PATCH_HEIGHT / strip.grown(*self._margin).height)
-        powers = [_typical(_gradient(self._patch(picture, strip, plane=plane))[2]) for plane in range(3)]
+        core = strip.grown_by_heights(END_MARGIN, -SIDE_MARGIN)
+        self._core_share = core.length / strip.length, core.height / strip.height
+        scale = min(1, PATCH_HEIGHT / core.height)
+        self._size = max(3, round(core.length * scale)), max(3, round(core.height * scale))
+        self._end = round(END_MARGIN * strip.height * scale)  # Columns of each end margin.
+        self._along = np.linspace(-0.5, 0.5, self._size[0])
+        powers = [_typical(_gradient(self._patch(picture, strip, plane))[2]) for plane in range(3)]
         self._plane = int(np.argmax(np.multiply(powers, PLANE_WEIGHTS)))
         self._remember(picture, strip)
 
     def _remember(self, picture: Picture, strip: Strip) -> None:
-        self._place, self._reference = strip, self._patch(picture, strip)
+        self._place, self._reference = strip, self._patch(picture, strip, self._plane)
         self._dx, self._dy, self._power = _gradient(self._reference)
-        end = round(self._margin[0] * self._scale)
+        end = self._end
         typical = max(_typical(self._power[:, end : -end or None]), MIN_STRENGTH**2)
         self._ink, self._new_power = self._power > INK_STRENGTH**2 * typical, NEW_STRENGTH**2 * typical
         self._ink[:, :end] = self._ink[:, self._ink.shape[1] - end :] = False
-        self._ink[:, ~self._inside(picture, strip, 1)] = False
-        self._column_ink = self._ink.sum(0, np.float32)
-        self._far_from_border = self._inside(picture, strip, self._margin[0])
+        room = self._room(picture, strip)
+        self._ink[:, room < 1] = False
+        self._column_ink = _column_sums(self._ink)
+        self._far_from_border = room > END_MARGIN * strip.height
+        self._points: Points | None = None  # Made when the line first changes its shape.
+        self._latest = strip, self._reference, Comparison(1, np.zeros(self._size[0], np.float32))
 
-    def _inside(self, picture: Picture, strip: Strip, border: float) -> Image:
-        """Which columns of the patch are at least this many pixels from where the line would leave the frame."""
-        along = np.linspace(-0.5, 0.5, self._reference.shape[1]) * (strip.length + 2 * self._margin[0])
+    def _room(self, picture: Picture, strip: Strip) -> Image:
+        """For each column of the patch, the pixels to where the line would leave the frame."""
+        length = strip.length * self._core_share[0]
         cos, sin = math.cos(strip.angle), math.sin(strip.angle)
         if abs(cos) > abs(sin):
-            place, size = strip.x + along * cos, picture.box.width
+            place, size = strip.x + self._along * (length * cos), picture.box.width
         else:
-            place, size = strip.y + along * sin, picture.box.height
-        inside: Image = (place > border) & (place < size - border)
-        return inside
+            place, size = strip.y + self._along * (length * sin), picture.box.height
+        room: Image = np.minimum(place, size - place)
+        return room
 
-    def _size(self, strip: Strip, zoom: float) -> tuple[int, int]:
-        core, scale = strip.grown(*self._margin), self._scale * zoom
-        return max(3, round(core.length * scale)), max(3, round(core.height * scale))
+    def _patch(
+        self, picture: Picture, strip: Strip, plane: int, pad: int = 0, size: tuple[int, int] | None = None
+    ) -> Image:
+        width, height = size or self._size
+        along, across = self._core_share
+        padded = strip.scaled(along * (1 + 2 * pad / width), across * (1 + 2 * pad / height))
+        return padded.sample(picture.planes[plane], (width + 2 * pad, height + 2 * pad), 0.5 if plane else 1)
 
-    def _patch(self, picture: Picture, strip: Strip, pad: int = 0, zoom: float = 1, plane: int | None = None) -> Image:
-        plane = self._plane if plane is None else plane
-        core, (width, height) = strip.grown(*self._margin), self._size(strip, zoom)
-        core = core.grown(pad * core.length / width, pad * core.height / height)
-        return core.sample(picture.planes[plane], (width + 2 * pad, height + 2 * pad), 0.5 if plane else 1)
-
-    def _agreement(self, picture: Picture, strip: Strip) -> tuple[Image, Image]:
+    def _agreement(self, patch: Image) -> tuple[Image, Image]:
         """Where edges point within 45 degrees of the old and neither is five times the stronger; and their power."""
-        dx, dy, power = _gradient(self._patch(picture, strip))
+        dx, dy, power = _gradient(patch)
         dot = dx * self._dx + dy * self._dy
-        same_direction = dot * np.abs(dot) > 0.5 * power * self._power  # cos² 45° = 0.5
+        same_direction = dot * dot > 0.5 * power * self._power  # cos² 45° = 0.5
         return same_direction & (5 * dot > np.maximum(power, self._power)), power
 
     def compare(self, picture: Picture, strip: Strip, travelled: float = 0.0) -> Comparison:
         """A ticker that has `travelled` may have lost that much of its front behind a logo, and gained at its back."""
-        agree, power = self._agreement(picture, strip)
-        height, ink = len(agree), self._column_ink
-        lost = (self._ink & ~agree).sum(0, np.float32)
-        gained = ((power > self._new_power) & ~agree & ~self._ink).sum(0, np.float32)
-        judged = np.ones(len(lost), bool)
+        patch = self._patch(picture, strip, self._plane)
+        latest_strip, latest_patch, result = self._latest
+        if travelled or strip != latest_strip or cv2.norm(patch, latest_patch, cv2.NORM_INF) > SAME_LEVEL:
+            result = self._compare(patch, picture, strip, travelled)
+            self._latest = strip, patch, result
+        return result
+
+    def _compare(self, patch: Image, picture: Picture, strip: Strip, travelled: float) -> Comparison:
+        agree, power = self._agreement(patch)
+        height, ink, differs = len(agree), self._column_ink, ~agree
+        lost = _column_sums(self._ink & differs)
+        gained = _column_sums((power > self._new_power) & differs & ~self._ink)
+        judged: Image | bool = True
         if strip != self._place:
-            judged = self._far_from_border & self._inside(picture, strip, self._margin[0])
-            visible = self._inside(picture, strip, 1)
-            lost, ink = lost * visible, ink * visible
+            room = self._room(picture, strip)
+            judged = self._far_from_border & (room > END_MARGIN * strip.height)
+            lost, ink = lost * (room > 1), ink * (room > 1)
         window = np.ones(min(len(lost), max(1, round(WINDOW * height))), np.float32)
-        least = MIN_WINDOW_INK * len(window) * self._column_ink.mean() + 1
+        least = MIN_WINDOW_INK * len(window) * self._column_ink.sum() / len(ink) + 1
         window_ink = np.maximum(np.convolve(ink, window, "same"), least)
         changed = np.convolve(lost + gained / 2, window, "same") / window_ink * judged
         if travelled:
             front_first = np.s_[:: -1 if travelled > 0 else 1]
-            most = min(len(lost) - 1, round(abs(travelled) * self._scale) + 2 * height)
+            most = min(len(lost) - 1, round(abs(travelled) / self._pixel(strip)[0]) + 2 * height)
             covered = int(np.cumsum((lost - COVERED_LOSS * ink)[front_first][:most]).argmax())
             lost, ink = lost[front_first][covered:], ink[front_first][covered:]
             changed[front_first][: covered + height] = changed[front_first][-2 * height :] = 0
         return Comparison(1 - float((lost.sum() + 1) / (ink.sum() + 1)), changed)
 
+    def _pixel(self, strip: Strip) -> tuple[float, float]:
+        """The size in the picture of one pixel of the patch, along and across the line."""
+        core = strip.scaled(*self._core_share)
+        return core.length / self._size[0], core.height / self._size[1]
+
     def refresh(self, picture: Picture, strip: Strip) -> None:
         """The line is known to be the same here, so the edges that it lost belonged to the footage."""
-        kept = self._ink & self._agreement(picture, strip)[0]
+        kept = self._ink & self._agreement(self._patch(picture, strip, self._plane))[0]
         self._remember(picture, strip)
         if (kept & self._ink).sum() > self._ink.sum() / 3:
             self._ink &= kept
-            self._column_ink = self._ink.sum(0, np.float32)
+            self._column_ink = _column_sums(self._ink)
 
-    def _best_match(self, picture: Picture, strip: Strip, reference: Image, radius: int, zoom: float) -> Strip:
-        patch = self._patch(picture, strip, radius, zoom)
+    def _best_shift(self, picture: Picture, strip: Strip, reference: Image, radius: int) -> Strip:
+        height, width = reference.shape
+        patch = self._patch(picture, strip, self._plane, radius, (width, height))
         scores = cv2.matchTemplate(_high_pass(patch), _high_pass(reference), cv2.TM_CCORR)
         x, y = cv2.minMaxLoc(scores)[3]
         along, across = parabolic_peak(scores[y], x) - radius, parabolic_peak(scores[:, x], y) - radius
-        return strip.slid(along / (self._scale * zoom), across / (self._scale * zoom))
+        core = strip.scaled(*self._core_share)
+        return strip.slid(along * core.length / width, across * core.height / height)
 
     def refine(self, picture: Picture, strip: Strip) -> Strip:
-        """Where the line fits best, within a few pixels."""
-        return self._best_match(picture, strip, self._reference, REFINE_RADIUS, 1)
+        """Where the line fits best, within a few pixels, if it has kept its shape."""
+        return self._best_shift(picture, strip, self._reference, MIN_SEARCH_RADIUS)
 
     def search(self, picture: Picture, strip: Strip, seconds: float) -> Strip:
-        """Where the line fits best, as far as it can have gone in this time."""
+        """About where the line fits best, as far as it can have gone in this time."""
         zoom = min(1, SEARCH_HEIGHT / len(self._reference))
-        small = resized(self._reference, *self._size(strip, zoom))
+        small = resized(self._reference, *(max(3, round(side * zoom)) for side in self._size))
         reach = MAX_SPEED * min(seconds, MAX_SEARCH_SECONDS) * max(picture.box.width, picture.box.height)
-        radius = max(REFINE_RADIUS, round(reach * self._scale * zoom))
-        return self.refine(picture, self._best_match(picture, strip, small, radius, zoom))
+        radius = max(MIN_SEARCH_RADIUS, round(reach * zoom / self._pixel(strip)[1]))
+        return self._best_shift(picture, strip, small, radius)
+
+    def fit(self, picture: Picture, strip: Strip, travelled: float = 0.0) -> tuple[Comparison, Strip]:
+        """The comparison and the place of a line near this strip that may have grown, turned or bent."""
+        padded = self._patch(picture, strip, self._plane, FIT_PADDING)
+        self._points = self._points or Points(self._reference, self._ink, FIT_PADDING)
+        warp = self._points.warp_to(padded)
+        along, across = self._pixel(strip)
+        strip = strip.slid(warp.shift[0] * along, warp.shift[1] * across).scaled(*warp.zoom)
+        strip = strip._replace(angle=strip.angle + math.atan(warp.slope * across / along))
+        return self._compare(warp.undo(padded), picture, strip, travelled), strip

@@ -1,18 +1,22 @@
 """One line, from the frame where it was read until it changes or leaves.
 
-In each sampled frame, the line's place is predicted from its last step and tested with the edge check. If some edges
-have changed, only that part is read again, and the track ends if its letters differ. A doubtful line is read once more
-from the mean of several frames. The exact first and last frames are found among those between the samples.
+In each sampled frame, the line's place is predicted from its last step and tested with the edge check, which also
+follows a line that grows, turns or bends. If some edges have changed, only that part is read again, and the track ends
+if its letters differ. A doubtful line is read once more from the mean of several frames. The exact first and last
+frames are found among those between the samples.
 """
 
 import math
 from collections.abc import Iterable
+from dataclasses import dataclass
 from functools import cache, partial
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
 from captions.detection.interface import FoundLine
+from captions.geometry import Box
 from captions.recognition.recogniser import LONG_LINE, Readers, Text
 from captions.tracking.edges import END_MARGIN, Comparison, Edges
 from captions.video.picture import Image, Picture, Strip, resized
@@ -22,6 +26,10 @@ MIN_KEPT_AFTER_JUMP = 0.8  # The same far from its predicted place, where one ch
 MIN_KEPT_TO_REFINE = 0.2  # The same for a still line to be worth a search within a few pixels.
 # By how much more that share must be at a refined place. A moving line may lose a little; a still one should stay.
 REFINE_GAIN_MOVING, REFINE_GAIN_STILL = -0.02, 0.03
+FIT_GAIN = 0.04  # The same with a change of shape, which can also fit the footage behind a line that has kept its own.
+MIN_KEPT_TO_REFIT, GOOD_FIT = 0.4, 0.85  # Between these shares, a fit is near enough to improve in a second step.
+# Times that a line grows before it is read again. A doubtful one reads better, and beside any, more may be legible.
+REREAD_ZOOM_DOUBTFUL, REREAD_ZOOM = 1.3, 1.6
 MAX_CHANGE = 0.18  # Share of one character's edges that may change unchecked. Turning a 6 into an 8 changes more.
 MAX_CHANGE_MOVING = 0.55  # The same for a line that moves, which resampling disturbs, and for what is not text.
 ENDING_CHANGE = 0.7  # Share of the change that ended a line from which an earlier frame already shows the new text.
@@ -55,16 +63,46 @@ def _letters_between(text: Text, extent: tuple[float, float], low: float, high: 
     return "".join(filter(str.isalnum, near)).casefold()
 
 
+class _Match(NamedTuple):
+    """A place where a line may be, and how its edges compare there."""
+
+    comparison: Comparison
+    strip: Strip
+
+    @property
+    def kept(self) -> float:
+        return self.comparison.kept
+
+    @property
+    def is_inexact(self) -> bool:
+        """Whether the line seems to be near, but does not fit."""
+        return self.kept > MIN_KEPT_TO_REFINE and self.comparison.changed.max() > MAX_CHANGE
+
+    def or_better(self, other: "_Match", gain: float = 0.0) -> "_Match":
+        return other if other.kept > self.kept + gain else self
+
+
+@dataclass(eq=False)
+class Gathered:
+    """A line that was read at `time` from glyphs laid out level. `boxes` has the place of each symbol of its text."""
+
+    text: Text
+    boxes: list[Box]
+    strip: Strip
+    time: float
+
+
 class Track:
     """The line was at `first` when first seen, at `origin` at the `time` of reading, and at `strip` when last seen."""
 
     def __init__(self, picture: Picture, line: FoundLine, velocity: tuple[float, float], readers: Readers) -> None:
-        self.frame, self._certain, self._readers = picture.box, line.certain, readers
+        self.frame, self.certain, self._readers = picture.box, line.certain, readers
         self.outlines = [line.outline] if line.outline else []  # Where the finder saw the letters, each time.
         self.start = self.end = self.first_seen = self.last_seen = picture.time
         self.last_velocity = velocity  # Pixels a second in the latest step. It predicts the next place.
         self.has_unread_tail = False  # Whether more text has come in behind it.
         self.comparison = Comparison(1, np.zeros(1))
+        self.gathered: Gathered | None = None  # The curved or spaced line that this is a piece of.
         self._moves = self._rereads = 0
         crop = line.strip.crop(picture)
         self._set_reading(picture, line.strip, crop, readers.read(crop))
@@ -103,7 +141,7 @@ class Track:
     @property
     def unknown_script(self) -> bool:
         large = self.origin.height >= UNKNOWN_HEIGHT and self.origin.length >= UNKNOWN_LENGTH * self.origin.height
-        suspected = self._certain and large and self.text.unknown_script > UNKNOWN_SCRIPT
+        suspected = self.certain and large and self.text.unknown_script > UNKNOWN_SCRIPT
         return suspected and self._unbinarised.unknown_script > UNKNOWN_SCRIPT
 
     @property
@@ -133,7 +171,9 @@ class Track:
 
     @property
     def needs_rereading(self) -> bool:
-        """Whether it has moved so far that its row should be read again."""
+        """Whether it has grown so much or moved so far that its row should be read again."""
+        if self.strip.height > self.origin.height * (REREAD_ZOOM_DOUBTFUL if self.text.doubtful else REREAD_ZOOM):
+            return not self.text.hopeless
         along, across = self.origin.offset(self.strip)
         room = abs(self.origin.project(self.frame.width, self.frame.height)[0])
         entering = self._was_cut and self._visible_area(self.strip) >= self._visible_area(self.origin)
@@ -154,7 +194,7 @@ class Track:
         text, at_side = self.text, not self.frame.grown(-BORDER, 0).holds(self.origin.box)
         if at_side and text.tiny and self.end - self.start < MIN_BORDER_SECONDS:
             return False
-        if not self._certain and len(text.confidences) < LONG_LINE and text.text.isascii() and text.doubtful:
+        if not self.certain and len(text.confidences) < LONG_LINE and text.text.isascii() and text.doubtful:
             return False
         return text.legible and not (self._was_cut and text.doubtful and self.just_moved)
 
@@ -165,25 +205,55 @@ class Track:
     def _predicted(self, known: Strip, seconds: float) -> Strip:
         return known.moved(self.last_velocity[0] * seconds, self.last_velocity[1] * seconds)
 
-    def _compare(self, picture: Picture, strip: Strip) -> Comparison:
+    def _travelled(self, strip: Strip) -> float:
         along = self.origin.offset(strip)[0] if self.just_moved else 0
-        return self._edges.compare(picture, strip, along if abs(along) > MIN_TICKER_SHIFT else 0)
+        return along if abs(along) > MIN_TICKER_SHIFT else 0
 
-    def _find(self, picture: Picture, known: Strip, seconds: float) -> tuple[Comparison, Strip]:
-        """The best place for the line, `seconds` after it was known to be somewhere, and the comparison there."""
-        place = self._predicted(known, seconds)
+    def _compare(self, picture: Picture, strip: Strip) -> _Match:
+        return _Match(self._edges.compare(picture, strip, self._travelled(strip)), strip)
+
+    def _fit(self, picture: Picture, strip: Strip) -> _Match:
+        best = _Match(*self._edges.fit(picture, strip, self._travelled(strip)))
+        if MIN_KEPT_TO_REFIT < best.kept < GOOD_FIT:
+            return best.or_better(_Match(*self._edges.fit(picture, best.strip, self._travelled(best.strip))))
+        return best
+
+    def _find_near(self, picture: Picture, place: Strip) -> _Match:
+        """The line within a few pixels of this place. The cheapest test comes first."""
+        if self._is_warped and self.just_moved:
+            return self._fit(picture, place)
         best = self._compare(picture, place)
-        if self.just_moved or (best.kept > MIN_KEPT_TO_REFINE and best.changed.max() > MAX_CHANGE):
-            refined = self._edges.refine(picture, place)
-            result = self._compare(picture, refined)
-            if result.kept > best.kept + (REFINE_GAIN_MOVING if self.just_moved else REFINE_GAIN_STILL):
-                best, place = result, refined
+        if self.just_moved or (best.is_inexact and not self._is_warped):
+            gain = REFINE_GAIN_MOVING if self.just_moved else REFINE_GAIN_STILL
+            best = best.or_better(self._compare(picture, self._edges.refine(picture, place)), gain)
+        gain = 0 if self._is_warped else FIT_GAIN
+        if best.is_inexact and best.kept + gain < 1:
+            fitted = self._fit(picture, best.strip)
+            if fitted.kept > MIN_KEPT:
+                best = best.or_better(fitted, gain)
+        return best
+
+    def _find_far(self, picture: Picture, known: Strip, seconds: float) -> _Match:
+        found = self._edges.search(picture, known, seconds)
+        fitted = _Match(*self._edges.fit(picture, found))
+        if self._is_warped or fitted.kept < MIN_KEPT_TO_REFIT:
+            return fitted
+        refined = self._edges.refine(picture, found)
+        return _Match(self._edges.compare(picture, refined), refined).or_better(fitted, FIT_GAIN)
+
+    def _find(self, picture: Picture, known: Strip, seconds: float) -> _Match:
+        """The best place for the line, `seconds` after it was known to be somewhere."""
+        best = self._find_near(picture, self._predicted(known, seconds))
         if best.kept < MIN_KEPT and not self.text.hopeless:
-            found = self._edges.search(picture, known, abs(seconds))
-            result = self._edges.compare(picture, found)
-            if result.kept > MIN_KEPT_AFTER_JUMP and self.frame.holds(found.part(-1, 1).box):
-                best, place = result, found
-        return best, place
+            far = self._find_far(picture, known, abs(seconds))
+            if far.kept > MIN_KEPT_AFTER_JUMP and self.frame.holds(far.strip.part(-1, 1).box):
+                return far
+        return best
+
+    @property
+    def _is_warped(self) -> bool:
+        """Whether its size or angle has changed since it was first seen."""
+        return not self.first[2:] == self.origin[2:] == self.strip[2:]
 
     def _record_step(self, strip: Strip, known: Strip, seconds: float) -> None:
         dx, dy = strip.x - known.x, strip.y - known.y
@@ -221,7 +291,7 @@ class Track:
                 self._edges.refresh(picture, strip)
         self.strip, self.last_seen = strip, picture.time
         if self._crops and self._visible_area(strip) > MEAN_VISIBLE * self._visible_area(self.origin):
-            self._crops.append(strip.crop(picture))
+            self._crops.append(resized(strip.crop(picture), *self._crops[0].shape[1::-1]))
             if len(self._crops) == MEAN_FRAMES:
                 self._read_mean()
         return True
@@ -259,7 +329,7 @@ class Track:
             self.end = change_time(before, picture)
             if picture is pictures[-1] or not self.is_text:
                 break
-            result = self._compare(picture, self.place(picture.time))
+            result = self._compare(picture, self.place(picture.time)).comparison
             replaced = final.kept > MIN_KEPT and result.changed.max() > ENDING_CHANGE * final.changed.max()
             if result.kept < MIN_KEPT or replaced:
                 break

@@ -13,6 +13,7 @@ from captions.geometry import Box
 from captions.process.isolation import pulse
 from captions.recognition.recogniser import Readers
 from captions.tracking.track import Track
+from captions.video.decoding import GAP_TOLERANCE
 from captions.video.picture import Picture, Strip
 
 INTERVAL = 0.2  # Seconds between sampled frames, and so the briefest text that is always read.
@@ -47,7 +48,7 @@ class Tracker:
         for picture in pictures:
             resized = bool(batch) and picture.box != batch[0].box
             full = len(batch) * picture.box.area > HISTORY_PIXELS
-            if len(batch) > 1 and (resized or full or picture.time - batch[0].time > self.interval + 1e-4):
+            if len(batch) > 1 and (resized or full or picture.time - batch[0].time > self.interval * GAP_TOLERANCE):
                 yield from self._advance(batch)
                 del batch[:-1]
             if resized:
@@ -133,7 +134,11 @@ class Tracker:
     def is_tracked(self, strip: Strip, picture: Picture) -> bool:
         """Whether this is a line already followed, or a part of one."""
         for track in self._active:
-            known = track.place(picture.time).joined(track.origin)
+            known = track.place(picture.time)
+            if known != track.origin:
+                known = known.joined(track.origin)
+            if abs(known.offset(strip)[1]) > max(known.height, strip.height):
+                continue
             on_row = known.gap(strip) < min(0, MAX_OVERHANG * known.height - strip.length)
             if on_row or (not known.angle and strip.box.intersection(known.box).area > INSIDE_AREA * strip.box.area):
                 same_size = strip.height > SAME_SIZE * known.height and strip.length > SAME_SIZE * known.length

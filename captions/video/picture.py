@@ -71,9 +71,14 @@ class Picture:
         half = np.s_[box.y // 2 : (box.bottom + 1) // 2, box.x // 2 : (box.right + 1) // 2]
         return [self.planes[0][box.slices], self.planes[1][half], self.planes[2][half]]
 
-    def bgr(self, box: Box) -> Image:
+    def bgr(self, box: Box, size: tuple[int, int] | None = None) -> Image:
+        """The box in colour, at its own size or at this width and height."""
         luma, *chroma = self.parts(box)
-        return cv2.transform(cv2.merge([luma, *(cv2.resize(plane, box[2:]) for plane in chroma)]), _TO_BGR)
+        if size:
+            planes = [resized(plane, *size) for plane in (luma, *chroma)]
+        else:
+            planes = [luma, *(cv2.resize(plane, box[2:]) for plane in chroma)]
+        return cv2.transform(cv2.merge(planes), _TO_BGR)
 
 
 # BT.601 with video range. Other matrices shift hues slightly, which no reading depends on.
@@ -108,7 +113,7 @@ class Strip(NamedTuple):
         return self.project(other.x - self.x, other.y - self.y)
 
     def moved(self, dx: float, dy: float) -> "Strip":
-        return self._replace(x=self.x + dx, y=self.y + dy)
+        return Strip(self.x + dx, self.y + dy, *self[2:])
 
     def slid(self, along: float, across: float = 0.0) -> "Strip":
         cos, sin = math.cos(self.angle), math.sin(self.angle)
@@ -116,10 +121,13 @@ class Strip(NamedTuple):
 
     def part(self, start: float, end: float) -> "Strip":
         """The part between two distances from the centre."""
-        return self.slid((start + end) / 2)._replace(length=end - start)
+        return Strip(*self.slid((start + end) / 2)[:2], end - start, *self[3:])
 
     def grown(self, along: float, across: float) -> "Strip":
-        return self._replace(length=self.length + 2 * along, height=self.height + 2 * across)
+        return Strip(self.x, self.y, self.length + 2 * along, self.height + 2 * across, *self[4:])
+
+    def scaled(self, along: float, across: float) -> "Strip":
+        return Strip(self.x, self.y, self.length * along, self.height * across, *self[4:])
 
     def grown_by_heights(self, along: float, across: float) -> "Strip":
         return self.grown(along * self.height, across * self.height)
