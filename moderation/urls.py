@@ -77,6 +77,8 @@ urlpatterns = [
     route("settings/", overview.site_settings, "settings", ADMIN),
     route("demo/", uploads.demo, "demo", ADMIN),
     route("lists/", lists.index, "lists", ADMIN),
+    route("lists/starter/", lists.add_starter, "starter_lists", ADMIN),
+    route("lists/term/", terms.add_one, "add_term", ADMIN),
     route("lists/try/", lists.try_sentence, "try", ADMIN),
     route("lists/new/", lists.create, "new_list", ADMIN, LIST_BYTES),
     route("lists/preview/", terms.preview, "preview_terms", ADMIN, LIST_BYTES),

@@ -23,6 +23,7 @@ class Caption(Stretch):
     text: str
     box: Box | None = Field(description="Null for a line of a subtitle track.")
     confidence: float
+    code: bool = Field(description="The text is the payload of a QR code.")
     method: Method | None = Field(description="The second look that added the line.")
 
 
@@ -61,7 +62,7 @@ def get_captions(request: Call, id: UUID) -> object:
     """Every line of text, in the order of its start. A line that several methods read is given once."""
     video = get_object_or_404(Video.objects.select_related("scan"), uid=id)
     captions = [
-        {name: getattr(line, name) for name in ("text", "start", "end", "confidence")}
+        {name: getattr(line, name) for name in ("text", "start", "end", "confidence", "code")}
         | {"box": None if line.subtitle else [line.x, line.y, line.width, line.height], "method": line.method or None}
         for line in repeats.of_video(video)
     ]

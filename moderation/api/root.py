@@ -11,7 +11,7 @@ from ninja.main import NinjaAPI
 from ninja.operation import Operation
 
 from moderation.access.problems import Problem
-from moderation.api import decisions, endpoints, errors, lists, readings, videos
+from moderation.api import decisions, endpoints, errors, lists, readings, texts, videos
 from moderation.api.auth import ADMIN
 
 
@@ -71,5 +71,6 @@ api.add_decorator(_strict)
 api.add_router("videos", videos.router)
 api.add_router("videos", readings.router)
 api.add_router("videos", decisions.router)
+api.add_router("texts", texts.router)
 api.add_router("", lists.router)
 api.add_router("webhooks", endpoints.router)

@@ -21,6 +21,7 @@ class Stretch(BaseModel):
 class Detection(Stretch):
     term: str
     text: str = Field(description="The lines that hold the term.")
+    value: str | None = Field(description="The plain form of a phone number, link, address, account or QR payload.")
     box: Box | None = Field(description="Null for a line of a subtitle track.")
     list: str
     severity: SeverityName

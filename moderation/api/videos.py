@@ -21,8 +21,8 @@ from moderation.api import video_shapes as shapes
 from moderation.api.auth import ADMIN, MODERATOR, UPLOADER, Bearer, Call
 from moderation.api.shapes import Paging, answers
 from moderation.models import Batch, Role, ScanStatus, State, User, Video
-from moderation.models.detections import EVIDENCE
-from moderation.services import intake, rematching
+from moderation.models.detections import EVIDENCE, LONGEST_VALUE
+from moderation.services import detecting, intake, rematching
 from moderation.webhooks import reports
 
 router = Router(tags=["Videos"], auth=UPLOADER)
@@ -35,6 +35,7 @@ Moment = Annotated[AwareDatetime, AfterValidator(lambda moment: min(max(moment, 
 class Listing(Paging):
     reference: str | None = Field(None, min_length=1, max_length=255)
     sha256: str | None = Field(None, pattern="^[0-9a-f]{64}$")
+    value: str | None = Field(None, max_length=LONGEST_VALUE, description="A hit's `value`. Not for the uploader role.")
     scan: ScanStatus | None = None
     flagged: bool | None = Field(None, description="False leaves out the videos that are still being read.")
     decision: Literal["violation", "cleared", "escalated"] | None = None
@@ -52,6 +53,10 @@ class Listing(Paging):
             uploads = uploads.filter(times)
         if self.reference or not user.moderates:
             videos = videos.filter(pk__in=uploads.filter(_given(reference=self.reference)).values("video"))
+        if self.value and not user.moderates:
+            raise Problem(403, "forbidden", "The filter `value` needs a token with the role moderator or above.")
+        if self.value:
+            videos = videos.filter(pk__in=detecting.with_value(self.value).values("video"))
         if self.flagged is not None:
             videos = videos.filter(reports.FLAGGED[self.flagged])
         if self.scan == ScanStatus.COMPLETE:  # Most are. Named directly, SQLite would sort them all.

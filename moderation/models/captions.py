@@ -23,6 +23,7 @@ class StoredCaption(models.Model):
     height = models.IntegerField()
     stream = models.PositiveSmallIntegerField()
     subtitle = models.BooleanField()
+    code = models.BooleanField(db_default=False)  # The text is the payload of a QR code.
     confidence = models.FloatField()
     velocity_x = models.FloatField()
     velocity_y = models.FloatField()
@@ -45,6 +46,7 @@ class StoredCaption(models.Model):
             **caption.box._asdict(),
             stream=caption.stream,
             subtitle=caption.subtitle,
+            code=caption.code,
             confidence=caption.confidence,
             velocity_x=caption.velocity[0],
             velocity_y=caption.velocity[1],
@@ -59,6 +61,5 @@ class StoredCaption(models.Model):
             for index, (text, (*box, time, confidence)) in enumerate(zip(self.text, self.characters, strict=True))
         )
         box, velocity = Box(self.x, self.y, self.width, self.height), (self.velocity_x, self.velocity_y)
-        return Caption(
-            self.text, self.start, self.end, box, self.confidence, characters, velocity, self.stream, self.subtitle
-        )
+        source = (self.stream, self.subtitle, self.code)
+        return Caption(self.text, self.start, self.end, box, self.confidence, characters, velocity, *source)

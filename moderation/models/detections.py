@@ -8,6 +8,8 @@ from django.utils.translation import gettext_lazy as _
 from moderation.models.keywords import Severity
 from moderation.models.videos import Video
 
+LONGEST_VALUE = 500  # Characters. A QR code can hold thousands, and PostgreSQL indexes at most 2,700 bytes.
+
 
 class Verdict(models.TextChoices):
     VIOLATION = "violation", _("Violation")
@@ -31,6 +33,7 @@ class Part(TypedDict):
     stream: int
     method: NotRequired[str]
     moving: NotRequired[bool]
+    code: NotRequired[bool]
 
 
 # The detections that pages, exports and reports show. One that was withdrawn matters only to a decision in force.
@@ -46,6 +49,10 @@ class Detection(models.Model):
     video = models.ForeignKey(Video, models.CASCADE, related_name="detections")
     term = models.TextField(blank=True)
     key = models.TextField(blank=True)  # The term's, which stays the same if its letter case is edited.
+    # The plain form of a phone number, link, address, account or QR payload, which all of its spellings share.
+    value = models.CharField(max_length=LONGEST_VALUE, blank=True, db_index=True)
+    # The keys of all terms that matched in this line, though each place counts once. A rematch tries them again.
+    matched_keys = models.JSONField(default=list)
     list_name = models.CharField(max_length=100, blank=True)
     severity = models.PositiveSmallIntegerField(choices=Severity)
     likely = models.BooleanField(default=False)

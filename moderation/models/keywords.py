@@ -52,6 +52,7 @@ class KeywordList(Addressable, Edited):
     category = models.CharField(_("Category"), max_length=20, choices=Category, default=Category.OTHER)
     severity = models.PositiveSmallIntegerField(_("Severity"), choices=Severity, default=Severity.MEDIUM)
     active = models.BooleanField(_("Active"), default=True)
+    starter = models.CharField(max_length=20, blank=True)  # The starter list that this began as, if any.
 
     class Meta:
         ordering = ["name"]

@@ -12,11 +12,12 @@ from captions import matching
 from captions.caption import Caption, Unread
 from captions.geometry import Box
 from moderation.models import Decision, Detection, Part, Severity, State, StoredCaption, Tally, Video
+from moderation.models.detections import LONGEST_VALUE
 from moderation.services import keywords, sightings
 from moderation.services.rules import Match, Rules
 
 # These are fixed once a person has given a verdict. Until then they follow the lists and the latest reading.
-FROM_THE_LISTS = ("term", "list_name", "severity", "likely", "reasons")
+FROM_THE_LISTS = ("term", "key", "value", "list_name", "severity", "likely", "reasons")
 FROM_THE_READING = ("start", "end", "parts", "appearances")
 
 
@@ -35,27 +36,28 @@ class Row(NamedTuple):
 
 def readings(stored: QuerySet[StoredCaption]) -> Iterator[tuple[int, str, list[Row]]]:
     """The lines of each video and method in turn. Two methods see the same lines, which are no neighbours."""
-    fields = ("scan", "method", "pk", "text", "start", "end", "x", "y", "width", "height", "stream", "runners_up")
-    values = stored.order_by("scan", "method", "pk").values_list(*fields).iterator()
+    fields = ("pk", "text", "start", "end", "x", "y", "width", "height", "stream", "runners_up", "code")
+    values = stored.order_by("scan", "method", "pk").values_list("scan", "method", *fields).iterator()
     for (video_id, method), lines in groupby(values, itemgetter(0, 1)):
         rows = [
-            Row(pk, text, start, end, Box(x, y, width, height), stream, dict(runners_up or ()))
-            for _, _, pk, text, start, end, x, y, width, height, stream, runners_up in lines
+            Row(pk, text, start, end, Box(x, y, width, height), stream, dict(runners_up or ()), code)
+            for _, _, pk, text, start, end, x, y, width, height, stream, runners_up, code in lines
         ]
         yield video_id, method, rows
 
 
 def _find(matchers: Sequence[matching.Matcher], lines: Sequence[matching.Line]) -> list[matching.Find]:
-    return [find for matcher in matchers for find in matcher.find_in(lines)]
+    return [find for matcher in matchers for find in matcher.find_in(lines, every_spelling=True)]
 
 
-def match_lines(rules: Rules, matchers: Sequence[matching.Matcher], lines: Sequence[matching.Line]) -> list[Match]:
-    finds = _find(matchers, lines)
+def match_text(rules: Rules, matchers: Sequence[matching.Matcher], text: str) -> list[Match]:
+    finds = _find(matchers, [Row(0, text, 0, 0, Box(0, 0, 0, 0), 0, {})])
     return rules.matches(finds, rules.listed(finds))
 
 
 def detect(rules: Rules, captions: Sequence[Caption]) -> list[Detection]:
-    matches = match_lines(rules, rules.matchers, captions)
+    finds = _find(rules.matchers, captions)
+    matches = rules.matches(finds, rules.listed(finds))
     return [_detection(match, [captions[span.line] for span in match.find.spans]) for match in matches]
 
 
@@ -80,7 +82,7 @@ def detect_stored(
 
 
 def _detection(match: Match, captions: Sequence[Caption], method: str = "") -> Detection:
-    find, term = match
+    find, term, matched_keys = match
     pieces = [(c, span, c.locate(span.start, span.end)) for c, span in zip(captions, find.spans, strict=True)]
     parts = [
         Part(
@@ -94,9 +96,14 @@ def _detection(match: Match, captions: Sequence[Caption], method: str = "") -> D
         )
         for caption, span, seen in pieces
     ]
+    for part, caption in zip(parts, captions, strict=True):
+        if caption.code:
+            part["code"] = True
     return Detection(
         term=term.text,
         key=term.key,
+        matched_keys=matched_keys,
+        value=find.value[:LONGEST_VALUE],
         list_name=term.keyword_list.name,
         severity=term.keyword_list.severity,
         likely=find.likely,
@@ -105,6 +112,12 @@ def _detection(match: Match, captions: Sequence[Caption], method: str = "") -> D
         end=max(seen.end for *_, seen in pieces),
         parts=parts,
     )
+
+
+def with_value(text: str) -> QuerySet[Detection]:
+    """The detections of a phone number, link, address or account, however it is spelled here and there."""
+    spellings = matching.Matcher(map(matching.Term, matching.PATTERNS)).find(text[:LONGEST_VALUE])
+    return Detection.objects.filter(value__in={text, text.lower(), *(hit.value for hit in spellings)})
 
 
 def unread_text(line: Unread, method: str = "") -> Detection:
@@ -124,6 +137,7 @@ def save(found: Mapping[int, list[Detection]], with_unread: bool = False) -> set
         olds[old.video_id].append(old)
 
     new, changed, returned, kept = [], [], [], set()
+    updates = {}
     for video_id, detections in found.items():
         for twin, detection in sightings.paired(olds[video_id], sightings.joined(detections)):
             if twin is None:
@@ -133,12 +147,12 @@ def save(found: Mapping[int, list[Detection]], with_unread: bool = False) -> set
             kept.add(twin.pk)
             if twin.withdrawn:
                 returned.append(twin)
-            fields = ["withdrawn"]
+            fields = ["withdrawn", "matched_keys"]
             if not twin.verdict:
                 fields += FROM_THE_LISTS
                 fields += FROM_THE_READING if sightings.method(twin) == sightings.method(detection) else ()
             if news := {f: getattr(detection, f) for f in fields if getattr(detection, f) != getattr(twin, f)}:
-                Detection.objects.filter(pk=twin.pk).update(**news)
+                updates[twin.pk] = news
                 changed.append(twin)
 
     unseen = (old for old in before if old.pk not in kept and not old.withdrawn)
@@ -147,7 +161,9 @@ def save(found: Mapping[int, list[Detection]], with_unread: bool = False) -> set
     held = Video.objects.filter(pk__in={d.video_id for d in gone}, state__in=[State.ESCALATED, State.VIOLATION])
     held_ids = set(held.values_list("pk", flat=True))
     evidence = [d.pk for d in gone if d.judged or d.false_match or d.video_id in held_ids]
-    with keywords.counting({d.video_id for d in (*new, *gone)}):
+    with keywords.counting({d.video_id for d in (*new, *changed, *gone)}):
+        for pk, news in updates.items():
+            Detection.objects.filter(pk=pk).update(**news)
         Detection.objects.filter(pk__in=evidence).update(withdrawn=True)
         Detection.objects.filter(pk__in=[d.pk for d in gone], withdrawn=False).delete()
         Detection.objects.bulk_create(sorted(new, key=lambda detection: detection.start))

@@ -125,7 +125,7 @@ def delete_terms(user: User, keyword_list: KeywordList, terms: QuerySet[Term]) -
 
 
 @_change()
-def allow(user: User, texts: Sequence[str]) -> int:
+def allow(user: User | None, texts: Sequence[str]) -> int:
     if new := unknown(AllowedPhrase.objects.all(), texts):
         AllowedPhrase.objects.bulk_create(
             AllowedPhrase(text=text, key=key, edited_by=user) for key, text in new.items()

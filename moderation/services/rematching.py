@@ -57,10 +57,10 @@ def _step(videos: QuerySet[Video], rules: Rules) -> None:
     if (since := videos.aggregate(oldest=Min("revision"))["oldest"]) is None:
         return
     ids = {pk for pk, *_ in before}
-    hits = set(Detection.objects.filter(video__in=ids).values_list("video", "key"))
+    hits = list(Detection.objects.filter(video__in=ids).values_list("video", "key", "matched_keys"))
     # Without a new term, only a video that has hits can change.
-    matched = ids if rules.has_news(since) else {video for video, _ in hits}
-    matchers = rules.matchers_since(since, {key for _, key in hits})
+    matched = ids if rules.has_news(since) else {video for video, *_ in hits}
+    matchers = rules.matchers_since(since, {key for _, own, others in hits for key in (own, *others)})
     found = detecting.detect_stored(rules, matchers, StoredCaption.objects.filter(scan__in=matched))
     with transaction.atomic():
         states.lock(Video.objects.filter(pk__in=ids))

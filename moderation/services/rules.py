@@ -25,6 +25,7 @@ class Match(NamedTuple):
 
     find: matching.Find
     term: Term
+    matched_keys: list[str]  # Of all terms that matched in the same line, also those that gave way to another.
 
 
 def active_terms() -> QuerySet[Term]:
@@ -88,7 +89,7 @@ class Rules:
         return revision < self._disallowed_revision or active_terms().filter(revision__gt=revision).exists()
 
     def matchers_since(self, revision: int, keys: Collection[str]) -> list[matching.Matcher]:
-        """Enough for captions that were matched at this revision, and had hits only for these keys."""
+        """Enough for captions that were matched at this revision, when only the terms of these keys were found."""
         terms = _few_terms_since(revision)
         if terms is None or revision < self._disallowed_revision or len(keys) > SMALL_MATCHER:
             return self.matchers
@@ -104,16 +105,18 @@ class Rules:
         return by_key
 
     def matches(self, finds: Iterable[matching.Find], listed: Mapping[str, list[Term]]) -> list[Match]:
-        """Those finds of one text whose term is still listed. Spellings that share a key count once."""
-        by_place: dict[object, Match] = {}
+        """Those finds of one text whose term is still listed. Each place counts once, for the most severe list."""
+        terms_of = {}
         for find in finds:
             terms = listed.get(key_of(find.term), [])
             # A term is exact only if it is so in all lists. The matchers may not know one that was edited just now.
             if any(find.exact or not term.exact or term.revision > self.revision for term in terms):
-                place = (terms[0].key, *((span.line, span.start) for span in find.spans))
-                if place not in by_place or find.term == terms[0].text:
-                    by_place[place] = Match(find, terms[0])
-        return list(by_place.values())
+                terms_of[find] = terms[0]
+        kept = matching.one_per_place(terms_of, rank=lambda find: terms_of[find].keyword_list.severity)
+        by_line = defaultdict(set)
+        for find, term in terms_of.items():
+            by_line[find.spans[-1].line].add(term.key)
+        return [Match(find, terms_of[find], sorted(by_line[find.spans[-1].line])) for find in kept]
 
 
 rules_at = lru_cache(maxsize=1)(Rules)

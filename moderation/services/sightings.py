@@ -6,6 +6,7 @@ from difflib import SequenceMatcher
 from itertools import product
 
 from captions.geometry import Box
+from captions.matching import PATTERNS
 from moderation.models import Detection, Part
 
 # Two readings of one video can place the same caption a few frames apart.
@@ -27,9 +28,9 @@ def joined(found: list[Detection]) -> list[Detection]:
     """Makes one detection of each run, such as the many sightings of a bouncing watermark."""
     runs: list[list[Detection]] = []
     ends: list[float] = []
-    current: dict[tuple[str, str, int], list[int]] = defaultdict(list)
+    current: dict[tuple[str, str, str, int], list[int]] = defaultdict(list)
     for detection in sorted(found, key=lambda d: d.start):
-        numbers = current[detection.key, method(detection), detection.parts[0]["stream"]]
+        numbers = current[detection.key, detection.value, method(detection), detection.parts[0]["stream"]]
         numbers[:] = [n for n in numbers if detection.start <= ends[n] + RUN_GAP_SECONDS]
         same_line = (n for n in numbers if _similar(runs[n][0], detection) or _similar(runs[n][-1], detection))
         if (number := next(same_line, None)) is None:
@@ -44,6 +45,7 @@ def joined(found: list[Detection]) -> list[Detection]:
 
 def _as_one(run: list[Detection]) -> Detection:
     surest = min(run, key=lambda d: (d.likely, len(d.reasons)))
+    surest.matched_keys = sorted({key for d in run for key in d.matched_keys})
     surest.start, surest.end, surest.appearances = run[0].start, max(d.end for d in run), len(run)
     return surest
 
@@ -82,7 +84,9 @@ def paired(before: list[Detection], found: list[Detection]) -> list[tuple[Detect
 
 
 def _identity(detection: Detection) -> tuple[object, ...]:
-    return detection.key, method(detection), *((part["text"], *part["span"]) for part in detection.parts)
+    """Without the term, so that a hit keeps its verdict when another listed spelling takes its place."""
+    patterns = [pattern for pattern in PATTERNS if pattern in detection.key]
+    return *patterns, method(detection), *((part["text"], *part["span"]) for part in detection.parts)
 
 
 class _TimeIndex:
@@ -103,6 +107,8 @@ class _TimeIndex:
         """The same term at the same time and place. A run has no one place, and is known by its text."""
         for other in (other for bucket in self._buckets_of(detection) for other in bucket):
             if _start(other) >= detection.end or _start(detection) >= other.end:
+                continue
+            if other.value and other.value != detection.value:
                 continue
             if other.appearances > 1 or detection.appearances > 1:
                 same = _similar(other, detection)

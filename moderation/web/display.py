@@ -1,5 +1,6 @@
 """How templates show captions, times and states."""
 
+import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -36,6 +37,24 @@ REASONS = {
     Reason.BROKEN: _("Broken over lines"),
     Reason.MISREAD: _("A character may be misread"),
 }
+PATTERN_NAMES = {
+    "{phone}": _("Phone number"),
+    "{link}": _("Web address"),
+    "{email}": _("E-mail address"),
+    "{handle}": _("Messenger account"),
+    "{qr}": _("QR code"),
+}
+
+
+@register.filter
+def term_name(term: str) -> str:
+    """The term, with each pattern in it as its name."""
+
+    def named(pattern: re.Match[str]) -> str:
+        name = PATTERN_NAMES.get(pattern[0].lower())
+        return f"[{name}]" if name else pattern[0]
+
+    return re.sub(r"\{\w+\}", named, term)
 
 
 @register.filter

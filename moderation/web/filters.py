@@ -11,7 +11,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from moderation.models import Batch, Detection, KeywordList, State, Term, Video
-from moderation.services import search
+from moderation.services import detecting, search
 
 OFFERED_BATCHES = 30
 
@@ -44,6 +44,7 @@ class VideoFilter(Dated):
         label=_("List"), queryset=KeywordList.objects.all(), to_field_name="uid", empty_label=_("Any"), method="by_list"
     )
     term = filters.CharFilter(label=_("Term"), method="by_term")
+    value = filters.CharFilter(label=_("Number, link or account"), method="by_value")
     batch = filters.ModelChoiceFilter(
         label=_("Batch"), queryset=Batch.objects.all(), to_field_name="uid", method="by_batch"
     )
@@ -74,6 +75,9 @@ class VideoFilter(Dated):
         detected = Detection.objects.exclude(key="").values_list("key", flat=True).distinct()
         keys = [key for key in detected if search.fold(key) == wanted]
         return videos.filter(Exists(Detection.objects.filter(video=OuterRef("pk"), key__in=keys)))
+
+    def by_value(self, videos: QuerySet[Video], name: str, value: str) -> QuerySet[Video]:
+        return videos.filter(pk__in=detecting.with_value(value).values("video"))
 
     def by_batch(self, videos: QuerySet[Video], name: str, batch: Batch) -> QuerySet[Video]:
         return videos.filter(pk__in=batch.uploads.values("video"))

@@ -61,12 +61,11 @@ class Explained(NamedTuple):
 def explain(sentence: str) -> list[Explained]:
     """The hits of the active lists in a sentence, and those that an allowed phrase prevents."""
     current = rules.current_rules()
-    lines = [detecting.Row(0, sentence, 0, 0, Box(0, 0, 0, 0), 0, {})]
-    kept = detecting.match_lines(current, current.matchers, lines)
-    every = detecting.match_lines(current, [matcher.allowing(()) for matcher in current.matchers], lines)
-    return [Explained(*match, allowed=False) for match in kept] + [
-        Explained(*match, allowed=True) for match in every if match not in kept
-    ]
+    kept = detecting.match_text(current, current.matchers, sentence)
+    every = detecting.match_text(current, [matcher.allowing(()) for matcher in current.matchers], sentence)
+    finds = [match.find for match in kept]
+    prevented = [match for match in every if match.find not in finds]
+    return [Explained(match.find, match.term, allowed=match.find not in finds) for match in (*kept, *prevented)]
 
 
 def clears(phrase: str, detection: Detection) -> bool:
@@ -74,4 +73,5 @@ def clears(phrase: str, detection: Detection) -> bool:
     # The words as they were read stand in for a term that matched only through the recogniser's runners-up.
     as_read = "".join(part["text"][slice(*part["span"])] for part in detection.parts)
     terms = [matching.Term(detection.term), matching.Term(as_read)]
-    return matching.Matcher(terms, [phrase]).find(detection.text) != matching.Matcher(terms).find(detection.text)
+    lines = [detecting.Row(0, detection.text, 0, 0, Box(0, 0, 0, 0), 0, {}, detection.parts[0].get("code", False))]
+    return matching.Matcher(terms, [phrase]).find_in(lines) != matching.Matcher(terms).find_in(lines)

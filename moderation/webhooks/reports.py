@@ -76,6 +76,7 @@ def describe_detection(detection: Detection) -> Report:
         "start": detection.start,
         "end": detection.end,
         "text": detection.text,
+        "value": detection.value or None,
         "box": detection.parts[0]["box"],
         "list": detection.list_name,
         "severity": Severity(detection.severity).name.lower(),

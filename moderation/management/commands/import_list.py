@@ -9,9 +9,13 @@ from django.core.management import BaseCommand, CommandError
 from django.db import transaction
 
 from captions.cli import list_files
+from captions.matching.lists import ParsedList
+from captions.matching.starter import everyday_words
 from moderation.models import Category, KeywordList, Severity
 from moderation.operations import startup
 from moderation.services import lists
+
+NAMED_WORDS = 100
 
 
 class Command(BaseCommand):
@@ -24,6 +28,7 @@ class Command(BaseCommand):
         parser.add_argument("--category", choices=Category.values, help="default: other")
         parser.add_argument("--severity", choices=[name.lower() for name in Severity.names], help="default: medium")
         parser.add_argument("--dry-run", action="store_true", help="print the terms, one a line, and save nothing")
+        parser.add_argument("--without-everyday", action="store_true", help="leave out terms that are everyday words")
         list_files.add_options(parser)
 
     def handle(self, *args: Any, file: Path, **options: Any) -> None:
@@ -37,6 +42,8 @@ class Command(BaseCommand):
             self.stderr.write(note, style_func=str)
         if parsed.is_missing:
             raise CommandError(f"{file}: The file holds no term.")
+        if everyday := everyday_words(parsed.terms):
+            self.report_everyday(parsed, everyday, options["without_everyday"])
         if options["dry_run"]:
             self.stdout.write("".join(f"{term}\n" for term in parsed.terms), ending="")
             return
@@ -57,3 +64,12 @@ class Command(BaseCommand):
             added = lists.add(None, keyword_list, parsed)
         repeats, skipped = parsed.repeats + len(parsed.terms) - added, len(parsed.skipped) - parsed.repeats
         self.stdout.write(f'Added {added} terms to "{name}". Repeats: {repeats}. Skipped rows: {skipped}.')
+
+    def report_everyday(self, parsed: ParsedList, words: list[str], leave_out: bool) -> None:
+        advice = "They are left out." if leave_out else "--without-everyday leaves them out."
+        named = ", ".join(words[:NAMED_WORDS])
+        self.stderr.write(
+            f"Everyday words, which flag innocent videos ({len(words)}): {named}. {advice}", style_func=str
+        )
+        if leave_out:
+            parsed.remove(words)

@@ -9,8 +9,10 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from captions.matching.lists import MAX_BYTES, Answers, ListError, ParsedList, parse_text, read_list
+from captions.matching.starter import everyday_words
 from moderation.models import KeywordList, Term
 from moderation.services import lists
+from moderation.web.display import PATTERN_NAMES
 from moderation.web.forms.stale import ActionForm, StaleCheck
 
 SETTINGS = ["name", "category", "severity", "active"]
@@ -99,7 +101,12 @@ class TermsForm(forms.Form):
     exact = forms.BooleanField(
         label=_("Exact spelling only"), required=False, help_text=_("Disguised forms of these terms will not match.")
     )
+    patterns = forms.MultipleChoiceField(
+        required=False, choices=list(PATTERN_NAMES.items()), widget=forms.CheckboxSelectMultiple
+    )
+    without_everyday = forms.BooleanField(required=False)
     parsed: ParsedList
+    everyday: list[str]  # The terms that are everyday words, whether or not they are left out.
 
     def __init__(self, *args: Any) -> None:
         super().__init__(*args)
@@ -132,6 +139,11 @@ class TermsForm(forms.Form):
             is_open_question = any(error is question.reason for question in self.answers.asked.values())
             message = gettext("Answer this question first.") if is_open_question else lists.translated(error)
             raise forms.ValidationError(message) from None
+        for pattern in self.cleaned_data["patterns"]:
+            self.parsed.add("", pattern)
+        self.everyday = everyday_words(self.parsed.terms)
+        if self.cleaned_data["without_everyday"]:
+            self.parsed.remove(self.everyday)
 
     def _with_pasted(self, text: str, from_file: ParsedList) -> ParsedList:
         try:
@@ -179,3 +191,9 @@ class TermForm(StaleCheck, PhraseForm):
         text = super().clean_text()
         lists.check_unique(self.instance, text)
         return text
+
+
+class ListValueForm(PhraseForm):
+    """Adds one value that a pattern found to a list."""
+
+    keyword_list = forms.ModelChoiceField(KeywordList.objects.all(), label=_("List"), to_field_name="uid")

@@ -12,7 +12,7 @@ from django.views.decorators.http import require_POST
 
 from moderation.access.roles import Request
 from moderation.models import AllowedPhrase, KeywordList, Term
-from moderation.services import keywords, lists
+from moderation.services import keywords, lists, starter
 from moderation.web import trials
 from moderation.web.forms.lists import DeleteListForm, ListForm, NewListForm, PhraseForm, SwitchForm, TermsForm
 from moderation.web.paging import paginate
@@ -25,7 +25,8 @@ def index(request: Request) -> HttpResponse:
     sizes = Term.objects.filter(keyword_list=OuterRef("pk")).values("keyword_list").annotate(size=Count("*"))
     found = KeywordList.objects.select_related("edited_by").annotate(size=Subquery(sizes.order_by().values("size")))
     rows = [(keyword_list, SwitchForm(keyword_list)) for keyword_list in found]
-    return render(request, "lists/index.html", {"lists": rows, "sentence_length": SENTENCE_LENGTH})
+    context = {"lists": rows, "sentence_length": SENTENCE_LENGTH, "starters_missing": starter.missing()}
+    return render(request, "lists/index.html", context)
 
 
 def try_sentence(request: Request) -> HttpResponse:
@@ -40,6 +41,15 @@ def create(request: Request) -> HttpResponse:
             keywords.save_list(request.user, form.instance)
             return add(request, form.instance, terms_form)
     return render(request, "lists/new.html", {"form": form} | preview_context(terms_form, Term.objects.none()))
+
+
+@require_POST
+def add_starter(request: Request) -> HttpResponse:
+    if added := starter.add(request.user):
+        messages.success(request, _("Lists added: %(count)d. They are active.") % {"count": len(added)})
+    else:
+        messages.info(request, _("The site already has the starter lists."))
+    return redirect("lists")
 
 
 def edit(request: Request, uid: UUID) -> HttpResponse:

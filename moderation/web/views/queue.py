@@ -65,10 +65,12 @@ def export(request: Request) -> HttpResponseBase:
             video.sha256,
             request.build_absolute_uri(video.get_absolute_url()),
             _joined(hit.term for hit in dismissed),
+            _joined(hit.value for hit in hits[:EXPORTED_HITS]),
         ]
 
     header = [_("File"), _("Uploaded"), _("State"), _("Severity"), _("Lists"), _("Terms"), _("Captions"), _("Details")]
     header += [_("Decided by"), _("Decided at"), _("Reason"), _("Note"), "SHA-256", _("Link"), _("Dismissed terms")]
+    header += [_("Number, link or account")]
     return spreadsheet.download("videos", header, map(row, videos.iterator(500)))
 
 

@@ -20,7 +20,7 @@ from moderation.access.roles import Request
 from moderation.models import KeywordList, Term
 from moderation.services import keywords, lists
 from moderation.web import spreadsheet, trials
-from moderation.web.forms.lists import ChangeTermsForm, DeleteListForm, TermForm, TermsForm
+from moderation.web.forms.lists import ChangeTermsForm, DeleteListForm, ListValueForm, TermForm, TermsForm
 from moderation.web.paging import paginate
 
 # How many of each the preview spells out. It counts the rest.
@@ -67,6 +67,8 @@ def preview_context(form: TermsForm, present: QuerySet[Term]) -> dict[str, Any]:
         "new": len(new),
         "present": len(form.parsed.terms) - len(new),
         "terms": new[:PREVIEWED_TERMS],
+        "everyday": form.everyday[:PREVIEWED_TERMS],
+        "more_everyday": max(0, len(form.everyday) - PREVIEWED_TERMS),
         "more_terms": max(0, len(new) - PREVIEWED_TERMS),
         "skipped_count": len(skipped) - form.parsed.repeats,
         "skipped": [item._replace(reason=_(item.reason)) for item in skipped[:PREVIEWED_SKIPS]],
@@ -139,6 +141,16 @@ def change_many(request: Request, uid: UUID) -> HttpResponse:
     if not form.submit(save):
         messages.error(request, form.refusal)
     return redirect(reverse("list", args=[uid], query=request.GET))
+
+
+def add_one(request: Request) -> HttpResponse:
+    form = ListValueForm(request.POST or None, initial={"text": request.GET.get("text", "")})
+    if form.is_valid():
+        keyword_list = form.cleaned_data["keyword_list"]
+        added = keywords.add_terms(request.user, keyword_list, [form.cleaned_data["text"]])
+        messages.success(request, _("Terms added: %(count)s.") % {"count": added})
+        return redirect(keyword_list)
+    return render(request, "form.html", {"form": form, "title": _("Add to a list")})
 
 
 def edit(request: Request, uid: UUID, pk: int) -> HttpResponse:

@@ -18,6 +18,7 @@ UPLOADERS = {"upload_video", "list_videos", "get_video", "list_uploads"}
 MODERATORS = {
     *UPLOADERS,
     "list_detections",
+    "check_text",
     *("get_captions", "list_readings", "read_again", "list_decisions", "decide", "undo_decision", "reopen_on_appeal"),
 }
 

@@ -1,0 +1,61 @@
+"""Checking a title or a comment against the same lists as the videos."""
+
+from ninja.router import Router
+from pydantic import BaseModel, Field
+
+from moderation.api.auth import MODERATOR, Call
+from moderation.api.shapes import Input, answers
+from moderation.api.video_shapes import SeverityName
+from moderation.models import Category, Severity
+from moderation.services import detecting
+from moderation.services.rules import current_rules
+from moderation.webhooks.reports import LISTED_DETECTIONS
+
+# An uploader could learn the lists by asking.
+router = Router(tags=["Texts"], auth=MODERATOR)
+MAX_TEXT_LENGTH = 20_000
+
+
+class Text(Input):
+    text: str = Field(max_length=MAX_TEXT_LENGTH)
+
+
+class TextDetection(BaseModel):
+    term: str
+    start: int = Field(description="In Unicode code points from the start of the text.")
+    end: int
+    text: str = Field(description="The text from `start` to `end`.")
+    value: str | None = Field(description="The plain form of a phone number, link, address or account.")
+    list: str
+    category: Category
+    severity: SeverityName
+    likely: bool = Field(description="The match is not certain.")
+
+
+class TextResult(BaseModel):
+    flagged: bool
+    checked: bool = Field(description="False if no term is active. The text is then flagged, as a video would be.")
+    detections: list[TextDetection] = Field(description="The first 100. A term `a+b` gives one for each part.")
+
+
+@router.post("", response=answers(200, TextResult))
+def check_text(request: Call, body: Text) -> object:
+    """Nothing is stored."""
+    rules = current_rules()
+    matches = detecting.match_text(rules, rules.matchers, body.text)
+    places = {(span.start, span.end, term.key): (find, term) for find, term, _ in matches for span in find.spans}
+    detections = [
+        {
+            "term": term.text,
+            "start": start,
+            "end": end,
+            "text": body.text[start:end],
+            "value": find.value or None,
+            "list": term.keyword_list.name,
+            "category": term.keyword_list.category,
+            "severity": Severity(term.keyword_list.severity).name.lower(),
+            "likely": find.likely,
+        }
+        for (start, end, _key), (find, term) in sorted(places.items())[:LISTED_DETECTIONS]
+    ]
+    return {"flagged": bool(matches) or not rules.has_terms, "checked": rules.has_terms, "detections": detections}
