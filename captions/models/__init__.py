@@ -1,7 +1,6 @@
 """The four networks: where their files are, and how each is loaded and fed."""
 
 from functools import cache
-from importlib.util import find_spec
 from pathlib import Path
 from threading import Lock
 from typing import Any
@@ -10,15 +9,10 @@ import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
 
-# Importing rapidocr takes most of a second, and only its model files are needed.
-_PADDLE = Path(find_spec("rapidocr").origin).with_name("models")  # type: ignore[union-attr, arg-type]
-DETECTOR = _PADDLE / "PP-OCRv6_det_small.onnx"
-RECOGNISER = _PADDLE / "PP-OCRv6_rec_small.onnx"
+DETECTOR = Path(__file__).with_name("detector.onnx")
+RECOGNISER = Path(__file__).with_name("recogniser.onnx")
 SCOUT = Path(__file__).with_name("scout.onnx")
 HANGUL = Path(__file__).with_name("hangul.onnx")
-# Protobuf merges messages that are joined end to end. This one adds two maps of the backbone to the recogniser's
-# outputs, which avoids importing `onnx` and a rewrite of the model.
-TAPS = Path(__file__).with_name("taps.pb")
 TAP_NAMES = ("p2o.pd_op.add.51.0", "p2o.pd_op.add.64.0")
 LINE_HEIGHT = 48  # Pixels of a line as the recogniser takes it.
 
@@ -26,7 +20,7 @@ _loading = Lock()
 
 
 @cache
-def _load(*parts: Path) -> Any:
+def _load(path: Path) -> Any:
     options = onnxruntime.SessionOptions()
     # The inputs are small, so cores are better spent on other videos and on decoding.
     options.intra_op_num_threads = 1
@@ -37,18 +31,18 @@ def _load(*parts: Path) -> Any:
     if "CUDAExecutionProvider" in onnxruntime.get_available_providers():
         # The default tries every algorithm for each new shape.
         providers.insert(0, ("CUDAExecutionProvider", {"cudnn_conv_algo_search": "HEURISTIC"}))
-    return onnxruntime.InferenceSession(b"".join(part.read_bytes() for part in parts), options, providers)
+    return onnxruntime.InferenceSession(path, options, providers)
 
 
-def session(*parts: Path) -> Any:
-    """The model in these files, loaded once for the process."""
+def session(path: Path) -> Any:
+    """The model in this file, loaded once for the process."""
     with _loading:
-        return _load(*parts)
+        return _load(path)
 
 
 def load_all() -> None:
-    for parts in ((SCOUT,), (DETECTOR,), (RECOGNISER, TAPS), (HANGUL,)):
-        session(*parts)
+    for path in Path(__file__).parent.glob("*.onnx"):
+        session(path)
 
 
 def paddle_input(picture: NDArray[Any]) -> dict[str, NDArray[Any]]:
@@ -58,5 +52,5 @@ def paddle_input(picture: NDArray[Any]) -> dict[str, NDArray[Any]]:
 
 def run_recogniser(line: NDArray[Any]) -> tuple[NDArray[Any], dict[str, NDArray[Any]]]:
     """For each 8 pixels of the line, the probability of each character; and the maps that the Hangul head reads."""
-    probabilities, *taps = session(RECOGNISER, TAPS).run(None, paddle_input(line))
+    probabilities, *taps = session(RECOGNISER).run(None, paddle_input(line))
     return probabilities[0], dict(zip(TAP_NAMES, taps, strict=True))

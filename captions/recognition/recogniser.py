@@ -110,7 +110,7 @@ class Readers(NamedTuple):
 
 @cache
 def _default_alphabet() -> list[str]:
-    metadata = models.session(models.RECOGNISER, models.TAPS).get_modelmeta().custom_metadata_map
+    metadata = models.session(models.RECOGNISER).get_modelmeta().custom_metadata_map
     return ["", *metadata["character"].splitlines(), " "]
 
 

@@ -4,6 +4,7 @@ import string
 from enum import IntEnum
 
 SYLLABLES = "".join(map(chr, range(ord("가"), ord("힣") + 1)))
+JAMO_COUNTS = (19, 21, 28)  # Initials, medials and finals, in the order in which Unicode composes syllables.
 JAMO = "".join(map(chr, range(ord("ㄱ"), ord("ㅣ") + 1)))
 # Stands for any character that only the default recogniser knows, such as a Chinese one inside a Korean line.
 OTHER = "\N{OBJECT REPLACEMENT CHARACTER}"

@@ -2,7 +2,7 @@
 
 import argparse
 import logging
-from importlib import import_module
+from pkgutil import resolve_name
 from random import Random
 
 import cv2
@@ -10,21 +10,24 @@ from threadpoolctl import threadpool_limits
 
 from captions.training import sources
 
+# Each is imported only when it is chosen, since not all need PyTorch.
+BUILDERS = {
+    "detector": "paddle:build_detector",
+    "recogniser": "paddle:build_recogniser",
+    "hangul": "hangul:train",
+    "scout": "scout:train",
+    "papers": "papers:train",
+}
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser("python -m captions.training", description=__doc__)
-    parser.add_argument("model", choices=("hangul", "scout", "papers"))
+    parser.add_argument("model", choices=BUILDERS)
     parser.add_argument("--seed", type=int, default=1)
     arguments = parser.parse_args()
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
     sources.install()
-    trainer = import_module(f"captions.training.{arguments.model}")
+    build = resolve_name(f"captions.training.{BUILDERS[arguments.model]}")
     # One thread keeps the order of sums, and so the result, the same on every run.
     cv2.setNumThreads(1)
     threadpool_limits(1)
-    if arguments.model != "papers":
-        import torch
-
-        torch.set_num_threads(1)
-        torch.set_flush_denormal(True)
-        torch.manual_seed(arguments.seed)
-    trainer.train(Random(arguments.seed))
+    build(Random(arguments.seed))

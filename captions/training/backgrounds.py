@@ -38,9 +38,9 @@ def paste(picture: Image, sprite: Image, x: int, y: int, opacity: float = 1.0) -
 @cache
 def _photos() -> list[Image]:
     photos: list[Image] = []
-    for path in sources.photo_files():
+    for path in sources.files("photos"):
         photo = np.asarray(cv2.imread(str(path)))
-        for width in (1280, 640, 320):
+        for width in (sources.PHOTO_WIDTH, sources.PHOTO_WIDTH // 2, sources.PHOTO_WIDTH // 4):
             scale = min(1, width / photo.shape[1])
             photos.append(cv2.resize(photo, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA))
     return photos
@@ -48,7 +48,7 @@ def _photos() -> list[Image]:
 
 @cache
 def _stamps() -> list[Image]:
-    stamps = (np.asarray(cv2.imread(str(path), cv2.IMREAD_UNCHANGED)) for path in sources.stamp_files())
+    stamps = (np.asarray(cv2.imread(str(path), cv2.IMREAD_UNCHANGED)) for path in sources.files("stamps"))
     return [stamp for stamp in stamps if stamp.shape[2:] == (4,) and stamp.dtype == np.uint8]
 
 

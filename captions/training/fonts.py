@@ -1,6 +1,6 @@
 """Fonts by script, some of them kept out of training to measure on."""
 
-from functools import cache, cached_property
+from functools import cache
 from pathlib import Path
 
 from fontTools.ttLib import TTFont
@@ -15,27 +15,31 @@ HELD_OUT = ("ibm-plex-sans-kr", "gowun-batang", "BMHANNA", "LexiGulim", "gamja-f
 ILLEGIBLE = ("UnPenheulim", "UnYetgul", "BMEuljirooraeorae", "YetHangul")
 
 
+@cache
+def _face(path: Path, size: int) -> ImageFont.FreeTypeFont:
+    return ImageFont.truetype(path, size)
+
+
 class Font:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.held_out = any(name in path.name for name in HELD_OUT)
-        self._mapped = frozenset(map(chr, TTFont(path, fontNumber=0, lazy=True).getBestCmap() or ()))
+        self.mapped = frozenset(map(chr, TTFont(path, fontNumber=0, lazy=True).getBestCmap() or ()))
         self._inked = {" ": True}
 
-    @cached_property
-    def face(self) -> ImageFont.FreeTypeFont:
-        return ImageFont.truetype(self.path, SIZE)
+    def face(self, size: int = SIZE) -> ImageFont.FreeTypeFont:
+        return _face(self.path, size)
 
     def draws(self, text: str) -> bool:
         # Many Korean fonts map every syllable, and leave the rare ones blank.
         for c in set(text) - self._inked.keys():
-            self._inked[c] = c in self._mapped and self.face.getmask(c).getbbox() is not None
+            self._inked[c] = c in self.mapped and self.face().getmask(c).getbbox() is not None
         return all(self._inked[c] for c in text)
 
 
 @cache
 def _all() -> list[Font]:
-    return [Font(path) for path in sources.font_files() if not any(name in path.name for name in ILLEGIBLE)]
+    return [Font(path) for path in sources.files("fonts") if not any(name in path.name for name in ILLEGIBLE)]
 
 
 @cache

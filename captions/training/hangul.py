@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
-import onnx
 import torch
 import wordfreq
 from torch import Tensor, nn
@@ -132,8 +131,6 @@ def _loss(head: Head, batch: list[Sample]) -> Tensor:
 
 def gather(rng: Random) -> tuple[Head, list[list[Sample]]]:
     """An untrained head, and the backbone's features of every training line, grouped by length."""
-    outputs = [onnx.helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, None) for name in models.TAP_NAMES]
-    models.TAPS.write_bytes(onnx.ModelProto(graph=onnx.GraphProto(output=outputs)).SerializeToString())
     head = Head(torch.cat([fold(*_taps(_draw(rng)[0]))[0] for _ in range(400)]))
     by_length = defaultdict(list)
     for _ in range(LINES):

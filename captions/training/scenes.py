@@ -1,4 +1,4 @@
-"""Whole frames with captions whose places are known, from which the papers' classifiers learn."""
+"""Whole frames with captions whose places are known, for the papers' classifiers and the detector's calibration."""
 
 from collections.abc import Iterator
 from random import Random
@@ -12,13 +12,15 @@ from captions.training.lines import MARGIN, against, luma, sprite
 from captions.video.picture import Image
 
 SIZES = ((352, 240), (640, 360), (960, 540))
+SOFT_FOOTAGE_SHARE = 0.3
 CONTRAST = 80  # Grey levels by which ink without an outline must differ from the footage, as the papers presume.
 
 
-def _scene(rng: Random) -> tuple[Image, list[Box]]:
+def scene(rng: Random) -> tuple[Image, list[Box]]:
+    """A BGR frame, and the boxes of its lines."""
     width, height = rng.choice(SIZES)
     picture, boxes = background(rng, width, height), list[Box]()
-    if rng.random() < 0.3:  # Footage is often softer than the text on it.
+    if rng.random() < SOFT_FOOTAGE_SHARE:  # Footage is often softer than the text on it.
         picture = cv2.GaussianBlur(picture, (0, 0), rng.uniform(0.4, 1.5))
     for _ in range(rng.choice((0, 2, 3, 4, 6))):
         line = sprite(rng, *texts.line(rng, rng.choice(("zh", "ko", "en"))))
@@ -32,10 +34,11 @@ def _scene(rng: Random) -> tuple[Image, list[Box]]:
                     behind[:] = 0.3 * behind + [0.7 * part for part in against(rng, line.ink, 110)]
                 paste(picture, small, whole.x, whole.y)
                 boxes.append(whole.grown(1 - MARGIN * scale, 1 - MARGIN * scale))
-    grey = cv2.cvtColor(compressed(rng, picture, 0.5), cv2.COLOR_BGR2GRAY)
-    return cv2.convertScaleAbs(grey, alpha=219 / 255, beta=16), boxes
+    return compressed(rng, picture, 0.5), boxes
 
 
 def scenes(rng: Random, count: int) -> Iterator[tuple[Image, list[Box]]]:
     """Each frame's luma in video range, and the boxes of its lines."""
-    return (_scene(rng) for _ in range(count))
+    for _ in range(count):
+        picture, boxes = scene(rng)
+        yield cv2.convertScaleAbs(cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY), alpha=219 / 255, beta=16), boxes

@@ -53,7 +53,7 @@ class ScoutNetwork(nn.Module):
 def _without_text() -> list[Image]:
     """More kinds of footage than the wallpapers have: every illustration in which the detector finds no text."""
     photos = []
-    for path in sources.illustration_files():
+    for path in sources.files("illustrations"):
         photo = cv2.imread(str(path))
         if photo is not None and min(photo.shape[:2]) >= 150 and photo.std() > 25:
             scale = min(1, 640 / max(photo.shape))

@@ -1,0 +1,75 @@
+"""Quantises PP-OCRv6's detector and recogniser, whose originals come in the wheel of `rapidocr`."""
+
+from importlib.resources import files
+from random import Random
+
+import onnx
+
+from captions import models
+from captions.detection.detector import TEXT_HEIGHT
+from captions.training import texts
+from captions.training.lines import crop, sprite
+from captions.training.quantising import Feed, equalise, quantise, simplified
+from captions.training.scenes import scene
+from captions.video.picture import resized, with_contrast
+
+LINES, SCENES = 150, 60  # For calibration.
+LANGUAGES = ("zh", "en", "ko", "zh", "en", "ja")
+CLASSIFIER_NODE = "MatMul.12"  # From the recogniser's last features to its 18,710 characters.
+
+
+def _original(name: str, *taps: str) -> onnx.ModelProto:
+    model = onnx.load_from_string((files("rapidocr") / "models" / name).read_bytes())
+    model.graph.output.extend(onnx.helper.make_tensor_value_info(tap, onnx.TensorProto.FLOAT, None) for tap in taps)
+    return simplified(model)
+
+
+def _gates(model: onnx.ModelProto) -> list[str]:
+    """The nodes that compute each squeeze-and-excitation gate from a pooled map. They cost nothing in float."""
+    pooled = {node.output[0] for node in model.graph.node if node.op_type == "GlobalAveragePool"}
+    names = []
+    for node in model.graph.node:
+        if node.op_type in ("Conv", "Relu") and node.input[0] in pooled:
+            pooled.add(node.output[0])
+            names.append(node.name)
+    return names
+
+
+def _from(model: onnx.ModelProto, operator: str) -> list[str]:
+    """The names of the first node with this operator, and of all that depend on it."""
+    first = next(node for node in model.graph.node if node.op_type == operator)
+    tensors, names = set(first.output), [first.name]
+    for node in model.graph.node:
+        if tensors.intersection(node.input):
+            tensors.update(node.output)
+            names.append(node.name)
+    return names
+
+
+def _detector_input(rng: Random) -> Feed:
+    """A scene, scaled as the detector would get it for one of its lines."""
+    picture, boxes = scene(rng)
+    scale = min(1, TEXT_HEIGHT / rng.choice([box.height for box in boxes] or [2 * TEXT_HEIGHT]))
+    width, height = (max(1, round(side * scale / 32)) * 32 for side in picture.shape[1::-1])
+    return models.paddle_input(with_contrast(resized(picture, width, height)))
+
+
+def _recogniser_input(rng: Random) -> Feed:
+    line = sprite(rng, *texts.line(rng, rng.choice(LANGUAGES)))
+    return models.paddle_input(with_contrast(crop(rng, line, models.LINE_HEIGHT)))
+
+
+def build_detector(rng: Random) -> None:
+    model, examples = _original("PP-OCRv6_det_small.onnx"), [_detector_input(rng) for _ in range(SCENES)]
+    equalise(model, examples)
+    quantise(model, examples, _gates(model) + _from(model, "ConvTranspose"), models.DETECTOR)
+
+
+def build_recogniser(rng: Random) -> None:
+    model, examples = (
+        _original("PP-OCRv6_rec_small.onnx", *models.TAP_NAMES),
+        [_recogniser_input(rng) for _ in range(LINES)],
+    )
+    equalise(model, examples)
+    attention = [name for name in _from(model, "AveragePool") if name != CLASSIFIER_NODE]
+    quantise(model, examples, _gates(model) + attention, models.RECOGNISER)
