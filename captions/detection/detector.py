@@ -1,20 +1,28 @@
 """Outlines the lines in part of a frame, with PP-OCRv6's detector (Liao et al., Differentiable Binarization, 2020).
 
-The part is scaled so that its text has a fixed height. The model marks the core of each line. Each core gets a
-rectangle, which is enlarged ("unclipped") to the whole line. Words on one row or column are then joined.
+The part is scaled so that its text has a fixed height. The model marks the core of each line, tile by tile if the part
+is large. Each core gets a rectangle, which is enlarged ("unclipped") to the whole line. Words on one row or column are
+then joined.
 """
 
 import math
+from collections.abc import Iterator
+from itertools import pairwise, product
 
 import cv2
 import numpy as np
 
 from captions import models
 from captions.geometry import Box
-from captions.video.picture import Picture, Strip, resized, with_contrast
+from captions.process.isolation import pulse
+from captions.video.picture import Image, Picture, Strip, with_contrast
 
 TEXT_HEIGHT = 18  # Pixels to which text is scaled. Smaller is quicker, but close lines run together.
-MAX_INPUT = 1280 * 736  # Pixels.
+MAX_ZOOM = 2  # More enlargement adds no detail.
+MAX_INPUT = 1280 * 736  # Pixels that the model sees at once. This bounds its memory.
+MIN_SHARE = 0.7  # Of the wanted scale, down to which a part is shrunk to fit that. A larger one is seen in tiles.
+TILE, OVERLAP = 832, 64  # Pixels of a tile's side, and of the context that is seen around it.
+STRIDE = 32  # The model takes only sides that are multiples of this.
 CORE_THRESHOLD = 0.3  # Probability above which a pixel is in the core of a line.
 MIN_CORE_SCORE = 0.5  # Mean probability that a core needs.
 MIN_CORE_AREA = 6  # Pixels. A smaller core is noise.
@@ -28,23 +36,61 @@ MIN_SLANT = 1.35  # Times taller that a level rectangle must be than a rotated o
 
 
 def scale_for(box: Box, text_height: float) -> float:
-    return min(TEXT_HEIGHT / text_height, 2, math.sqrt(MAX_INPUT / box.area))
+    wanted = min(TEXT_HEIGHT / text_height, MAX_ZOOM)
+    return min(wanted, max(math.sqrt(MAX_INPUT / box.area), MIN_SHARE * wanted))
+
+
+def _cuts(length: int) -> list[tuple[int, int]]:
+    """Equal parts of one side, each of which fits in a tile."""
+    count = math.ceil(length / TILE)
+    return list(pairwise(round(length * index / count / STRIDE) * STRIDE for index in range(count + 1)))
+
+
+def _tiles(whole: Box) -> Iterator[tuple[Box, Box]]:
+    """Each tile that the model sees, and the part of it for which its answer is kept."""
+    for (top, bottom), (left, right) in product(_cuts(whole.height), _cuts(whole.width)):
+        kept = Box(left, top, right - left, bottom - top)
+        yield kept.grown(OVERLAP, OVERLAP).intersection(whole), kept
+
+
+def _core_map(picture: Picture, box: Box, width: int, height: int) -> Image:
+    """For each pixel of the box at this size, the probability that it is in a core, from 0 to 255."""
+    whole = Box(0, 0, width, height)
+    tiles = [(whole, whole)] if whole.area <= MAX_INPUT else list(_tiles(whole))
+    probability = np.empty((height, width), np.uint8)
+    step_x, step_y = box.width / width, box.height / height
+    for seen, kept in tiles:
+        left, top = int(seen.x * step_x), int(seen.y * step_y)
+        part = Box(left, top, math.ceil(seen.width * step_x), math.ceil(seen.height * step_y)).moved(box.x, box.y)
+        image = with_contrast(picture.bgr(part.intersection(box), (seen.width, seen.height)))
+        answer = models.session(models.DETECTOR).run(None, models.paddle_input(image))[0][0, 0]
+        probability[kept.slices] = 255 * answer[kept.moved(-seen.x, -seen.y).slices]
+        pulse()
+    return probability
+
+
+def _cores(probability: Image) -> Iterator[Image]:
+    """The outline of each core."""
+    mask = (probability > 255 * CORE_THRESHOLD).view(np.uint8)
+    for outline in cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
+        if cv2.contourArea(outline) >= MIN_CORE_AREA:
+            box = Box(*cv2.boundingRect(outline))
+            inside = cv2.fillPoly(np.zeros((box.height, box.width), np.uint8), [outline], 1, offset=(-box.x, -box.y))
+            if cv2.mean(probability[box.slices], inside & mask[box.slices])[0] >= 255 * MIN_CORE_SCORE:
+                yield outline
 
 
 def detect(picture: Picture, box: Box, text_height: float) -> list[Strip]:
-    scale = scale_for(box, text_height)
-    width, height = (max(32, round(side * scale / 32) * 32) for side in (box.width, box.height))
-    image = with_contrast(resized(picture.bgr(box), width, height))
-    probability = models.session(models.DETECTOR).run(None, models.paddle_input(image))[0][0, 0]
-    _, labels = cv2.connectedComponents((probability > CORE_THRESHOLD).astype(np.uint8))
-    scores = np.bincount(labels.ravel(), probability.ravel()) / np.bincount(labels.ravel()).clip(1)
+    return detect_at_scale(picture, box, scale_for(box, text_height))
+
+
+def detect_at_scale(picture: Picture, box: Box, scale: float) -> list[Strip]:
+    width, height = (max(1, round(side * scale / STRIDE)) * STRIDE for side in (box.width, box.height))
     steps = np.array((box.width / width, box.height / height), np.float32)
     strips = []
-    for outline in cv2.findContours((labels > 0).astype(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
-        x, y = outline[0, 0]
-        if scores[labels[y, x]] >= MIN_CORE_SCORE and cv2.contourArea(outline) >= MIN_CORE_AREA:
-            corners = (outline + np.array([(0, 0), (0, 1), (1, 0), (1, 1)])).reshape(-1, 2)
-            strips.append(_strip((corners * steps).astype(np.float32)).moved(box.x, box.y))
+    for outline in _cores(_core_map(picture, box, width, height)):
+        corners = (outline + np.array([(0, 0), (0, 1), (1, 0), (1, 1)])).reshape(-1, 2)
+        strips.append(_strip((corners * steps).astype(np.float32)).moved(box.x, box.y))
     # Characters that stand alone in their rows may form a column, or be the two halves of one that belongs to a row.
     rows = _joined(strips)
     columns = _joined([_turned(s) if not s.angle and s.length < MAYBE_CHARACTER * s.height else s for s in rows])
