@@ -2,20 +2,22 @@
 
 Each track becomes a line of characters with their places. In order of time, a line is joined to an earlier one on the
 same row if their texts merge: it was read again, typed further or has moved on. A ticker is then split into its items
-at wide gaps, and each item gets the times at which it enters and leaves the frame.
+at wide gaps, and each item gets the times at which it enters and leaves the frame. Tracks that are pieces of a
+curved or spaced line give way to that line.
 """
 
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from itertools import pairwise, product
-from statistics import median
+from itertools import pairwise, product, starmap
+from statistics import median, median_high, median_low
 
 from captions.caption import Caption, Character, Unread
 from captions.geometry import Box
-from captions.recognition.recogniser import SURE
+from captions.recognition.recogniser import SURE, Symbol
 from captions.tracking.merging import Placed, reconciled, spliced
-from captions.tracking.track import Track
+from captions.tracking.track import Gathered, Track
+from captions.tracking.unread import UnreadText, is_read
 from captions.video.picture import Strip
 
 MAX_PAUSE = 0.5  # Seconds for which a line may go unseen and still be the same caption.
@@ -40,6 +42,7 @@ class _Line:
     frame: Box
     velocity: tuple[float, float]
     text: list[Placed]
+    is_gathered: bool = False
 
     @property
     def height(self) -> float:
@@ -49,6 +52,10 @@ class _Line:
     def is_ticker(self) -> bool:
         along, across = self.seen[-1][1].project(*self.velocity)
         return abs(along) > max(self.height / 2, 5 * abs(across))
+
+
+def _character(symbol: Symbol, box: Box, time: float) -> Character:
+    return Character(symbol.text, box, round(time, 3), round(symbol.confidence, 3), symbol.runners_up)
 
 
 def _line(track: Track) -> _Line:
@@ -74,14 +81,35 @@ def _line(track: Track) -> _Line:
             start = -reach if index == 0 and start < slack - reach else max(start, min(-reach, end - 2))
             end = reach if index == len(symbols) - 1 and end > reach - slack else min(end, max(reach, start + 2))
         box = letters.part(start, end).box.intersection(track.frame)
-        character = Character(symbol.text, box, round(track.time, 3), round(symbol.confidence, 3), symbol.runners_up)
-        text.append(Placed(place, character))
+        text.append(Placed(place, _character(symbol, box, track.time)))
     seen = [(track.first_seen, first), (track.last_seen, last)]
     return _Line(track.start, track.end, seen, track.frame, track.velocity, text)
 
 
+def _gathered_line(line: Gathered, pieces: list[Track]) -> _Line:
+    """It is on screen while most of its pieces are."""
+    start, end = median_low(track.start for track in pieces), median_high(track.end for track in pieces)
+    frame, velocity = pieces[0].frame, max(pieces, key=lambda track: track.text.score).velocity
+    text = []
+    for symbol, box in zip(line.text.symbols, line.boxes, strict=True):
+        text.append(
+            Placed((symbol.place - 0.5) * line.strip.length, _character(symbol, box.intersection(frame), line.time))
+        )
+    return _Line(start, end, [(line.time, line.strip)] * 2, frame, velocity, text, is_gathered=True)
+
+
+def _is_replaced(track: Track) -> bool:
+    """Whether the line that was gathered through it says all that it does. Any other reading could hold a hit."""
+    if not is_read(track.gathered):
+        return False
+    own, whole = (text.text.replace(" ", "").casefold() for text in (track.text, track.gathered.text))
+    return track.text.tiny or own in whole
+
+
 def _join(old: _Line, new: _Line) -> _Line | None:
     """Both as one line, if the new is the old read again, typed further or moved on."""
+    if old.is_gathered != new.is_gathered:  # The places of a gathered line are those of its layout.
+        return None
     # A line that was seen only briefly has no velocity to trust.
     brief, moving = sorted((old, new), key=lambda line: (line.end - line.start > MAX_PAUSE, any(line.velocity)))
     is_ticker = moving.is_ticker and (brief.is_ticker or brief.end - brief.start <= MAX_PAUSE)
@@ -100,7 +128,8 @@ def _join(old: _Line, new: _Line) -> _Line | None:
     if not text:
         return None
     first, *_, last = sorted(new.seen + [(time, strip.slid(-along)) for time, strip in old.seen])
-    return _Line(min(old.start, new.start), max(old.end, new.end), [first, last], new.frame, moving.velocity, text)
+    start, end = min(old.start, new.start), max(old.end, new.end)
+    return replace(new, start=start, end=end, seen=[first, last], velocity=moving.velocity, text=text)
 
 
 def _on_screen(character: Character, line: _Line) -> tuple[float, float]:
@@ -154,14 +183,16 @@ def _shortened(line: _Line) -> list[_Line]:
 
 def assemble(tracks: Iterable[Track], stream: int) -> Iterator[Caption | Unread]:
     lines: list[_Line] = []
-    unread: list[Unread] = []
+    unread = UnreadText(stream)
+    pieces: dict[Gathered, list[Track]] = {}
     for track in tracks:
-        if track.unknown_script:
-            box = track.origin.box.intersection(track.frame)
-            unread.append(Unread(round(track.start, 3), round(track.end, 3), round(track.time, 3), box, stream))
-        if track.reportable and (not track.unknown_script or track.text.confidence > SURE):
+        unread.add(track)
+        if is_read(track.gathered):
+            pieces.setdefault(track.gathered, []).append(track)
+        if track.reportable and not _is_replaced(track) and (not track.unknown_script or track.text.confidence > SURE):
             lines.append(_line(track))
-    yield from unread
+    lines += starmap(_gathered_line, pieces.items())
+    yield from unread.lines()
     showing: list[_Line] = []
     for line in sorted(lines, key=lambda line: line.start):
         others, since = [], line.start - MAX_PAUSE

@@ -12,6 +12,7 @@ from captions.detection.interface import Finder, FoundLine, TrackerState
 from captions.geometry import Box
 from captions.process.isolation import pulse
 from captions.recognition.recogniser import Readers
+from captions.tracking.gathering import Gatherer
 from captions.tracking.track import Track
 from captions.video.decoding import GAP_TOLERANCE
 from captions.video.picture import Picture, Strip
@@ -40,6 +41,7 @@ class Tracker:
         self._history: deque[Picture] = deque()
         self._active: list[Track] = []
         self._ended: list[Track] = []
+        self._gatherer = Gatherer(readers.check)
         self._budget = float(WORK_AT_ONCE)
 
     def tracks(self, pictures: Iterable[Picture]) -> Iterator[Track]:
@@ -86,6 +88,7 @@ class Tracker:
         still = (track for track in lost if track.is_text and not (track.has_unread_tail or track.moving))
         hints = [track.strip for track in still if track.comparison.kept > HINT_KEPT]
         self._add(picture, self._finder.find(picture, hints))
+        self._gatherer.update(picture, self._active)
 
         finished = [track for track in self._ended if track.end < oldest]
         self._ended = [track for track in self._ended if track not in finished]

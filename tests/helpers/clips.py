@@ -1,5 +1,6 @@
 """Draws the clips that the tests read."""
 
+import math
 import os
 import subprocess
 from collections.abc import Callable
@@ -50,6 +51,25 @@ class Text:
         if self.mirrored:
             sprite = sprite.transpose(Image.Transpose.FLIP_LEFT_RIGHT)
         return sprite.rotate(self.angle, Image.Resampling.BICUBIC, expand=True)
+
+
+def in_steps(text, step, at=(320, 180), wave=0, **style):
+    """Upright letters, each a `step` in x and y after the last, and up to `wave` pixels higher or lower."""
+    places = [index - (len(text) - 1) / 2 for index in range(len(text))]
+    points = [(at[0] + place * step[0], at[1] + place * step[1] + wave * math.sin(place)) for place in places]
+    return [Text(letter, at=point, **style) for letter, point in zip(text, points, strict=True)]
+
+
+def on_arc(text, degrees, at=(320, 100), spacing=1.08, **style):
+    """Letters that turn with an arc whose middle is `at` a point. It is a bowl if `degrees` is negative."""
+    letters = [Text(letter, **style) for letter in text]
+    widths = [spacing * font(letter.family, letter.size).getlength(letter.text) for letter in letters]
+    radius = sum(widths) / math.radians(degrees)
+    for index, letter in enumerate(letters):
+        angle = (sum(widths[:index]) + widths[index] / 2 - sum(widths) / 2) / radius
+        letter.at = (at[0] + radius * math.sin(angle), at[1] + radius * (1 - math.cos(angle)))
+        letter.angle = -math.degrees(angle)
+    return letters
 
 
 def footage(size, seed=1, grain=90, contrast=35, speed=20):

@@ -15,7 +15,13 @@ def track(letters, start, end, left=100, y=50, speed=0, **changes):
     times = {"start": start, "end": end, "time": start, "first_seen": start, "last_seen": end}
     places = {"origin": strip, "first": strip, "strip": strip.moved(speed * (end - start), 0), "outlines": []}
     rest = {"text": Text(symbols), "frame": Box(0, 0, 400, 200), "velocity": (speed, 0), "reportable": True}
-    return SimpleNamespace(**times | places | rest | {"unknown_script": False} | changes)
+    return SimpleNamespace(
+        **times
+        | places
+        | rest
+        | {"unknown_script": False, "gathered": None, "certain": False, "moving": bool(speed)}
+        | changes
+    )
 
 
 def captions(*tracks):

@@ -1,0 +1,180 @@
+"""Puts glyphs in reading order, and lays them out as the level line of close letters that the recogniser expects.
+
+A chain goes from glyph to glyph in steps of similar length and direction. Its letters either stand upright (spaced
+out, in stairs, stacked, on a wave) or turn with it (on an arc). Each case has its own layout.
+"""
+
+import cmath
+import math
+from collections.abc import Iterator
+from itertools import pairwise
+from statistics import median
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from captions.detection.glyphs import Glyphs, centre, holds
+from captions.geometry import Box
+from captions.video.picture import Image, Picture, Strip
+
+MAX_FIRST_STEP = 7  # Glyph sizes between the centres of the first two glyphs.
+MAX_STEP = 2.7  # Times the median step so far: a space between words, or one glyph that was not found.
+MAX_TURN, MAX_FAR_TURN = math.radians(70), math.radians(25)  # Between two steps. A wave turns sharply,
+FAR = 3  # but letters that are more glyph sizes apart than this read as a line only if it is nearly straight.
+TURN_COST = 1.0  # Share by which a step counts as longer for each radian that it turns.
+ROW_PREFERENCE = 0.6  # The same for a first step straight down, so that two spaced rows are not read as columns.
+STEEP = math.radians(65)  # A chain that is steeper is read from the top, and any other from the left.
+MAX_OFFSET = 0.3  # Glyph sizes by which the centres of a straight chain may leave its line, as a p and an h do.
+MIN_BEND = 0.35  # Glyph sizes by which a curve must leave its chord for the letters to be turned with it.
+CLOSE_GAP = 0.45  # Glyph sizes of the median gap up to which a straight row needs no layout.
+LINE_HEIGHT, RIM = 1.45, 0.1  # Glyph sizes of the line that is laid out, and of the picture kept around each glyph.
+WORD_STEP, SPACE_WIDTH = 1.45, 0.45  # A gap of this many median gaps is a space, which gets this many glyph sizes.
+END_MARGIN = 0.8  # Glyph sizes by which a curve goes on past the centres of its end glyphs.
+MAX_DEGREE = 7  # Of the polynomial curve. It is enough for a circle, or two waves.
+
+
+class Layout(NamedTuple):
+    """A level BGR line, and for each of its columns the point of the picture that it shows, as x + iy."""
+
+    image: Image
+    points: Image
+
+
+class Chain(NamedTuple):
+    """Glyphs in reading order, and their typical longer side."""
+
+    boxes: list[Box]
+    size: float
+
+    @property
+    def centres(self) -> Image:
+        return np.array([centre(box) for box in self.boxes])
+
+    @property
+    def direction(self) -> float:
+        """In radians, as a strip's angle."""
+        return cmath.phase(centre(self.boxes[-1]) - centre(self.boxes[0]))
+
+    @property
+    def gaps(self) -> list[float]:
+        return [max(b.x - a.right, a.x - b.right, b.y - a.bottom, a.y - b.bottom) for a, b in pairwise(self.boxes)]
+
+    @property
+    def surroundings(self) -> Box:
+        """Where further glyphs of it could be."""
+        reach = MAX_STEP * max(self.size, float(np.median(np.abs(np.diff(self.centres)))))
+        return Box.around(self.boxes).grown(reach, reach)
+
+    @property
+    def is_bent(self) -> bool:
+        return (
+            len(self.boxes) > 2 and np.ptp((_curve(self) / cmath.rect(1, self.direction)).imag) > MIN_BEND * self.size
+        )
+
+    @property
+    def is_level(self) -> bool:
+        return bool(np.ptp(self.centres.imag) < 2 * MAX_OFFSET * self.size)
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether it is a level row of close letters, such as the detector outlines well."""
+        return self.is_level and median(self.gaps) < CLOSE_GAP * self.size and not self.is_bent
+
+
+def _extend(chain: list[Box], free: list[Box], size: float) -> None:
+    """Moves glyphs from `free` to the end of the chain, for as long as one fits."""
+    while True:
+        steps = [centre(b) - centre(a) for a, b in pairwise(chain)]
+        reach = MAX_STEP * max(size, median(map(abs, steps)))
+        costs = {}
+        for box in free:
+            step = centre(box) - centre(chain[-1])
+            turn = abs(cmath.phase(step * steps[-1].conjugate()))
+            if abs(step) < reach and turn < (MAX_TURN if abs(step) < FAR * size else MAX_FAR_TURN):
+                costs[box] = abs(step) * (1 + TURN_COST * turn)
+        if not costs:
+            return
+        chain.append(min(costs, key=costs.__getitem__))
+        free.remove(chain[-1])
+
+
+def _chain_from(first: Box, glyphs: Glyphs) -> list[Box]:
+    def cost(box: Box) -> float:
+        step = centre(box) - centre(first)
+        return abs(step) + ROW_PREFERENCE * abs(step.imag)
+
+    free = [box for box in glyphs.boxes if box != first]
+    second = min(free, key=cost, default=None)
+    if not second or abs(centre(second) - centre(first)) > MAX_FIRST_STEP * glyphs.size:
+        return [first]
+    chain = [first, second]
+    free.remove(second)
+    for _ in ("forwards", "backwards"):
+        _extend(chain, free, glyphs.size)
+        chain.reverse()
+    return chain
+
+
+def chain_through(outline: Strip, glyphs: Glyphs) -> Chain | None:
+    """The chain with the most glyphs in the outline."""
+    own = [box for box in glyphs.boxes if holds(outline, box)]
+    chains: list[list[Box]] = []
+    for first in sorted(own, key=lambda box: -box.area):
+        if not any(first in chain for chain in chains):
+            chains.append(_chain_from(first, glyphs))
+    boxes = max(chains, key=lambda chain: sum(box in own for box in chain), default=[])
+    if len(boxes) < 2:
+        return None
+    whole = centre(boxes[-1]) - centre(boxes[0])
+    forwards = whole.imag if abs(whole.imag) > math.sin(STEEP) * abs(whole) else whole.real
+    return Chain(boxes if forwards > 0 else boxes[::-1], glyphs.size)
+
+
+def _upright(picture: Picture, chain: Chain) -> Layout:
+    """The glyphs cut out and set side by side."""
+    rim, row = max(2, RIM * chain.size), chain.centres.imag.mean()
+    boxes = [box.grown(rim, rim).intersection(picture.box) for box in chain.boxes]
+    word_gap = WORD_STEP * max(median(chain.gaps), rim) + rim
+    spaces = [round(SPACE_WIDTH * chain.size) if gap > word_gap else 0 for gap in chain.gaps]
+    # On a level row the letters keep their heights, which tell a p from a P.
+    tops = [box.y - row if chain.is_level else -box.height / 2 for box in boxes]
+    reach = max(LINE_HEIGHT * chain.size / 2, *(max(-top, top + b.height) for top, b in zip(tops, boxes, strict=True)))
+    patches = [picture.bgr(box) for box in boxes]
+    fill = np.median(np.concatenate([patch[[0, -1]].reshape(-1, 3) for patch in patches]), 0).tolist()
+    end, parts, points = round(2 * rim), [], []
+    for index, (box, top, patch, space) in enumerate(zip(boxes, tops, patches, [*spaces, end], strict=True)):
+        above, left = int(reach + top), 0 if index else end
+        below = math.ceil(2 * reach) - above - box.height
+        parts.append(cv2.copyMakeBorder(patch, above, below, left, space, cv2.BORDER_CONSTANT, value=fill))
+        points.append(box.x + np.arange(-left, box.width + space) + 1j * centre(box).imag)
+    return Layout(np.hstack(parts), np.concatenate(points))
+
+
+def _curve(chain: Chain) -> Image:
+    """Points one pixel apart on a smooth curve through the glyphs."""
+    centres = chain.centres
+    places = np.cumsum(np.abs(np.diff(centres, prepend=centres[0])))
+    degree = min(MAX_DEGREE, 2 + len(centres) // 5)
+    fitted = np.polynomial.Polynomial.fit(places, centres, degree)(np.arange(places[-1]))
+    # A polynomial is useless beyond its points, so the ends go straight on.
+    margin = np.arange(1, END_MARGIN * chain.size)
+    before, after = np.sign(fitted[0] - fitted[1]), np.sign(fitted[-1] - fitted[-2])
+    return np.concatenate([fitted[0] + before * margin[::-1], fitted, fitted[-1] + after * margin])
+
+
+def _straightened(picture: Picture, points: Image, height: float) -> Layout:
+    """The band along a curve, unrolled."""
+    across = np.arange(round(height))[:, None] - height / 2
+    grid = points + 1j * np.sign(np.gradient(points)) * across
+    x, y = grid.real.astype(np.float32), grid.imag.astype(np.float32)
+    box = Box(*cv2.boundingRect(np.dstack([x, y]).reshape(-1, 2))).grown(1, 1).intersection(picture.box)
+    image = cv2.remap(picture.bgr(box), x - box.x, y - box.y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+    return Layout(image, points)
+
+
+def layouts(picture: Picture, chain: Chain) -> Iterator[Layout]:
+    """The ways in which the chain may be meant to be read."""
+    if chain.is_bent:
+        yield _straightened(picture, _curve(chain), LINE_HEIGHT * chain.size)
+    yield _upright(picture, chain)

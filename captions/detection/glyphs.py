@@ -1,0 +1,139 @@
+"""Finds single letters ("glyphs") by their ink, where the detector has outlined a line badly or only in part.
+
+The detector expects a straight row of close letters. But the letters of one caption nearly always have one colour and
+sharp edges, wherever they stand. The colour is taken from the strokes in the outline. Connected components of that
+colour are then merged into glyphs, each about a square.
+"""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from captions.geometry import Box
+from captions.video.picture import Image, Picture, Strip, resized
+
+OUTLINE_HEIGHT = 64  # Pixels to which a taller outline is shrunk,
+MIN_PIXELS = (
+    640 * 360
+)  # but no further than to this size of frame. An outline around an arc is far taller than a letter.
+STROKE_SHARE, STROKE_PIXELS = 0.2, (5, 21)  # The widest stroke, in outline heights, and its limits in pixels.
+MIN_CONTRAST = 70  # Levels between a stroke and what is on both sides of it.
+STRONG = 0.7  # Share of the greatest contrast from which a pixel is surely in a stroke.
+COLOUR_STEP = 24  # Levels of one bin in the histogram of the strokes' colours.
+INK_TOLERANCE, PURE_TOLERANCE = 0.4, 0.17  # Shares of that contrast by which ink and pure ink may differ in brightness.
+CHROMA_TOLERANCE = 45  # Levels. Video stores colour coarsely, so thin strokes take on that of the footage.
+MIN_PURE = 0.35  # Share of a component that must be pure ink. Footage of a similar colour has less.
+MIN_SHARPNESS = 0.55  # Mean step across a component's border, as a share of the contrast.
+MIN_AREA, MIN_SIZE = 5, 9  # Pixels of a component, and of a glyph's longer side.
+MAX_COMPONENTS = 400  # More are a texture or a page of text.
+SIZE_QUANTILE = 0.75  # Of the longer sides of the components in the outline, weighted by area: the glyph size.
+MAX_GLYPH, MIN_GLYPH = 1.3, 0.45  # Glyph sizes. Parts are merged up to the first. Under the second is punctuation.
+MAX_COMPONENT = 1.9  # Glyph sizes. A capital among small letters, or two letters that touch, can be this large.
+MAX_PART_GAP = 0.3  # Glyph sizes between two parts of one glyph, such as an i and its dot.
+
+
+class Glyphs(NamedTuple):
+    """Boxes around the letters of one colour, and their typical longer side. Both are in pixels of the picture."""
+
+    boxes: list[Box]
+    size: float
+
+
+class Ink(NamedTuple):
+    """A colour in Y, U and V, and the levels by which strokes of that colour stand out."""
+
+    colour: Image
+    contrast: float
+
+    def mask(self, yuv: Image, tolerance: float) -> Image:
+        reach = np.array((tolerance * self.contrast, CHROMA_TOLERANCE, CHROMA_TOLERANCE))
+        return cv2.inRange(yuv, self.colour - reach, self.colour + reach)
+
+
+def centre(box: Box) -> complex:
+    """As a complex number, since steps between glyphs are compared by length and by angle."""
+    return complex(box.x + box.width / 2, box.y + box.height / 2)
+
+
+def holds(strip: Strip, box: Box) -> bool:
+    """Whether the centre of the box is in the strip."""
+    along, across = strip.project(centre(box).real - strip.x, centre(box).imag - strip.y)
+    return abs(along) < strip.length / 2 and abs(across) < strip.height / 2
+
+
+def _scale(picture: Picture, outline: Strip) -> float:
+    return min(1, max(OUTLINE_HEIGHT / outline.height, math.sqrt(MIN_PIXELS / picture.box.area)))
+
+
+def _yuv(picture: Picture, box: Box, scale: float) -> Image:
+    size = (max(1, round(box.width * scale)), max(1, round(box.height * scale)))
+    return cv2.merge([resized(plane, *size) for plane in picture.parts(box)])
+
+
+def inks(picture: Picture, outline: Strip) -> Iterator[Ink]:
+    """The commonest colour of light strokes, and that of dark ones. One of them may be the letters' rim."""
+    scale, box = _scale(picture, outline), outline.box.intersection(picture.box)
+    if not box.area:
+        return
+    yuv, stroke = _yuv(picture, box, scale), int(np.clip(STROKE_SHARE * outline.height * scale, *STROKE_PIXELS)) | 1
+    luma = cv2.extractChannel(yuv, 0)
+    for operation in (cv2.MORPH_TOPHAT, cv2.MORPH_BLACKHAT):
+        contrast = cv2.morphologyEx(luma, operation, np.ones((stroke, stroke), np.uint8))
+        strong = contrast > max(MIN_CONTRAST, STRONG * float(contrast.max()))
+        if np.count_nonzero(strong) > MIN_AREA:
+            colours = yuv[strong]
+            bins = (colours // COLOUR_STEP) @ np.array((256, 16, 1))
+            commonest = bins == np.bincount(bins).argmax()
+            yield Ink(colours[commonest].mean(0), float(contrast[strong][commonest].mean()))
+
+
+def _components(yuv: Image, ink: Ink) -> Image:
+    """The x, y, width, height and area of each component that has this colour throughout and a sharp border."""
+    mask, square = ink.mask(yuv, INK_TOLERANCE), np.ones((3, 3), np.uint8)
+    count, labels, stats, _ = cv2.connectedComponentsWithStats(mask)
+    border = cv2.erode(mask, square) < mask
+    steps = cv2.morphologyEx(cv2.extractChannel(yuv, 0), cv2.MORPH_GRADIENT, square)[border]
+    owners, areas = labels[border], stats[:, cv2.CC_STAT_AREA]
+    sharp = np.bincount(owners, steps, count) > MIN_SHARPNESS * ink.contrast * np.bincount(owners, minlength=count)
+    pure = np.bincount(labels[ink.mask(yuv, PURE_TOLERANCE) > 0], minlength=count) > MIN_PURE * areas
+    kept: Image = stats[sharp & pure & (areas >= MIN_AREA)]
+    return kept
+
+
+def _merged(parts: list[Box], size: float) -> list[Box]:
+    """The closest parts are merged first, as long as the whole is no larger than a glyph."""
+    x, y, width, height = np.array(parts).T
+    gaps = np.hypot(
+        *(np.maximum(a[:, None] - (a + n), a - (a + n)[:, None]).clip(0) for a, n in ((x, width), (y, height)))
+    )
+    pairs = np.argwhere(np.triu(gaps < MAX_PART_GAP * size, 1))
+    owners, boxes = list(range(len(parts))), dict(enumerate(parts))
+    for first, second in sorted(pairs.tolist(), key=lambda pair: gaps[pair[0], pair[1]]):
+        kept, gone = owners[first], owners[second]
+        both = Box.around((boxes[kept], boxes[gone]))
+        if kept != gone and (max(both[2:]) <= MAX_GLYPH * size or both in (boxes[kept], boxes[gone])):
+            boxes[kept] = both
+            del boxes[gone]
+            owners = [kept if owner == gone else owner for owner in owners]
+    return list(boxes.values())
+
+
+def find_glyphs(picture: Picture, ink: Ink, outline: Strip, window: Box) -> Glyphs:
+    """The glyphs of this ink in the window that are about as large as those in the outline."""
+    scale = _scale(picture, outline)
+    stats = _components(_yuv(picture, window, scale), ink)
+    if len(stats) > MAX_COMPONENTS:
+        return Glyphs([], 0)
+    parts = [Box(*box).moved(window.x, window.y) for box in (stats[:, :4] / scale).round().astype(int).tolist()]
+    sides = stats[:, 2:4].max(1) / scale
+    own = np.array([holds(outline, part) for part in parts], bool) & (sides < MAX_GLYPH * outline.height)
+    if not own.any():
+        return Glyphs([], 0)
+    size = float(np.quantile(sides[own], SIZE_QUANTILE, weights=stats[own, 4], method="inverted_cdf"))
+    if size * scale < MIN_SIZE:
+        return Glyphs([], 0)
+    parts = [part for part, side in zip(parts, sides, strict=True) if side < MAX_COMPONENT * size]
+    return Glyphs([box for box in _merged(parts, size) if max(box[2:]) > MIN_GLYPH * size], size)

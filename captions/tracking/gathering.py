@@ -1,0 +1,173 @@
+"""Reads lines that are not straight rows of close letters: on a curve, spaced out, in stairs or stacked.
+
+The detector gives such a line as single letters, tilted pieces or one large outline that cannot be read. When a track
+looks like that, the glyphs of its colour are chained, laid out level and read as one line. The result is kept on the
+tracks that it passes through, which give it its times.
+"""
+
+import math
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from captions.detection.chains import Chain, Layout, chain_through, layouts
+from captions.detection.glyphs import Glyphs, centre, find_glyphs, holds, inks
+from captions.recognition.recogniser import LIKELY, LONG_LINE, SURE, Reader, Text
+from captions.tracking.track import Gathered, Track
+from captions.tracking.unread import covered_share
+from captions.video.picture import Picture, Strip
+
+# Signs and packaging give many tracks that look suspect, so their number is limited, and the largest come first.
+AT_ONCE, A_SECOND = 8, 0.3  # Tracks that may be examined in a video.
+IN_A_STILL = 60
+MIN_HEIGHT = 0.025  # Of the frame's shorter side, for a track to be examined.
+TALL = 0.08  # The same for a doubtful level outline, which may be around a curve.
+MAX_CURVE_LENGTH = 5  # Heights of such an outline. A flatter curve is read as it is.
+MIN_TILT = math.radians(8)  # From which a line may be a piece of an arc, or stairs.
+FEW_LETTERS = 2  # Up to this many, a track may be part of a line whose letters stand apart.
+MIN_STICKERS = 3  # Of them that must lack the line's colour.
+WIDE = 1.05  # Line heights for each character from which they are spaced out.
+SPACED = re.compile(r"(?<!\S)\S \S(?!\S)")  # Two letters that were each read as a word.
+INTERLEAVED = re.compile(r"(\S)(?:\S\1){2}")  # A sticker between the letters is read as the same letter each time.
+MAX_COVERED = 0.4  # Share of an outline under well-read lines from which it is only a block of them.
+NEAR = 4  # Line heights between the ends of two pieces of one curve.
+REACH_OF_LETTER, REACH_OF_LINE, REACH_OF_CURVE = 5, 2, 0.3  # Outline heights around it that are searched first.
+MIN_SHARE = 0.7  # Share of a well-read line's glyphs that a chain must take. With fewer it only crosses that line.
+MAX_OUTLINE = 2.2  # Glyph sizes up to which an outline is as tall as one straight line.
+MIN_LETTERS = 0.7  # Letters that a reading needs for each glyph.
+
+
+def _stands_apart(track: Track) -> bool:
+    text, letters = track.text, len(track.text.confidences)
+    is_wide = track.strip.length > WIDE * track.strip.height * len(text.symbols)
+    return text.legible and (letters <= FEW_LETTERS or is_wide or bool(SPACED.search(text.text)))
+
+
+def _bends_into(strip: Strip, other: Strip) -> bool:
+    gap = math.dist(strip[:2], other[:2]) - (strip.length + other.length) / 2
+    alike = 1 / 2 < strip.height / other.height < 2
+    return alike and gap < NEAR * strip.height and abs(strip.angle - other.angle) > 2 * MIN_TILT
+
+
+def _is_suspect(track: Track, tracks: list[Track]) -> bool:
+    strip, text, side = track.strip, track.text, min(track.frame.width, track.frame.height)
+    if strip.height < MIN_HEIGHT * side:
+        return False
+    if _stands_apart(track):
+        return True
+    read = [other.strip.box for other in tracks if other is not track and not other.text.doubtful]
+    if (track.moving and not track.certain) or covered_share(strip.box, read) > MAX_COVERED:
+        return False
+    if abs(strip.angle) > MIN_TILT:
+        return text.doubtful or any(_bends_into(strip, other.strip) for other in tracks if other.text.legible)
+    return text.doubtful and strip.height > max(TALL * side, strip.length / MAX_CURVE_LENGTH)
+
+
+def _chains(picture: Picture, seed: Track) -> Iterator[tuple[Chain, Glyphs]]:
+    """For each colour of the seed's strokes, the chain through it. The whole frame is searched only if it goes on."""
+    strip = seed.strip
+    if _stands_apart(seed):
+        reach = REACH_OF_LETTER
+    elif strip.angle:
+        reach = REACH_OF_LINE
+    else:
+        reach = REACH_OF_CURVE
+    near = strip.box.grown(reach * strip.height, reach * strip.height).intersection(picture.box)
+    for ink in inks(picture, strip):
+        glyphs = find_glyphs(picture, ink, strip, near)
+        chain = chain_through(strip, glyphs)
+        if chain and not chain.is_plain and not near.holds(chain.surroundings.intersection(picture.box)):
+            glyphs = find_glyphs(picture, ink, strip, picture.box)
+            chain = chain_through(strip, glyphs)
+        if chain:
+            yield chain, glyphs
+
+
+def _is_read_already(chain: Chain, glyphs: Glyphs, track: Track) -> bool:
+    """Whether the chain only crosses this well-read line, or only follows it."""
+    if not track.text.legible or _stands_apart(track) or track.text.confidence < SURE:
+        return False
+    taken, held = (sum(holds(track.strip, box) for box in boxes) for boxes in (chain.boxes, glyphs.boxes))
+    is_row = not track.strip.angle and track.strip.height < MAX_OUTLINE * chain.size
+    return (is_row and taken > max(LONG_LINE, len(chain.boxes) / 2)) or taken < MIN_SHARE * held
+
+
+def _is_worth_keeping(text: Text, chain: Chain) -> bool:
+    """A sure reading becomes a caption, and a long line that cannot be read may go to a person."""
+    if text.legible and text.unknown_script < LIKELY:
+        return text.confidence > SURE and len(text.confidences) >= MIN_LETTERS * len(chain.boxes)
+    return len(chain.boxes) > LONG_LINE and text.no_text < LIKELY
+
+
+def _rank(text: Text) -> tuple[bool, float]:
+    return text.legible and text.unknown_script < LIKELY, text.score
+
+
+def _placed(text: Text, layout: Layout, chain: Chain, time: float) -> Gathered:
+    middle, (height, length) = complex(chain.centres.mean()), layout.image.shape[:2]
+    points = (layout.points[round(symbol.place * (length - 1))] for symbol in text.symbols)
+    boxes = [Strip(point.real, point.imag, chain.size, chain.size).box for point in points]
+    letters = [index for index, symbol in enumerate(text.symbols) if symbol.text != " "]
+    if len(letters) == len(chain.boxes) and not text.backwards:  # The recogniser's places are only rough.
+        for index, box in zip(letters, chain.boxes, strict=True):
+            boxes[index] = box
+    return Gathered(text, boxes, Strip(middle.real, middle.imag, length, height, chain.direction), time)
+
+
+def _without_stickers(picture: Picture, track: Track) -> Gathered | None:
+    """The line without a letter that was read at every other place, wherever no ink of the line's colour is."""
+    repeated, strip = INTERLEAVED.search(track.text.text), track.strip
+    if not repeated or not (window := strip.box.intersection(picture.box)).area:
+        return None
+    symbols = track.text.symbols
+    places = [strip.slid((symbol.place - 0.5) * strip.length) for symbol in symbols]
+    points = np.array([complex(place.x, place.y) for place in places])
+    for ink in inks(picture, strip):
+        glyphs = find_glyphs(picture, ink, strip, window)
+        inked = {np.abs(points - centre(box)).argmin() for box in glyphs.boxes}
+        kept = [index for index, symbol in enumerate(symbols) if symbol.text != repeated[1] or index in inked]
+        text = replace(track.text, symbols=[symbols[index] for index in kept])
+        if len(inked) > MIN_LETTERS * len(text.confidences) and len(symbols) - len(kept) >= MIN_STICKERS:
+            boxes = [places[index]._replace(length=glyphs.size).box for index in kept]
+            return Gathered(text, boxes, strip, picture.time)
+    return None
+
+
+class Gatherer:
+    """Examines each track at most once, when it has been seen twice."""
+
+    def __init__(self, read: Reader) -> None:
+        self._read, self._allowance, self._time = read, float(AT_ONCE), 0.0
+        self._examined: list[Track] = []
+
+    def update(self, picture: Picture, tracks: list[Track]) -> None:
+        earned, self._time = A_SECOND * (picture.time - self._time), picture.time
+        self._allowance = IN_A_STILL if picture.still else min(AT_ONCE, self._allowance + earned)
+        self._examined = [track for track in tracks if track in self._examined]
+        waiting = [t for t in tracks if t not in self._examined and (picture.still or t.last_seen > t.first_seen)]
+        for track in sorted(waiting, key=lambda track: (not track.text.legible, -track.strip.height)):
+            if self._allowance < 1:
+                break
+            self._examined.append(track)
+            if not track.gathered and track.text.legible:
+                track.gathered = _without_stickers(picture, track)
+            if not track.gathered and _is_suspect(track, tracks):
+                self._allowance -= 1
+                self._gather(picture, track, tracks)
+
+    def _gather(self, picture: Picture, seed: Track, tracks: list[Track]) -> None:
+        for chain, glyphs in _chains(picture, seed):
+            pieces = [track for track in tracks if any(holds(track.strip, box) for box in chain.boxes)]
+            if chain.is_plain or any(_is_read_already(chain, glyphs, track) for track in pieces):
+                continue
+            for layout in layouts(picture, chain):
+                text = self._read(layout.image)
+                if _is_worth_keeping(text, chain):
+                    line = _placed(text, layout, chain, picture.time)
+                    for track in pieces:
+                        if not track.gathered or _rank(text) > _rank(track.gathered.text):
+                            track.gathered = line
+                    if not text.doubtful and len(text.confidences) >= len(seed.text.confidences):
+                        return

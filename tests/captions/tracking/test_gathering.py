@@ -1,0 +1,77 @@
+"""Lines that are not straight rows of close letters are read whole and in order."""
+
+import pytest
+
+from captions import read
+from tests.helpers.clips import Text, draw_clip, in_steps, on_arc
+
+YELLOW, RED = {"colour": (255, 230, 0)}, {"colour": (220, 20, 20), "outline": (255, 255, 255)}
+
+
+def said(tmp_path, letters, **options):
+    reading = read(draw_clip(tmp_path / "clip.mp4", letters, seconds=0.6, rate=10, **options))
+    assert (reading.complete, reading.unread) == (True, [])
+    return [caption.text for caption in reading.captions]
+
+
+@pytest.mark.parametrize(
+    ("text", "degrees", "style"),
+    [
+        ("扫码进群领取现金红包", 90, YELLOW),
+        ("扫码进群领取现金红包", 170, {}),
+        ("扫码进群领取红包", -130, RED | {"at": (320, 280)}),
+        ("지금가입하면보너스", 120, {}),
+        ("DOUBLE YOUR MONEY", 140, YELLOW),
+    ],
+)
+def test_a_line_on_an_arc_is_straightened(tmp_path, text, degrees, style):
+    captions = said(tmp_path, on_arc(text, degrees, size=44, **style))
+    assert text.replace(" ", "") in [caption.replace(" ", "") for caption in captions]
+
+
+@pytest.mark.parametrize(
+    ("text", "step"),
+    [
+        ("WINNER", (100, 0)),
+        ("现金红包", (150, 0)),
+        ("WINNER", (60, 50)),
+        ("보너스", (60, 60)),
+        ("现金红包", (70, -60)),
+        ("WINNER", (0, 52)),
+    ],
+    ids=["spaced", "spaced Chinese", "stairs", "Korean stairs", "stairs upwards", "stacked"],
+)
+def test_letters_that_stand_apart_become_one_caption(tmp_path, text, step):
+    assert [caption.replace(" ", "") for caption in said(tmp_path, in_steps(text, step, size=44))] == [text]
+
+
+def test_a_wider_gap_between_spaced_letters_is_a_space(tmp_path):
+    assert said(tmp_path, in_steps("BIG PRIZE", (68, 0), size=36)) == ["BIG PRIZE"]
+
+
+def test_two_spaced_rows_are_not_read_as_columns(tmp_path):
+    rows = in_steps("扫码进群", (120, 0), (320, 120), size=44) + in_steps("现金红包", (120, 0), (320, 230), size=44)
+    assert said(tmp_path, rows) == ["扫码进群", "现金红包"]
+
+
+def test_a_gathered_line_has_its_times_and_the_place_of_each_letter(tmp_path):
+    letters = in_steps("WINNER", (60, 50), size=44, start=0.4, end=1.2)
+    [caption] = read(draw_clip(tmp_path / "clip.mp4", letters, seconds=1.6)).captions
+    assert (caption.start, caption.end) == pytest.approx((0.4, 1.2), abs=0.07)
+    for letter, (_, box, *_) in zip(letters, caption.characters, strict=True):
+        assert (box.x + box.width / 2, box.y + box.height / 2) == pytest.approx(letter.at, abs=16)
+
+
+def test_a_short_word_is_not_chained_to_the_line_below_it(tmp_path):
+    lines = [Text("你好", at=(200, 250)), Text("扫码进群领取现金红包", at=(320, 300))]
+    assert said(tmp_path, lines) == ["你好", "扫码进群领取现金红包"]
+
+
+def test_stickers_between_letters_are_left_out(tmp_path):
+    letters = in_steps("WINNER", (56, 0), size=36, family="DejaVu Sans:bold")
+    stickers = in_steps("vvvvv", (56, 0), size=36, family="DejaVu Sans:bold", colour=(230, 20, 40))
+    assert "WINNER" in [caption.replace(" ", "") for caption in said(tmp_path, letters + stickers)]
+
+
+def test_a_word_that_repeats_a_letter_keeps_it(tmp_path):
+    assert said(tmp_path, [Text("Bananas from Alabama")]) == ["Bananas from Alabama"]

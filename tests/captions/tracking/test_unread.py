@@ -1,0 +1,60 @@
+"""What was found but not read goes to a person, if it is prominent and lasts."""
+
+from types import SimpleNamespace
+
+import pytest
+
+from captions import Box, read
+from captions.recognition.recogniser import Symbol, Text
+from captions.tracking.unread import UnreadText
+from captions.video.picture import Strip
+from tests.helpers.clips import draw_clip, on_arc
+
+LINE = Strip(320, 200, 300, 60)
+
+
+def track(start, end, strip=LINE, confidence=0.4, no_text=0.0, **changes):
+    text = Text([Symbol("x", place / 6, confidence) for place in range(6)], no_text=no_text)
+    fields = {"start": start, "end": end, "time": start, "origin": strip, "frame": Box(0, 0, 640, 360), "text": text}
+    flags = {"certain": True, "unknown_script": False, "moving": False, "gathered": None, "reportable": text.legible}
+    return SimpleNamespace(**fields | flags | changes)
+
+
+def unread(*tracks):
+    found = UnreadText(0)
+    for one in tracks:
+        found.add(one)
+    return [(line.start, line.end) for line in found.lines()]
+
+
+def test_a_large_illegible_line_that_lasts_goes_to_a_person():
+    assert unread(track(1, 3)) == [(1, 3)]
+
+
+def test_brief_tracks_at_one_place_add_up():
+    assert unread(track(1, 1.6), track(1.8, 2.4)) == [(1, 1.6), (1.8, 2.4)]
+
+
+def test_a_still_picture_needs_no_duration():
+    assert unread(track(0, 0.04)) == [(0, 0.04)]
+
+
+@pytest.mark.parametrize(
+    "tracks",
+    [
+        [track(1, 1.6)],
+        [track(1, 3, Strip(320, 200, 100, 14))],
+        [track(1, 3, no_text=0.9)],
+        [track(1, 3, certain=False)],
+        [track(1.1, 1.4, unknown_script=True, moving=True)],
+        [track(1, 3, unknown_script=True), *(track(0, 1, Strip(320, y, 280, 24), 0.99) for y in (185, 215))],
+    ],
+    ids=["brief", "small", "a pattern", "footage", "blurred by motion", "around lines that were read"],
+)
+def test_nothing_else_does(tracks):
+    assert not unread(*tracks)
+
+
+def test_an_unknown_script_on_an_arc_goes_to_a_person(tmp_path):
+    letters = on_arc("ЖДЁШЬБОЛЬШЕДЕНЕГ", 150, size=44, family="DejaVu Sans:bold")
+    assert read(draw_clip(tmp_path / "clip.mp4", letters, seconds=1.4, rate=10)).unread
