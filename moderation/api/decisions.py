@@ -36,7 +36,8 @@ class NewDecision(Appeal):
     verdict: Literal["violation", "cleared", "escalated", "flagged"] = Field(
         description="`flagged` puts a video before the moderators that no keyword caught."
     )
-    reason: Category | None = None
+    reason: Category | None = Field(default=None, description="For a violation, by default the category of its list.")
+    time: float | None = Field(default=None, ge=0, le=1e6, description="The moment that a flag is about, in seconds.")
 
 
 class Decision(BaseModel):
@@ -72,7 +73,7 @@ def list_decisions(request: Call, id: UUID, paging: Query[Paging]) -> object:
     return paging.page(
         get_object_or_404(Video, uid=id).decisions.select_related("user"),
         lambda rows: [
-            {"verdict": d.verdict, "reason": d.reason or None, "note": d.note, "by": str(d.user), "created": d.created}
+            {"verdict": d.verdict, "reason": d.reason or None, "note": d.note, "by": d.by, "created": d.created}
             for d in rows
         ],
     )
@@ -82,7 +83,7 @@ def list_decisions(request: Call, id: UUID, paging: Query[Paging]) -> object:
 def decide(request: Call, id: UUID, body: NewDecision) -> object:
     """Refused while a moderator has the clip open. Only the admin role decides an escalated video."""
     with _changing(id, body.version) as video:
-        review.decide(request.auth, video.pk, video.version, body.verdict, body.reason or "", body.note)
+        review.decide(request.auth, video.pk, video.version, body.verdict, body.reason or "", body.note, body.time)
     return report(request.auth, id)
 
 

@@ -21,7 +21,7 @@ from moderation.access.problems import Problem
 from moderation.api.auth import Bearer, Call
 from moderation.api.shapes import Input, Page, Paging, answers
 from moderation.api.video_shapes import SeverityName
-from moderation.models import AllowedPhrase, Category, KeywordList, Role, Severity, Term
+from moderation.models import AllowedPhrase, Category, KeywordList, ListAction, Role, Severity, Term
 from moderation.services import keywords, lists
 
 router = Router(tags=["Keyword lists"])
@@ -39,6 +39,7 @@ class NewList(NewTerms):
     name: Name
     category: Category = Category.OTHER
     severity: SeverityName = "medium"
+    action: ListAction = ListAction.REVIEW
     active: bool = True
     terms: list[Text] = []
 
@@ -47,6 +48,7 @@ class ListChange(Input):
     name: Name | None = None
     category: Category | None = None
     severity: SeverityName | None = None
+    action: ListAction | None = None
     active: bool | None = None
 
 
@@ -55,6 +57,7 @@ class List(BaseModel):
     name: str
     category: Category
     severity: SeverityName
+    action: ListAction
     active: bool
     size: int = Field(description="How many terms it has.")
 
@@ -96,7 +99,7 @@ class Added(BaseModel):
 
 
 def _shown(row: KeywordList) -> dict[str, object]:
-    fields = model_to_dict(row, ["name", "category", "active"])
+    fields = model_to_dict(row, ["name", "category", "action", "active"])
     return fields | {"id": row.uid, "severity": Severity(row.severity).name.lower(), "size": row.terms.count()}
 
 

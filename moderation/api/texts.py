@@ -6,7 +6,7 @@ from pydantic import BaseModel, Field
 from moderation.api.auth import MODERATOR, Call
 from moderation.api.shapes import Input, answers
 from moderation.api.video_shapes import SeverityName
-from moderation.models import Category, Severity
+from moderation.models import Category, ListAction, Severity
 from moderation.services import detecting
 from moderation.services.rules import current_rules
 from moderation.webhooks.reports import LISTED_DETECTIONS
@@ -28,6 +28,7 @@ class TextDetection(BaseModel):
     value: str | None = Field(description="The plain form of a phone number, link, address or account.")
     list: str
     category: Category
+    action: ListAction = Field(description="A hit with `record` does not flag the text.")
     severity: SeverityName
     likely: bool = Field(description="The match is not certain.")
 
@@ -43,7 +44,7 @@ def check_text(request: Call, body: Text) -> object:
     """Nothing is stored."""
     rules = current_rules()
     matches = detecting.match_text(rules, rules.matchers, body.text)
-    places = {(span.start, span.end, term.key): (find, term) for find, term, _ in matches for span in find.spans}
+    places = {(span.start, span.end, m.term.key): m for m in matches for span in m.find.spans}
     detections = [
         {
             "term": term.text,
@@ -54,8 +55,10 @@ def check_text(request: Call, body: Text) -> object:
             "list": term.keyword_list.name,
             "category": term.keyword_list.category,
             "severity": Severity(term.keyword_list.severity).name.lower(),
+            "action": action,
             "likely": find.likely,
         }
-        for (start, end, _key), (find, term) in sorted(places.items())[:LISTED_DETECTIONS]
+        for (start, end, _key), (find, term, action, _keys) in sorted(places.items())[:LISTED_DETECTIONS]
     ]
-    return {"flagged": bool(matches) or not rules.has_terms, "checked": rules.has_terms, "detections": detections}
+    flagged = any(match.action != ListAction.RECORD for match in matches) or not rules.has_terms
+    return {"flagged": flagged, "checked": rules.has_terms, "detections": detections}

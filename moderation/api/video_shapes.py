@@ -7,7 +7,7 @@ from uuid import UUID
 from pydantic import BaseModel, Field
 
 from moderation.api.shapes import Page
-from moderation.models import ScanStatus, State
+from moderation.models import Category, ListAction, ScanStatus, State
 
 Box = Annotated[list[int], Field(description="[x, y, width, height], in pixels of the picture as shown.")]
 SeverityName = Literal["low", "medium", "high"]
@@ -24,6 +24,8 @@ class Detection(Stretch):
     value: str | None = Field(description="The plain form of a phone number, link, address, account or QR payload.")
     box: Box | None = Field(description="Null for a line of a subtitle track.")
     list: str
+    category: Category | None
+    action: ListAction = Field(description="A hit with `record` does not flag the video.")
     severity: SeverityName
     likely: bool = Field(description="The match is not certain, as when a character may be misread.")
     appearances: int = Field(description="More than 1 for a line that keeps coming back, such as a watermark.")
@@ -43,6 +45,7 @@ class Video(BaseModel):
     decision: Literal["violation", "cleared", "escalated"] | None = Field(
         description="The decision in force. It is null again after an undo, an appeal, or a new hit in a cleared video."
     )
+    reason: Category | None = Field(description="Why it is a violation.")
     state: State = Field(description="Publish only a video that is `clean` or `cleared`.")
     problem: str | None = Field(description="Why not all of the video was read.")
     detections: list[Detection] = Field(description="At most 100. Always empty for the uploader role.")

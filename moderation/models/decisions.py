@@ -1,4 +1,4 @@
-"""What people decided about a video."""
+"""What was decided about a video."""
 
 from django.db import models
 from django.utils import timezone
@@ -17,7 +17,7 @@ class Decision(models.Model):
     """
 
     video = models.ForeignKey(Video, models.CASCADE, related_name="decisions")
-    user = models.ForeignKey(User, models.PROTECT, related_name="decisions")
+    user = models.ForeignKey(User, models.PROTECT, null=True, related_name="decisions")  # None for an automatic block.
     verdict = models.CharField(max_length=10, choices=Verdict)
     reason = models.CharField(_("Reason"), max_length=20, choices=Category, blank=True)
     note = models.TextField(_("Note"), max_length=2000, blank=True)
@@ -29,6 +29,10 @@ class Decision(models.Model):
 
     def __str__(self) -> str:
         return self.verdict
+
+    @property
+    def by(self) -> str:
+        return str(self.user or _("Automatic"))
 
     @classmethod
     def not_undone(cls) -> models.QuerySet["Decision"]:

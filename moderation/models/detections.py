@@ -5,7 +5,7 @@ from typing import NotRequired, TypedDict
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
-from moderation.models.keywords import Severity
+from moderation.models.keywords import Category, ListAction, Severity
 from moderation.models.videos import Video
 
 LONGEST_VALUE = 500  # Characters. A QR code can hold thousands, and PostgreSQL indexes at most 2,700 bytes.
@@ -54,6 +54,9 @@ class Detection(models.Model):
     # The keys of all terms that matched in this line, though each place counts once. A rematch tries them again.
     matched_keys = models.JSONField(default=list)
     list_name = models.CharField(max_length=100, blank=True)
+    category = models.CharField(max_length=20, choices=Category, blank=True)
+    # The list's, except that a hit which is not certain enough to block is for review.
+    action = models.CharField(max_length=10, choices=ListAction, default=ListAction.REVIEW)
     severity = models.PositiveSmallIntegerField(choices=Severity)
     likely = models.BooleanField(default=False)
     reasons = models.JSONField(default=list)
@@ -84,6 +87,10 @@ class Detection(models.Model):
     @property
     def length(self) -> float:
         return self.end - self.start
+
+    @property
+    def only_recorded(self) -> bool:
+        return self.action == ListAction.RECORD
 
     @property
     def open(self) -> bool:

@@ -37,6 +37,14 @@ class Category(models.TextChoices):
     OTHER = "other", _("Other")
 
 
+class ListAction(models.TextChoices):
+    """What a hit of a list's term does to its video."""
+
+    REVIEW = "review", _("Send to review")
+    BLOCK = "block", _("Block automatically")
+    RECORD = "record", _("Record only")
+
+
 class Edited(models.Model):
     """Who last changed a row, and when. There is no user for a change from the command line."""
 
@@ -51,6 +59,16 @@ class KeywordList(Addressable, Edited):
     name = models.CharField(_("Name"), max_length=100, unique=True)
     category = models.CharField(_("Category"), max_length=20, choices=Category, default=Category.OTHER)
     severity = models.PositiveSmallIntegerField(_("Severity"), choices=Severity, default=Severity.MEDIUM)
+    action = models.CharField(
+        _("Action on a hit"),
+        max_length=10,
+        choices=ListAction,
+        default=ListAction.REVIEW,
+        help_text=_(
+            "Blocking rules a new video a violation at once, if its hit is certain. Likely hits and stored videos go "
+            "to review. Recording keeps the hits without flagging, to try a list out."
+        ),
+    )
     active = models.BooleanField(_("Active"), default=True)
     starter = models.CharField(max_length=20, blank=True)  # The starter list that this began as, if any.
 

@@ -16,7 +16,7 @@ class Tally(models.Model):
     """
 
     SCANNED, FLAGGED = "scanned", "found"
-    RETRIED = "retried"
+    BLOCKED, RETRIED = "blocked", "retried"
     VIDEO_TIME, READING_TIME = "video_ms", "reading_ms"
     FULL = 2**30  # Half of what the column holds.
 

@@ -17,7 +17,7 @@ from moderation.services import keywords, sightings
 from moderation.services.rules import Match, Rules
 
 # These are fixed once a person has given a verdict. Until then they follow the lists and the latest reading.
-FROM_THE_LISTS = ("term", "key", "value", "list_name", "severity", "likely", "reasons")
+FROM_THE_LISTS = ("term", "key", "value", "list_name", "category", "action", "severity", "likely", "reasons")
 FROM_THE_READING = ("start", "end", "parts", "appearances")
 
 
@@ -82,7 +82,7 @@ def detect_stored(
 
 
 def _detection(match: Match, captions: Sequence[Caption], method: str = "") -> Detection:
-    find, term, matched_keys = match
+    find, term, action, matched_keys = match
     pieces = [(c, span, c.locate(span.start, span.end)) for c, span in zip(captions, find.spans, strict=True)]
     parts = [
         Part(
@@ -105,6 +105,8 @@ def _detection(match: Match, captions: Sequence[Caption], method: str = "") -> D
         matched_keys=matched_keys,
         value=find.value[:LONGEST_VALUE],
         list_name=term.keyword_list.name,
+        category=term.keyword_list.category,
+        action=action,
         severity=term.keyword_list.severity,
         likely=find.likely,
         reasons=[str(reason) for reason in find.reasons],
@@ -145,7 +147,7 @@ def save(found: Mapping[int, list[Detection]], with_unread: bool = False) -> set
                 new.append(detection)
                 continue
             kept.add(twin.pk)
-            if twin.withdrawn:
+            if twin.withdrawn or (twin.only_recorded and not detection.only_recorded):
                 returned.append(twin)
             fields = ["withdrawn", "matched_keys"]
             if not twin.verdict:
@@ -168,8 +170,10 @@ def save(found: Mapping[int, list[Detection]], with_unread: bool = False) -> set
         Detection.objects.filter(pk__in=[d.pk for d in gone], withdrawn=False).delete()
         Detection.objects.bulk_create(sorted(new, key=lambda detection: detection.start))
 
-    Video.objects.filter(pk__in={d.video_id for d in (*new, *returned)}).update(version=F("version") + 1)
-    Tally.add(Tally.FLAGGED, len({d.video_id for d in new if d.term} - {d.video_id for d in before if d.term}))
+    to_judge = [d for d in new if not d.only_recorded] + returned
+    Video.objects.filter(pk__in={d.video_id for d in to_judge}).update(version=F("version") + 1)
+    flagged_before = {d.video_id for d in before if d.term and not d.only_recorded}
+    Tally.add(Tally.FLAGGED, len({d.video_id for d in to_judge if d.term} - flagged_before))
     return {d.video_id for d in (*new, *changed, *gone)}
 
 

@@ -49,7 +49,7 @@ def _sample(rows: QuerySet[Term] | QuerySet[AllowedPhrase]) -> list[str]:
 @_change()
 def save_list(user: User | None, keyword_list: KeywordList) -> None:
     before = KeywordList.objects.filter(pk=keyword_list.pk).first()
-    values = {name: getattr(keyword_list, name) for name in ("name", "category", "severity", "active")}
+    values = {name: getattr(keyword_list, name) for name in ("name", "category", "severity", "action", "active")}
     if news := AuditEntry.difference(before, **values) if before else values:
         keyword_list.save()
         revision = _changed(user, Action.CHANGED_LIST if before else Action.CREATED_LIST, keyword_list, **news)

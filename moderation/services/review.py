@@ -9,7 +9,19 @@ from django.db.models.functions import Coalesce
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from moderation.models import Action, AuditEntry, Decision, Detection, State, Tally, User, Verdict, Video
+from moderation.models import (
+    Action,
+    AuditEntry,
+    Decision,
+    Detection,
+    ListAction,
+    Role,
+    State,
+    Tally,
+    User,
+    Verdict,
+    Video,
+)
 from moderation.models.videos import CLAIM_TIME
 from moderation.queues import Job
 from moderation.services import keywords, moments, states
@@ -33,10 +45,31 @@ def free_for(user: User) -> Q:
 
 
 def may_decide(user: User, video: Video) -> bool:
-    """A clip that was escalated stays with the admins, also after their ruling, until a new hit queues it again."""
-    if user.is_admin or video.state == State.REVIEW:
-        return True
-    return not (video.decision and video.decision.video_was_escalated)
+    return not obstacle(user, video)
+
+
+def obstacle(user: User, video: Video) -> str:
+    """Why this user may not decide the video. Empty if they may."""
+    # A clip that was escalated stays with the admins, also after their ruling, until a new hit queues it again.
+    if not user.is_admin and video.state != State.REVIEW and video.decision and video.decision.video_was_escalated:
+        if video.undecided:
+            return _("This clip is escalated, so an admin will decide it.")
+        return _("This clip was escalated, so only an admin can change its decision.")
+    # A program's token speaks for many people, and we cannot tell which.
+    if video.undecided and not user.is_program and _appealed_user_id(video.decision) == user.pk:
+        role = Role.ADMIN if video.state == State.ESCALATED else Role.MODERATOR
+        if User.people.filter(is_active=True, role__gte=role).exclude(pk=user.pk).exists():
+            return _("This is an appeal against your decision, so someone else will decide it.")
+    return ""
+
+
+def _appealed_user_id(decision: Decision | None) -> int | None:
+    """Who made the decision that an open appeal is against."""
+    while decision and decision.verdict not in FINAL:
+        if decision.verdict == Verdict.REOPENED and decision.previous:
+            return decision.previous.user_id
+        decision = decision.previous
+    return None
 
 
 def claim(user: User, video: Video, take_over: bool = False) -> datetime | None:
@@ -58,7 +91,9 @@ def release_all(user: User) -> None:
 
 def claim_next(user: User, queue: QuerySet[Video]) -> Video | None:
     while video := queue.filter(free_for(user)).first():
-        if claim(user, video):
+        if not may_decide(user, video):
+            queue = queue.exclude(pk=video.pk)
+        elif claim(user, video):
             prepare(list(queue.filter(claimed_by=None).values_list("pk", flat=True)[:CLIPS_PREPARED]))
             return video
     return None
@@ -81,8 +116,8 @@ def _lock_for(user: User, video_id: int, version: int | None, is_appeal: bool = 
         raise Refused(_("Not saved: this clip was decided or got new evidence after you opened it. Look again."))
     if video.reviewer not in (None, user):
         raise Refused(_("Not saved: %(name)s is reviewing this clip.") % {"name": video.reviewer})
-    if not (is_appeal or may_decide(user, video)):
-        raise Refused(_("Not saved: only an admin can decide an escalated clip."))
+    if not is_appeal and (why := obstacle(user, video)):
+        raise Refused(_("Not saved. %(reason)s") % {"reason": why})
     return video
 
 
@@ -96,6 +131,8 @@ def decide(
         raise Refused(_("Not saved: only a clip that was found a violation or cleared can be reopened."))
 
     covered = _covered(video, verdict)
+    if verdict == Verdict.VIOLATION:
+        reason = reason or _category(covered)
     decision = Decision(video=video, user=user, verdict=verdict, reason=reason, note=note, previous=video.decision)
     has_evidence = any(not detection.false_match for detection in covered) or _flagged_times(video.decision)
     if time is not None and (verdict == Verdict.FLAGGED or (verdict != Verdict.CLEARED and not has_evidence)):
@@ -109,8 +146,32 @@ def decide(
     return decision
 
 
+def block(video_id: int) -> None:
+    """Rules a locked video a violation if a blocking list has a certain hit in it, and no person has touched it."""
+    hits = list(Detection.objects.filter(video=video_id, action=ListAction.BLOCK, withdrawn=False, false_match=False))
+    if not hits:
+        return
+    video = Video.objects.get(pk=video_id)
+    if video.reviewer or video.decisions.exists():
+        return
+    decision = Decision.objects.create(video=video, verdict=Verdict.VIOLATION, reason=_category(hits))
+    decision.evidence.add(*hits)
+    _apply(decision, standing=decision)
+    Tally.add(Tally.BLOCKED)
+    terms = sorted({hit.term for hit in hits})[: keywords.LOGGED_TERMS]
+    AuditEntry.record(None, Action.DECIDED, video, verdict=decision.verdict, reason=decision.reason, terms=terms)
+
+
+def _category(detections: list[Detection]) -> str:
+    """That of the most severe list with a true hit."""
+    hits = [detection for detection in detections if detection.term and not detection.false_match]
+    return max(hits, key=lambda hit: (hit.severity, not hit.likely)).category if hits else ""
+
+
 def is_at_issue(video: Video, detection: Detection) -> bool:
     """One that no longer matches and was never judged is only history, unless an admin is to rule on it."""
+    if detection.only_recorded and not detection.verdict:
+        return False
     return not detection.withdrawn or bool(detection.verdict) or video.state == State.ESCALATED
 
 

@@ -5,27 +5,34 @@ since then go into a second, small matcher. The database says which of the terms
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property, lru_cache
+from operator import attrgetter
 from threading import Lock
 from typing import NamedTuple
 
 from django.db.models import QuerySet
 
 from captions import matching
-from moderation.models import AllowedPhrase, KeywordList, Site, Term
+from moderation.models import AllowedPhrase, KeywordList, ListAction, Severity, Site, Term
 from moderation.models.keywords import key_of
 
 # In terms. A matcher of this size is built in about 30 ms.
 SMALL_MATCHER = 1000
+STRENGTHS = [ListAction.RECORD, ListAction.REVIEW, ListAction.BLOCK]
 
 
 class Match(NamedTuple):
-    """`term` is from the most severe list that has it."""
+    """`term` is from the list that has the strongest `action` for this find, and of those from the most severe."""
 
     find: matching.Find
     term: Term
-    matched_keys: list[str]  # Of all terms that matched in the same line, also those that gave way to another.
+    action: ListAction
+    matched_keys: Sequence[str] = ()  # Of all terms that matched in the same line, also those that gave way to another.
+
+    @property
+    def rank(self) -> int:
+        return STRENGTHS.index(self.action) * len(Severity) + self.term.keyword_list.severity
 
 
 def active_terms() -> QuerySet[Term]:
@@ -105,18 +112,31 @@ class Rules:
         return by_key
 
     def matches(self, finds: Iterable[matching.Find], listed: Mapping[str, list[Term]]) -> list[Match]:
-        """Those finds of one text whose term is still listed. Each place counts once, for the most severe list."""
-        terms_of = {}
+        """Those finds of one text whose term is still listed. Each place counts once, for the list of the highest rank."""
+        best: dict[matching.Find, Match] = {}
+        keys_by_line = defaultdict(set)
         for find in finds:
             terms = listed.get(key_of(find.term), [])
             # A term is exact only if it is so in all lists. The matchers may not know one that was edited just now.
-            if any(find.exact or not term.exact or term.revision > self.revision for term in terms):
-                terms_of[find] = terms[0]
-        kept = matching.one_per_place(terms_of, rank=lambda find: terms_of[find].keyword_list.severity)
-        by_line = defaultdict(set)
-        for find, term in terms_of.items():
-            by_line[find.spans[-1].line].add(term.key)
-        return [Match(find, terms_of[find], sorted(by_line[find.spans[-1].line])) for find in kept]
+            if any(_as_listed(find, term) or term.revision > self.revision for term in terms):
+                by_list = [Match(find, term, _action(find, term, terms)) for term in terms]
+                best[find] = max(by_list, key=attrgetter("rank"))
+                keys_by_line[find.spans[-1].line].add(terms[0].key)
+        kept = matching.one_per_place(best, rank=lambda find: best[find].rank)
+        return [best[find]._replace(matched_keys=sorted(keys_by_line[find.spans[-1].line])) for find in kept]
+
+
+def _as_listed(find: matching.Find, term: Term) -> bool:
+    return find.exact or not term.exact
+
+
+def _action(find: matching.Find, term: Term, same_key: list[Term]) -> ListAction:
+    """Only a certain hit of the term as the blocking list has it blocks. A list that records widens no other."""
+    flagging = [other for other in same_key if other.keyword_list.action != ListAction.RECORD]
+    if term not in flagging or (flagging != same_key and not any(_as_listed(find, other) for other in flagging)):
+        return ListAction.RECORD
+    certain = _as_listed(find, term) and not find.likely
+    return ListAction(term.keyword_list.action) if certain else ListAction.REVIEW
 
 
 rules_at = lru_cache(maxsize=1)(Rules)

@@ -44,7 +44,7 @@ def joined(found: list[Detection]) -> list[Detection]:
 
 
 def _as_one(run: list[Detection]) -> Detection:
-    surest = min(run, key=lambda d: (d.likely, len(d.reasons)))
+    surest = min(run, key=lambda d: (d.only_recorded, d.likely, len(d.reasons)))
     surest.matched_keys = sorted({key for d in run for key in d.matched_keys})
     surest.start, surest.end, surest.appearances = run[0].start, max(d.end for d in run), len(run)
     return surest

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from captions import matching
 from captions.geometry import Box
-from moderation.models import Detection, StoredCaption, Term, Video
+from moderation.models import Detection, ListAction, StoredCaption, Term, Video
 from moderation.services import detecting, rules
 
 # As many as are loaded and matched in about a second.
@@ -51,6 +51,7 @@ def impact(terms: Iterable[matching.Term]) -> Impact:
 class Explained(NamedTuple):
     find: matching.Find
     term: Term
+    action: ListAction
     allowed: bool
 
     @property
@@ -65,7 +66,7 @@ def explain(sentence: str) -> list[Explained]:
     every = detecting.match_text(current, [matcher.allowing(()) for matcher in current.matchers], sentence)
     finds = [match.find for match in kept]
     prevented = [match for match in every if match.find not in finds]
-    return [Explained(match.find, match.term, allowed=match.find not in finds) for match in (*kept, *prevented)]
+    return [Explained(m.find, m.term, m.action, allowed=m.find not in finds) for m in (*kept, *prevented)]
 
 
 def clears(phrase: str, detection: Detection) -> bool:

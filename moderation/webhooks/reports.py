@@ -50,6 +50,7 @@ def findings(videos: Collection[Video]) -> dict[int, Report]:
             "flagged": video.state in SUSPECT or (video.state == State.UNCHECKED and video.checked_revision is None),
             # Taken from the state, because a cleared video that has gained a hit is no longer cleared.
             "decision": video.state if video.state in (State.VIOLATION, State.CLEARED, State.ESCALATED) else None,
+            "reason": _reason(video),
             "state": video.state,
             "problem": video.scan.reason or None,
             "detections": [describe_detection(hit) for hit in _listed(hits[video.pk])],
@@ -60,12 +61,18 @@ def findings(videos: Collection[Video]) -> dict[int, Report]:
     }
 
 
+def _reason(video: Video) -> str | None:
+    if video.decision and video.state == State.VIOLATION:
+        return video.decision.reason or None
+    return None
+
+
 def _listed(hits: list[Detection]) -> list[Detection]:
     """Of too many, each term's surest hit comes before any term's second. They stay in order of time."""
     ranks, counts = {}, Counter[str]()
     for hit in sorted(hits, key=lambda hit: (hit.false_match, hit.likely)):
         counts[hit.key] += 1
-        ranks[hit.pk] = (counts[hit.key], -hit.severity)
+        ranks[hit.pk] = (counts[hit.key], hit.only_recorded, -hit.severity)
     chosen = set(sorted(ranks, key=ranks.__getitem__)[:LISTED_DETECTIONS])
     return [hit for hit in hits if hit.pk in chosen]
 
@@ -80,6 +87,8 @@ def describe_detection(detection: Detection) -> Report:
         "box": detection.parts[0]["box"],
         "list": detection.list_name,
         "severity": Severity(detection.severity).name.lower(),
+        "category": detection.category or None,
+        "action": detection.action,
         "likely": detection.likely,
         "appearances": detection.appearances,
         "verdict": detection.verdict or None,

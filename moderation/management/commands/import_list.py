@@ -11,7 +11,7 @@ from django.db import transaction
 from captions.cli import list_files
 from captions.matching.lists import ParsedList
 from captions.matching.starter import everyday_words
-from moderation.models import Category, KeywordList, Severity
+from moderation.models import Category, KeywordList, ListAction, Severity
 from moderation.operations import startup
 from moderation.services import lists
 
@@ -27,6 +27,7 @@ class Command(BaseCommand):
         parser.add_argument("--name", help="the list's name (default: the file's)")
         parser.add_argument("--category", choices=Category.values, help="default: other")
         parser.add_argument("--severity", choices=[name.lower() for name in Severity.names], help="default: medium")
+        parser.add_argument("--action", choices=ListAction.values, help="what a hit does (default: review)")
         parser.add_argument("--dry-run", action="store_true", help="print the terms, one a line, and save nothing")
         parser.add_argument("--without-everyday", action="store_true", help="leave out terms that are everyday words")
         list_files.add_options(parser)
@@ -51,8 +52,7 @@ class Command(BaseCommand):
         startup.prepare()
         name = (options["name"] or file.stem).strip()
         changes: dict[str, object] = {"active": True}
-        if options["category"]:
-            changes["category"] = options["category"]
+        changes |= {name: options[name] for name in ("category", "action") if options[name]}
         if options["severity"]:
             changes["severity"] = Severity[options["severity"].upper()]
         with transaction.atomic():

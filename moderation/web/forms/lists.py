@@ -15,7 +15,7 @@ from moderation.services import lists
 from moderation.web.display import PATTERN_NAMES
 from moderation.web.forms.stale import ActionForm, StaleCheck
 
-SETTINGS = ["name", "category", "severity", "active"]
+SETTINGS = ["name", "category", "severity", "action", "active"]
 FEW_COLUMNS = 3  # For more, one tick can choose them all.
 AUTOMATIC = ("", _("Automatic"))
 ENCODINGS = [
@@ -36,6 +36,10 @@ class NewListForm(forms.ModelForm):  # type: ignore[type-arg]
     class Meta:
         model = KeywordList
         fields = SETTINGS
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["action"].required = False  # Left out, it stays as it is.
 
 
 class ListForm(StaleCheck, NewListForm):

@@ -57,11 +57,7 @@ def export(request: Request) -> HttpResponseBase:
             _joined(hit.term for hit in hits),
             _captions(hits, summary.moment),
             _joined([*requests, reason_words(video.scan.reason)]),
-            *(
-                [decision.user, decision.created, decision.get_reason_display(), decision.note]
-                if decision
-                else [""] * 4
-            ),
+            *([decision.by, decision.created, decision.get_reason_display(), decision.note] if decision else [""] * 4),
             video.sha256,
             request.build_absolute_uri(video.get_absolute_url()),
             _joined(hit.term for hit in dismissed),

@@ -1,11 +1,12 @@
 import random
+from contextlib import suppress
 
 import pytest
 from django.conf import settings
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
-from captions.matching.lists.terms import clean
+from captions.matching.lists import ListError, ParsedList
 from moderation.models import AuditEntry, KeywordList, Severity, State, Term
 from moderation.services import keywords
 from tests.helpers import making
@@ -229,5 +230,9 @@ def test_an_export_of_random_terms_imports_as_the_same_list(admin, format):
             "".join(generator.choices("ab 赌바1,;|、，\"'=+-@＝#.[{\\\ufffd", k=generator.randint(1, 6)))
             for _ in range(500)
         ]
-        keywords.add_terms(None, keyword_list, list(filter(None, map(clean, drawn))), exact)
+        terms = ParsedList()
+        for text in drawn:
+            with suppress(ListError):
+                terms.add("", text)
+        keywords.add_terms(None, keyword_list, terms.terms, exact)
     assert marked(copy_through_export(admin, keyword_list, format, "en")) == marked(keyword_list)
