@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from captions.cli import list_files
-from captions.matching import Matcher, Term
+from captions.matching import Matcher, Term, starter
 from captions.matching.lists import ParsedList
 
 
@@ -17,22 +17,34 @@ def _read(path: Path, arguments: argparse.Namespace, prefix: str = "") -> Parsed
     return parsed
 
 
+def _matcher(arguments: argparse.Namespace) -> Matcher:
+    if arguments.starter:
+        terms = [term for one in starter.lists() for term in one.terms]
+        allowed = [phrase for one in starter.lists() for phrase in one.allowed]
+    else:
+        parsed = _read(arguments.list, arguments)
+        if not parsed.terms:
+            raise list_files.ListFileError(f"{arguments.list}: The list holds no terms.")
+        terms, allowed = [Term(text, text in parsed.exact) for text in parsed.terms], []
+    if arguments.allow:
+        allowed += _read(arguments.allow, arguments, "allow-").terms
+    return Matcher(terms, allowed)
+
+
 def main(argv: list[str]) -> int:
     parser = argparse.ArgumentParser(prog="captionwatch match", description=__doc__)
-    parser.add_argument("list", type=Path, metavar="LIST", help="the terms, as text, CSV, JSON or xlsx")
+    source = parser.add_mutually_exclusive_group(required=True)
+    source.add_argument("list", nargs="?", type=Path, metavar="LIST", help="the terms, as text, CSV, JSON or xlsx")
+    source.add_argument("--starter", action="store_true", help="use all starter lists and their allowed phrases")
     parser.add_argument("--allow", type=Path, metavar="FILE", help="phrases inside which no term counts")
     list_files.add_options(parser)
     list_files.add_options(parser, "allow-")
     arguments = parser.parse_args(argv)
     try:
-        parsed = _read(arguments.list, arguments)
-        if not parsed.terms:
-            raise list_files.ListFileError(f"{arguments.list}: The list holds no terms.")
-        allowed = _read(arguments.allow, arguments, "allow-").terms if arguments.allow else []
+        matcher = _matcher(arguments)
     except list_files.ListFileError as error:
         print(error, file=sys.stderr)
         return 1
-    matcher = Matcher((Term(text, text in parsed.exact) for text in parsed.terms), allowed)
     for number, line in enumerate(sys.stdin.buffer, 1):
         try:
             hits = matcher.find(line.decode().rstrip("\r\n"))

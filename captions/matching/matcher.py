@@ -9,7 +9,9 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from captions.matching.neighbours import neighbours, together
-from captions.matching.patterns.syntax import parts
+from captions.matching.patterns.lines import Located, contacts_in, spans_over
+from captions.matching.patterns.searcher import PatternSearcher, find_contacts, listed_as
+from captions.matching.patterns.syntax import parts, pattern_of
 from captions.matching.places import one_per_place
 from captions.matching.searcher import EXACT, Occurrence, OpenEnds, Prepared, Searcher
 from captions.matching.values import Find, Hit, Line, Reason, Span, Term
@@ -33,6 +35,7 @@ class _Place(NamedTuple):
     spans: tuple[Span, ...]
     reasons: frozenset[Reason]
     likely: bool
+    value: str
 
 
 class Matcher:
@@ -47,25 +50,31 @@ class Matcher:
         for term, needed in split.items():
             if term not in self._whole:
                 self._combined[min(needed, key=uses.__getitem__)].append((term, needed))
-        self._terms = Searcher(uses)
-        self._allowed = _phrase_searcher(tuple(allowed))
+        self._patterns = PatternSearcher(uses)
+        self._terms = Searcher(self._patterns.others)
+        self._allowed, self._allowed_contacts = _allowed_searchers(tuple(allowed))
 
     def allowing(self, allowed: Iterable[str]) -> "Matcher":
         """A matcher for the same terms, with other allowed phrases. It shares the index, and so is made at once."""
         other = copy(self)
-        other._allowed = _phrase_searcher(tuple(allowed))
+        other._allowed, other._allowed_contacts = _allowed_searchers(tuple(allowed))
         return other
 
     def find(self, text: str, every_spelling: bool = False) -> list[Hit]:
         """The hits in a text, from left to right. A term a+b gives one for each part."""
-        found = self._search(self._terms.prepare(text, {}))
-        if not found:
+        places = [_place(one, (Span(0, one.start, one.end),)) for one in self._search(self._terms.prepare(text, {}))]
+        if self._patterns and (contacts := find_contacts(text)):
+            places = self._with_contacts(places, [Located(c, text, (Span(0, c.start, c.end),)) for c in contacts])
+        if not places:
             return []
-        finds = self._resolve([_place(one, [Span(0, one.start, one.end)]) for one in found], lambda _: (0, 0.0, 0.0))
+        finds = self._resolve(places, lambda _: (0, 0.0, 0.0))
+        values = {span: place.value for place in places for span in place.spans if place.value}
         if not every_spelling:
             finds = one_per_place(finds)
         hits = {
-            (s.start, s.end, f.term): Hit(f.term, s.start, s.end, f.reasons, f.likely) for f in finds for s in f.spans
+            (s.start, s.end, f.term): Hit(f.term, s.start, s.end, f.reasons, f.likely, _value_at(f, s, values))
+            for f in finds
+            for s in f.spans
         }
         return [hits[key] for key in sorted(hits)]
 
@@ -85,10 +94,14 @@ class Matcher:
                     within[first] = self._clear(within[first], text)
                     within[second] = self._clear(within[second], text, len(lines[first].text) + 1)
         places = [
-            _place(one, [Span(number, one.start, one.end)]) for number, found in enumerate(within) for one in found
+            _place(one, (Span(number, one.start, one.end),), lines[number].text if lines[number].code else "")
+            for number, found in enumerate(within)
+            for one in found
         ]
         for chain in self._chains(prepared, beside, after):
             places += self._search_across(lines, chain, at_once=chain[1] in beside.get(chain[0], ()))
+        if self._patterns:
+            places = self._with_contacts(places, contacts_in(lines, beside, after))
 
         def shown(place: _Place) -> _Shown:
             first, last = lines[place.spans[0].line], lines[place.spans[-1].line]
@@ -110,12 +123,26 @@ class Matcher:
             for index, others in lines[number].runners_up.items()
         }
         for one in self._search(self._terms.prepare("\n".join(texts), runners_up), range(len(texts[0]), offsets[-1])):
-            spans = [
-                Span(number, max(0, one.start - offset), min(len(text), one.end - offset))
-                for number, text, offset in zip(chain, texts, offsets, strict=True)
-            ]
+            spans = spans_over(chain, texts, one.start, one.end)
             by_chance = not at_once and sum(span.end - span.start for span in spans) <= MAX_BY_CHANCE
             yield _place(one._replace(likely=one.likely or by_chance), spans)
+
+    def _with_contacts(self, places: list[_Place], contacts: list[Located]) -> list[_Place]:
+        """Adds the patterns and listed values that the contacts match, unless they are allowed."""
+        by_text: defaultdict[str, dict[Occurrence, list[_Place]]] = defaultdict(dict)
+        for contact, text, spans in contacts:
+            phrases = list(self._patterns.matches(contact))
+            if not phrases or self._allowed_contacts.covers(contact):
+                continue
+            for phrase in phrases:
+                if pattern_of(phrase.text):
+                    place = _Place(phrase, spans, contact.reasons, contact.likely, contact.value)
+                else:
+                    listed = listed_as(phrase.text)
+                    place = _Place(phrase, spans, contact.reasons, False, listed.value or listed.key)
+                by_text[text].setdefault(Occurrence(phrase, contact.start, contact.end), []).append(place)
+        added = [p for text, found in by_text.items() for one in self._clear(list(found), text) for p in found[one]]
+        return _without_repeats(places + added) if added else places
 
     def _clear(self, found: list[Occurrence], text: str, offset: int = 0) -> list[Occurrence]:
         """Leave out what lies wholly inside an allowed phrase. The spans count from `offset` of the text."""
@@ -161,18 +188,44 @@ class Matcher:
 
 
 @lru_cache(maxsize=2)
-def _phrase_searcher(phrases: tuple[str, ...]) -> Searcher | None:
-    return Searcher(map(Term, phrases)) if phrases else None
+def _allowed_searchers(phrases: tuple[str, ...]) -> tuple[Searcher | None, PatternSearcher]:
+    contacts = PatternSearcher(map(Term, phrases))
+    return Searcher(contacts.others) if contacts.others else None, contacts
 
 
-def _place(found: Occurrence, spans: list[Span]) -> _Place:
-    return _Place(found.phrase, tuple(spans), found.reasons, found.likely)
+def _place(found: Occurrence, spans: tuple[Span, ...], payload: str = "") -> _Place:
+    value = payload if found.phrase.text == payload else listed_as(found.phrase.text).value
+    return _Place(found.phrase, spans, found.reasons, found.likely, value)
+
+
+def _without_repeats(places: list[_Place]) -> list[_Place]:
+    """A listed value is found both as a phrase and as a contact. Keeps the surest, and then the shortest."""
+
+    def order(place: _Place) -> tuple[bool, bool, int]:
+        return place.likely, not place.value, sum(span.end - span.start for span in place.spans)
+
+    taken: defaultdict[tuple[Term, str], set[tuple[int, int]]] = defaultdict(set)
+    kept = []
+    for place in sorted(places, key=order):
+        same = taken[place.phrase, place.value if pattern_of(place.phrase.text) else ""]
+        characters = {(span.line, index) for span in place.spans for index in range(span.start, span.end)}
+        if same.isdisjoint(characters):
+            kept.append(place)
+            if place.value:
+                same.update(characters)
+    return kept
+
+
+def _value_at(find: Find, span: Span, values: Mapping[Span, str]) -> str:
+    """Each part of a+b has its own value, or none."""
+    return values.get(span, "") if find.value and len(find.spans) > 1 else find.value
 
 
 def _find(term: Term, places: list[_Place], *reasons: Reason) -> Find:
     found = set(reasons).union(*[place.reasons for place in places])
     spans = tuple(sorted([span for place in places for span in place.spans]))
-    return Find(term.text, spans, tuple(sorted(found)), any(place.likely for place in places), term.exact)
+    value = next((place.value for place in places if place.value), "")
+    return Find(term.text, spans, tuple(sorted(found)), any(place.likely for place in places), term.exact, value)
 
 
 def _on_screen_together(parts: list[list[_Place]], shown: Callable[[_Place], _Shown]) -> Iterator[list[_Place]]:

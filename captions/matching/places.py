@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable
 
+from captions.matching.lists.terms import identity
 from captions.matching.patterns.syntax import patterns_in
 from captions.matching.values import Find
 
@@ -13,9 +14,11 @@ def one_per_place(finds: Iterable[Find], rank: Callable[[Find], float] = lambda 
     """
     taken: set[Hashable] = set()
     kept = []
-    for find in sorted(finds, key=lambda find: (-rank(find), find.likely, len(find.reasons), find.term)):
+    for find in sorted(finds, key=lambda find: (-rank(find), find.likely, len(find.reasons), find)):
         patterns = frozenset(patterns_in(find.term))
         places: list[Hashable] = [(patterns, find.spans)]
+        # A term that is listed both as exact and not may end at two places, as with a plural.
+        places.append((identity(find.term), *((span.line, span.start) for span in find.spans)))
         if find.value:
             # One contact may be listed with and without its country code or "www.", and so start at two places.
             places.append((patterns, find.value, *((span.line, span.end) for span in find.spans)))

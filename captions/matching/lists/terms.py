@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -117,6 +117,10 @@ class ParsedList:
             self.add("", term, term in other.exact)
         self.skipped += other.skipped
         self.encoding = other.encoding
+
+    def remove(self, terms: Iterable[str]) -> None:
+        removed = set(terms)
+        self.terms = [term for term in self.terms if term not in removed]
 
     def skip(self, place: str, text: str, reason: str) -> None:
         self.skipped.append(Skipped(place, clean(text)[:MAX_TERM_LENGTH], reason))

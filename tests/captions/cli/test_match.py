@@ -22,7 +22,7 @@ def run(tmp_path, monkeypatch, capsys):
 
 def test_each_line_of_input_gets_one_line_of_hits_in_code_points(run):
     status, out, _ = run("terms.txt --allow allow.txt", "🎰\u2028賭場\r\n\npolice escort".encode())
-    hit = {"term": "赌场", "start": 2, "end": 4, "reasons": ["traditional"], "likely": False}
+    hit = {"term": "赌场", "start": 2, "end": 4, "reasons": ["traditional"], "likely": False, "value": ""}
     assert (status, list(map(json.loads, out.splitlines()))) == (0, [{"hits": [hit]}, {"hits": []}, {"hits": []}])
 
 
