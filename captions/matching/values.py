@@ -22,6 +22,10 @@ class Reason(StrEnum):
     HOMOPHONE = auto()  # The same pinyin: 六盒彩 for 六合彩
     JAMO = auto()  # ㅋㅏㄷㅡ for 카드
     INITIAL = auto()  # A Korean syllable cut to its first consonant: ㅋ드
+    PARTS = auto()  # A Chinese character written as its parts: 贝者 for 赌
+    NUMERAL = auto()  # 十八禁 for 18禁, or the other way round
+    KEYBOARD = auto()  # Korean typed on the English layout: whssk for 존나
+    NEAR_SOUND = auto()  # 씪발 for 씨발, or 카zi노 for 카지노
     INSIDE_WORD = auto()  # A short Korean or Chinese term that may be part of an ordinary word
     COMBINED = auto()  # One part of a term a+b, whose other parts are there too
     BROKEN = auto()  # Runs over two lines or two captions
