@@ -1,8 +1,8 @@
 """Reads QR codes, and gives one caption for each appearance.
 
 Searching whole frames at full size would add up to a tenth to a scan. So each sampled frame is searched in a thumbnail,
-which shows large codes, and at full size only where the thumbnail has dense edges or a code was just seen. The whole
-frame is searched now and then, for faint codes. When a code comes or goes, the frames between samples give the time.
+which shows large codes, and at full size only where the thumbnail has new dense edges or a code was just seen. The
+whole frame is searched now and then, for faint codes. The frames between samples give the exact start and end.
 """
 
 import math
@@ -20,7 +20,7 @@ from captions.caption import Caption, Character, Unread
 from captions.geometry import Box
 from captions.process.isolation import pulse
 from captions.video.decoding import GAP_TOLERANCE
-from captions.video.picture import Image, Picture
+from captions.video.picture import Image, Picture, resized
 
 # Not Micro QR: phones do not read it, and its short checksum would pass some noise in hours of video.
 FORMAT = zxingcpp.BarcodeFormats(zxingcpp.BarcodeFormat.QRCodeModel2)
@@ -28,7 +28,10 @@ THUMBNAIL_STEP = 4  # Pixels between those of the thumbnail. It shows codes whos
 CELL = 4  # Thumbnail pixels on a side of a cell in which edges are counted. The smallest code covers 2 by 2 cells.
 EDGE_LEVELS = 48  # Difference between neighbours in the thumbnail that counts as an edge.
 MIN_EDGE_SHARE = 0.12  # Of pixels with an edge, in each direction. Modules of 10 pixels give 0.2, smaller ones more.
-FULL_FRAME_SECONDS = 2.0  # Between searches of the whole frame at full size.
+SMALL_CELLS, SMALL_EDGE_SHARE = 6, 0.28  # The share for a code up to this many cells wide. A sharp one gives 0.5.
+LARGE_CELLS = 80  # Changed cells from which the thumbnail itself may show a new code. The smallest such covers 170.
+MIN_CHANGED_SHARE = 0.25  # Of pixels that changed as much. A new or moved code changes half or more.
+FULL_FRAME_SECONDS = 5.0  # Between searches of the whole frame at full size.
 MAX_ENLARGED_PIXELS = 4_000_000  # Of a part that is enlarged, to read modules of under 2 pixels.
 MAX_RETRIES = 4  # Codes in one search that are seen but not decoded, and are then tried at other sizes.
 MAX_PAUSE = 0.6  # Seconds for which a code may go undecoded and still be the same appearance.
@@ -96,22 +99,31 @@ def _search_at_scales(luma: Image, place: Box) -> list[Code]:
     return [code for scale in scales for code in _search(luma, place, scale)]
 
 
-def _dense_places(thumbnail: Image) -> list[Box]:
-    """The parts of the frame that have many edges in both directions."""
-    rows, columns = (len(thumbnail) - 1) // CELL, (thumbnail.shape[1] - 1) // CELL
-    if not rows or not columns:
-        return []
-    height, width = rows * CELL, columns * CELL
-    shares = []
-    for neighbours in (thumbnail[1 : height + 1, :width], thumbnail[:height, 1 : width + 1]):
-        edges = cv2.threshold(cv2.absdiff(thumbnail[:height, :width], neighbours), EDGE_LEVELS, 255, cv2.THRESH_BINARY)
-        shares.append(cv2.blur(cv2.resize(edges[1], (columns, rows), interpolation=cv2.INTER_AREA), (3, 3)))
-    dense = (cv2.min(*shares) > MIN_EDGE_SHARE * 255).astype(np.uint8)
-    outlines, _ = cv2.findContours(dense, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
-    cell = CELL * THUMBNAIL_STEP
-    boxes = (Box(*(cell * value for value in cv2.boundingRect(outline))) for outline in outlines)
-    # The corner marks have few edges, so the place must reach past the dense part.
-    return [box.grown(3 * cell, 3 * cell) for box in boxes if min(box.width, box.height) >= 2 * cell]
+def _differing(one: Image, other: Image) -> Image:
+    return cv2.threshold(cv2.absdiff(one, other), EDGE_LEVELS, 255, cv2.THRESH_BINARY)[1]
+
+
+def _shares(mask: Image) -> Image:
+    """For each cell, how much of the mask is set in the 3 by 3 cells around it, from 0 to 255."""
+    return cv2.blur(resized(mask, max(1, mask.shape[1] // CELL), max(1, len(mask) // CELL)), (3, 3))
+
+
+def _likely_places(thumbnail: Image, changed: Image) -> list[Box]:
+    """The parts of the frame that have many edges in both directions, and hold a changed cell."""
+    padded = cv2.copyMakeBorder(thumbnail, 0, 1, 0, 1, cv2.BORDER_REPLICATE)
+    edges = np.minimum(_shares(_differing(thumbnail, padded[1:, :-1])), _shares(_differing(thumbnail, padded[:-1, 1:])))
+    dense = (edges > MIN_EDGE_SHARE * 255).astype(np.uint8)
+    new_edges = edges * changed
+    places = []
+    for outline in cv2.findContours(dense, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
+        cells = Box(*cv2.boundingRect(outline))
+        side = min(cells.width, cells.height)
+        # A smaller code has smaller modules, and so denser edges. Most lines of text fail this.
+        needed = max(MIN_EDGE_SHARE, SMALL_EDGE_SHARE * min(1, SMALL_CELLS / side))
+        if side >= 2 and new_edges[cells.slices].max() > needed * 255:
+            # The corner marks have few edges, so a place must reach past the dense part.
+            places.append(Box(*(CELL * THUMBNAIL_STEP * value for value in cells.grown(3, 3))))
+    return places
 
 
 def _distinct(codes: Iterable[Code]) -> list[Code]:
@@ -171,6 +183,8 @@ class CodeReader:
         self._active: list[_Appearance] = []
         self._characters = 0
         self._next_full_frame = 0.0
+        # The thumbnail, with each pixel as it was when it last changed much. So a slow fade counts as a change too.
+        self._reference: Image = np.zeros((0, 0), np.uint8)
 
     def watch(self, pictures: Iterable[Picture]) -> Iterator[Picture]:
         """Passes the pictures on, and samples one every `interval` seconds or sooner."""
@@ -200,13 +214,17 @@ class CodeReader:
             pulse()
             return _distinct(_search(luma, picture.box, retry=True) + _search_at_scales(luma, picture.box))
         codes = [code for old in self._active for code in _search(luma, _around(old.last_box), retry=True)]
-        if picture.time >= self._next_full_frame:
-            self._next_full_frame = picture.time + FULL_FRAME_SECONDS
+        thumbnail = luma[::THUMBNAIL_STEP, ::THUMBNAIL_STEP].copy()
+        if picture.time >= self._next_full_frame or thumbnail.shape != self._reference.shape:
+            self._next_full_frame, self._reference = picture.time + FULL_FRAME_SECONDS, thumbnail
             return _distinct(codes + _search(luma, picture.box, retry=True))
-        size = (math.ceil(picture.box.width / THUMBNAIL_STEP), math.ceil(picture.box.height / THUMBNAIL_STEP))
-        thumbnail = cv2.resize(luma, size, interpolation=cv2.INTER_NEAREST)
-        large, failed = _decode(thumbnail, picture.box, 1 / THUMBNAIL_STEP)
-        places = _dense_places(thumbnail) + [_around(box) for box in failed]
+        differing = _differing(thumbnail, self._reference)
+        cv2.copyTo(thumbnail, differing, self._reference)
+        changed = _shares(differing) > MIN_CHANGED_SHARE * 255
+        if not changed.any():
+            return _distinct(codes)
+        large, failed = _decode(thumbnail, picture.box, 1 / THUMBNAIL_STEP) if changed.sum() > LARGE_CELLS else ([], [])
+        places = _likely_places(thumbnail, changed) + [_around(box) for box in failed]
         if sum(place.area for place in places) > picture.box.area:
             places = [Box.around(places)]
         return _distinct(codes + [code for place in places for code in _search(luma, place, retry=True)] + large)

@@ -1,8 +1,8 @@
 """Reads a whole file: every picture, video stream and subtitle track.
 
-A video is first checked against the limits and for damage. Then each stream is decoded in one thread, while another
-finds, tracks and reads its lines of text and its QR codes. Subtitle tracks and hidden frames come last. Whatever was
-not read gives the reading a `reason`.
+A video is first checked against the limits and for damage. Then one thread decodes each stream and reads its QR codes,
+while another finds, tracks and reads its lines of text. Subtitle tracks and hidden frames come last. Whatever was not
+read gives the reading a `reason`.
 """
 
 from collections.abc import Callable, Generator, Iterator, Sequence
@@ -132,6 +132,7 @@ class _FileReader:
         """Adds only the text that the shown frames do not have too. Returns the time at which the frames end."""
         known = {(caption.text, caption.code) for caption in self.reading.captions}
         captions, end = self._read_stream(decoder, stream, stream + 1)
+        self.reading.note(decoder.damage)  # Also if it left no frame.
         self.reading.captions += [caption for caption in captions if (caption.text, caption.code) not in known]
         return end or 0
 
@@ -153,13 +154,13 @@ class _FileReader:
                     self._progress(self._share)
                 yield picture
 
-        with closing(_ahead(decoder.pictures(tracker.interval))) as pictures:
-            lines = list(assemble(tracker.tracks(codes.watch(watched(pictures))), stream))
+        with closing(_ahead(codes.watch(decoder.pictures(tracker.interval)))) as pictures:
+            lines = list(assemble(tracker.tracks(watched(pictures)), stream))
         lines = [line for line in lines if not codes.is_pattern(line)]
         reading.unread += [line for line in lines if not isinstance(line, Caption)]
-        reading.note(decoder.damage)
         if end is None:
             return [], None
+        reading.note(decoder.damage)
         for overrun in (tracker.overrun, codes.overrun):
             if overrun is not None:
                 reading.note(f"From {overrun:.1f} s on there is too much changing text to read all.")

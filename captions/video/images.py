@@ -8,7 +8,7 @@ import os
 import re
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import IO, NamedTuple
 
 import cv2
@@ -38,9 +38,9 @@ ORIENTATIONS = {  # By the value of EXIF's tag.
     8: Display(transpose=True, flip_y=True),
 }
 # The first box of an MP4. Each maker of phones points to a motion photo's video in another way, but all append an MP4.
-MP4_START = re.compile(rb"\0\0\0[\x10-\xff]ftyp[ -~]{4}")
+MP4_START = re.compile(rb"(\0\0\0[\x10-\xff]ftyp[ -~]{4})")
 # Where one picture ends and the next begins, in a video that is a plain series of pictures.
-NEXT_PICTURE = {"JPEG": re.compile(rb"\xff\xd9\xff\xd8\xff"), "PNG": re.compile(rb"IEND\xaeB`\x82\x89PNG")}
+NEXT_PICTURE = {"JPEG": re.compile(rb"\xff\xd9(\xff\xd8\xff)"), "PNG": re.compile(rb"IEND\xaeB`\x82(\x89PNG)")}
 CHUNK_BYTES, CHUNK_OVERLAP = 2**20, 16  # The overlap is longer than each of those patterns.
 DAMAGED = "The picture is damaged or cut short."
 
@@ -91,15 +91,20 @@ def contents(file: IO[bytes]) -> Contents:
             raise
         return only_video
     limits().check_picture(*image.size)
-    if _is_video(image, file):
+    if image.format == "GIF" and _may_be_animated(image, file):
+        return only_video
+    series = None
+    if image.format in NEXT_PICTURE and "mp" not in image.info:  # With that index, further pictures are pages.
+        series = _find(NEXT_PICTURE[image.format], file, file.tell())
+    # A camera appends depth maps and the like to a photograph, which has metadata.
+    if series and not image.info.keys() & {"exif", "xmp"}:
         return only_video
     pages, damage = [image.tell()], ""
     try:
-        for page in _other_pages(image):
-            pages.append(page)
+        pages += _other_pages(image)
     except VideoError as error:
         damage = str(error)
-    return Contents(pages, _find(MP4_START, file, 1), damage)
+    return Contents(pages, _find(MP4_START, file, 1) or series, damage)
 
 
 def _has_tracks(file: IO[bytes]) -> bool:
@@ -116,43 +121,38 @@ def _has_tracks(file: IO[bytes]) -> bool:
     return False
 
 
-def _is_video(image: ImageFile, file: IO[bytes]) -> bool:
-    if image.format == "GIF":
-        file.seek(-1, os.SEEK_END)
-        if file.read() != b";":  # Without its end mark, it may be the beginning of an animation.
-            return True
-        try:
-            with _as_video_errors():
-                return bool(getattr(image, "is_animated", False))
-        except VideoError:
-            return True
-    # A camera appends depth maps and the like to a photograph, which it describes in its metadata.
-    if image.format in NEXT_PICTURE and not image.info.keys() & {"exif", "xmp", "mp"}:
-        return _find(NEXT_PICTURE[image.format], file, file.tell()) is not None
-    return False
+def _may_be_animated(gif: ImageFile, file: IO[bytes]) -> bool:
+    file.seek(-1, os.SEEK_END)
+    if file.read() == b";":  # Without this end mark, later frames may have been cut off.
+        with suppress(VideoError), _as_video_errors():
+            return bool(getattr(gif, "is_animated", False))
+    return True
 
 
 def _other_pages(image: ImageFile) -> Iterator[int]:
-    if image.format in ANIMATED_FORMATS:
-        return
     main, size = image.tell(), image.size
     with _as_video_errors():
-        for page in range(getattr(image, "n_frames", 1)):
-            if image.format == "MPO":
-                image.seek(page)
-                if image.size != size:  # A thumbnail or a gain map.
-                    continue
-            if page != main:
-                yield page
+        count = 0 if image.format in ANIMATED_FORMATS else getattr(image, "n_frames", 1)
+    for page in range(count):
+        if page != main and (image.format != "MPO" or _size_of(image, page) == size):
+            yield page
+
+
+def _size_of(jpeg: ImageFile, page: int) -> tuple[int, int] | None:
+    """A smaller picture in a JPEG is a thumbnail or a gain map. Editors often drop it, and leave its index entry."""
+    with suppress(VideoError), _as_video_errors():
+        jpeg.seek(page)
+        return jpeg.size
+    return None
 
 
 def _find(pattern: re.Pattern[bytes], file: IO[bytes], start: int) -> int | None:
-    """The first byte from `start` on at which the pattern matches."""
+    """The first byte from `start` on at which the pattern's group matches."""
     for place in range(start, file.seek(0, os.SEEK_END), CHUNK_BYTES):
         pulse()
         file.seek(place)
         if match := pattern.search(file.read(CHUNK_BYTES + CHUNK_OVERLAP)):
-            return place + match.start()
+            return place + match.start(1)
     return None
 
 
