@@ -53,7 +53,7 @@ def obstacle(user: User, video: Video) -> str:
     # A clip that was escalated stays with the admins, also after their ruling, until a new hit queues it again.
     if not user.is_admin and video.state != State.REVIEW and video.decision and video.decision.video_was_escalated:
         if video.undecided:
-            return _("This clip is escalated, so an admin will decide it.")
+            return _("This clip is escalated, so only an admin can decide it.")
         return _("This clip was escalated, so only an admin can change its decision.")
     # A program's token speaks for many people, and we cannot tell which.
     if video.undecided and not user.is_program and _appealed_user_id(video.decision) == user.pk:

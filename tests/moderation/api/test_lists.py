@@ -17,7 +17,7 @@ def test_a_list_is_made_changed_and_deleted_and_videos_follow(platform):
 
 def test_terms_are_added_found_changed_and_deleted(platform):
     path = f"lists/{making.keyword_list('casino').uid}/terms"
-    assert platform("POST", path, {"terms": ["Casino", "win, big", "\\u0000"]}) == {"added": 2}
+    assert platform("POST", path, {"terms": ["Casino", "win, big", "\\"]}) == {"added": 2}
     [term] = platform.get(f"{path}?q=WIN")["items"]
     assert platform("PATCH", f"{path}/{term['id']}", {"exact": True}) == term | {"exact": True}
     assert "already has" in platform("PATCH", f"{path}/{term['id']}", {"text": "casino"}, 422)["detail"]
