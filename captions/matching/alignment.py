@@ -7,10 +7,11 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from captions.matching import chinese, korean
+from captions.matching import chinese, components, korean, vocabulary
 from captions.matching.choices import DOT_WORDS
 from captions.matching.folding import MASKS, SUBSTITUTES, VISIBLE, Kind, differences, fold
 from captions.matching.forms import Form, Layout, layout
+from captions.matching.respelling import Respelling
 from captions.matching.values import Reason
 
 # In letters. Below it, one plain letter for another makes another word: fail and fall, corn and com.
@@ -18,8 +19,11 @@ MIN_FOR_SIMILAR_SHAPES = 7
 # In letters. Up to this size a term is also an abbreviation, a unit or a model's name to someone.
 TINY = 3
 
+REPLACEMENTS = frozenset([Reason.HOMOPHONE, Reason.NEAR_SOUND, Reason.LOOK_ALIKE])
+
+_WIDE = (Kind.HAN, Kind.HANGUL)
 # What only joins the words of a term, and may be lost or changed. Its other symbols must be in the text.
-_JOINERS = " -‐–—_'’.,:;?·、。…\"“”"
+_JOINERS = " -‐–—_'’‘.,:;?·、。…\"“”"
 _DOT = re.compile(f"{DOT_WORDS}|[。·]")
 _SIMILAR = str.maketrans({"l": "i", "w": "vv", "m": "rn"})
 
@@ -53,6 +57,7 @@ class Alignment:
     reasons: set[Reason] = field(default_factory=set)
     changes: list[tuple[Pair, Reason]] = field(default_factory=list)
     cuts: list[Cut] = field(default_factory=list)
+    respellings: Sequence[Respelling] = ()  # `text` has them already.
 
     @property
     def size(self) -> int:
@@ -66,6 +71,11 @@ class Alignment:
 
     def changed(self, reason: Reason) -> list[Pair]:
         return [pair for pair, why in self.changes if why is reason]
+
+    def replaced(self) -> list[Pair]:
+        """The Chinese characters and Korean syllables that are written as others of a like sound or shape."""
+        pairs = [pair for pair, why in self.changes if why in REPLACEMENTS and fold(pair.wanted[0]).kind in _WIDE]
+        return list(dict.fromkeys(pairs))
 
     def pieces(self) -> list[str]:
         """What stands between the cuts, in plain form."""
@@ -108,7 +118,7 @@ def _pairs(found: Alignment, places: Sequence[int]) -> Iterator[tuple[int, Pair]
     """The shortest runs of the term and of the text that cover the same part of the key, by the term's letter."""
     letters = found.layout.letters
     first = start = end = 0
-    for number, key in enumerate(found.form.sounds or [letter.key for letter in letters], 1):
+    for number, key in enumerate(found.form.keys or [letter.key for letter in letters], 1):
         end += len(key)
         if end == len(places) or places[end] != places[end - 1]:
             wanted = "".join([letter.steps[0] for letter in letters[first:number]])
@@ -143,13 +153,27 @@ def _explain(wanted: str, written: str) -> frozenset[Reason] | None:
     if len(wanted) > 1:
         return None
     if letter.kind is Kind.HAN:
-        same = {plain, *chinese.readings(plain)}.intersection(chinese.readings(letter.plain))
-        return frozenset([Reason.HOMOPHONE]) if same else None
+        return _explain_chinese(letter.plain, plain)
+    if korean.is_syllable(wanted) and len(written) == 1 and korean.is_syllable(written):
+        made_up = written not in vocabulary.usual_syllables()
+        near = korean.distorted_from(written) if made_up else [korean.sound(written)]
+        return frozenset([Reason.NEAR_SOUND]) if korean.sound(wanted) in near else None
     if korean.is_syllable(wanted) and plain == letter.plain[0]:
         return frozenset([Reason.INITIAL])
     if letter.kind is Kind.LETTER and (letter.plain in SUBSTITUTES.get(plain, "") or plain in MASKS):
         return frozenset([Reason.SUBSTITUTE])
     return None
+
+
+def _explain_chinese(wanted: str, written: str) -> frozenset[Reason] | None:
+    readings, reasons = {written, *chinese.readings(written)}, set()
+    if not readings.isdisjoint(chinese.readings(wanted)):
+        reasons.add(Reason.HOMOPHONE)
+    elif fold(written[0]).kind is Kind.HAN and not readings.isdisjoint(chinese.near_readings(wanted)):
+        reasons.add(Reason.NEAR_SOUND)
+    if components.look_alike(wanted, written):
+        reasons.add(Reason.LOOK_ALIKE)
+    return frozenset(reasons) or None
 
 
 def _passes_by_shape(found: Alignment, pair: Pair) -> bool:

@@ -1,29 +1,33 @@
 """Respects words: whether a term stands on its own in the text, or is only part of something else."""
 
 import re
-from functools import cache
 
-from captions.matching import chinese, korean
-from captions.matching.alignment import TINY, Alignment
+from captions.matching import chinese, korean, vocabulary
+from captions.matching.alignment import TINY, Alignment, Pair
 from captions.matching.certainty import Certainty
-from captions.matching.disguises import MIN_GROUPED_NUMBER, UNMISTAKABLE
+from captions.matching.disguises import MIN_GROUPED_NUMBER, UNMISTAKABLE, is_unusual
 from captions.matching.folding import SURFACE, Kind, fold
+from captions.matching.forms import SHORT
 from captions.matching.values import Reason
+from captions.matching.vocabulary import COMMON_ZIPF, GRAMMAR_ZIPF, zipf
 
 # In characters on either side of a hit. It is longer than nearly any word, and keeps long texts linear.
 CONTEXT = 12
-# In Korean syllables or Chinese characters. Terms up to this size turn up inside and across ordinary words.
-SHORT = 2
-# On the Zipf scale, where 3 is once in a million words and 6 once in a thousand.
-COMMON_ZIPF = 4.0
-GRAMMAR_ZIPF = 5.8
-# In occurrences in jieba's corpus: about once in a million words. Its rarer entries are often no words at all.
-COMMON_CHINESE = 70
+# In letters on either side of a hit, in words that run together. A longer run is a code, or is read only in part.
+MAX_JOINED = 40
+# On the Zipf scale. A Chinese character this frequent as a word of its own needs no disguise to explain it.
+FREE_CHARACTER_ZIPF = 5.0
 
-_CONTRACTION = re.compile(r"[a-z]['’](?:s|t|d|m|ll|re|ve)(?![a-z])")
+_APOSTROPHE = "['’‘`´ʼ′]"
+_CONTRACTION = re.compile(rf"[a-z]{_APOSTROPHE}(?:s|t|d|m|ll|re|ve)(?![a-z])")
+_NOT_LATIN = re.compile("[^a-z]")
 _LETTERS = re.compile(r"[^\W\d_\u0e00-\u0e7f\u1100-\u11ff\u2e80-\U0010ffff]").match
 _NOT_HAN = re.compile(r"[^\u3400-\u9fff\U00020000-\U0003ffff]")
 _NOT_SYLLABLE = re.compile("[^가-힣]")
+_SYLLABLE_OR_VOWEL = re.compile("[^ㄱ-ㅎ\\W]")
+_JAMO = re.compile("[ㄱ-ㅣ]")
+# Doubled ㅋ and ㅎ are laughter, and ㅜ and ㅠ are tears. Other jamo make a longer run of initials.
+_MORE_INITIALS = re.compile("[ㄱ-ㅊㅌㅍㅏ-ㅛ]|[ㅋㅎ](?![ㅋㅎ])")
 _NOT_SUBSTITUTE = re.compile(r"[^\d@$!]")
 _PRONOUNS = "我你妳他她"
 
@@ -36,6 +40,7 @@ def judge_boundaries(found: Alignment) -> Certainty:
     if found.layout.domain:
         return _judge_domain(found, before, after)
     edges = (letters[0], found.start, before, found.start), (letters[-1], found.end - 1, after, found.end)
+    joined = False
     for (letter, index, beyond, edge), symbols in zip(edges, found.layout.gaps[:: found.size], strict=True):
         if symbols:
             # "13." is not in "13.5", but "c++" is in "c++11".
@@ -44,7 +49,9 @@ def judge_boundaries(found: Alignment) -> Certainty:
             continue
         spaced = letter.kind in (Kind.LETTER, Kind.DIGIT) or fold(text[index]).kind is Kind.LETTER
         if spaced and beyond[:1].strip() and _runs_on(found, letter.kind is Kind.DIGIT, beyond, edge):
-            return Certainty.NO
+            joined = True
+    if joined:
+        return _judge_joined(found)
     kinds = {letter.kind for letter in letters}
     if Kind.HANGUL in kinds:
         return _judge_korean(found, before, after)
@@ -64,17 +71,6 @@ def _visible(text: str) -> str:
 
 def _until(stop: re.Pattern[str], text: str) -> str:
     return stop.split(text, 1)[0]
-
-
-@cache
-def _frequencies(language: str) -> dict[str, float]:
-    import wordfreq  # Slow to load, and few texts need it.
-
-    return wordfreq.get_frequency_dict(language, "small")
-
-
-def _reaches(word: str, language: str, zipf: float) -> bool:
-    return bool(_frequencies(language).get(word, 0) >= 10 ** (zipf - 9))
 
 
 def _judge_domain(found: Alignment, before: str, after: str) -> Certainty:
@@ -108,8 +104,26 @@ def _runs_on(found: Alignment, digit: bool, beyond: str, edge: int) -> bool:
     return run.isdigit() and len(run) < 3 and bool(_LETTERS(beyond, len(run)))
 
 
+def _judge_joined(found: Alignment) -> Certainty:
+    """A term that letters run into counts if they are whole words, as in "ourcasinonow"."""
+    text, written = found.text, _visible(found.text[found.start : found.end])
+    if found.size <= TINY or found.cuts or found.replaced() or Reason.SUBSTITUTE in found.reasons:
+        return Certainty.NO
+    before = _until(_NOT_LATIN, _visible(text[max(0, found.start - MAX_JOINED) : found.start])[::-1])[::-1]
+    after = _until(_NOT_LATIN, _visible(text[found.end : found.end + MAX_JOINED]))
+    letters = written.replace(" ", "")
+    if not (letters.isascii() and letters.isalpha() and (before or after)):
+        return Certainty.NO
+    if not (
+        vocabulary.joined_words(before + letters + after) and vocabulary.stands_between_words(before, letters, after)
+    ):
+        return Certainty.NO
+    found.reasons.add(Reason.LOST_SPACE)
+    return Certainty.YES if found.size >= UNMISTAKABLE else _inside_word(found)
+
+
 def _is_ordinary_english(found: Alignment, before: str, after: str) -> bool:
-    if re.match("['’]t(?![a-z])", after):
+    if re.match(f"{_APOSTROPHE}t(?![a-z])", after):
         return True
     if not found.cuts or found.size >= UNMISTAKABLE or found.spelled_out:
         return False
@@ -119,11 +133,11 @@ def _is_ordinary_english(found: Alignment, before: str, after: str) -> bool:
     # "Pen is" is two words, but "sh it" and "hard core" are one in disguise.
     return (
         all(cut.filler in " -" for cut in found.cuts)
-        and any(_reaches(piece, "en", GRAMMAR_ZIPF) for piece in pieces)
+        and any(zipf(piece, "en") >= GRAMMAR_ZIPF for piece in pieces)
         and all(
             piece in "ai"
             if len(piece) == 1
-            else _reaches(piece, "en", GRAMMAR_ZIPF if len(piece) == 2 else COMMON_ZIPF)
+            else zipf(piece, "en") >= (GRAMMAR_ZIPF if len(piece) == 2 else COMMON_ZIPF)
             for piece in pieces
         )
     )
@@ -135,21 +149,28 @@ def _judge_korean(found: Alignment, before: str, after: str) -> Certainty:
     tail = _until(_NOT_SYLLABLE, after) if letters[-1].kind is Kind.HANGUL else ""
     if not korean.is_syllable(found.text[found.end - 1]) and re.match("[ㅏ-ㅛㅝ-ㅟㅡ-ㅣ]", after):
         return Certainty.NO  # The last consonant opens the next syllable. ㅜ and ㅠ are left out, being tears.
-    if len(found.changed(Reason.INITIAL)) == found.size and re.search("[ㄱ-ㅊㅌㅍㅏ-ㅛ]", before[:1] + after[:1]):
-        return Certainty.NO  # Part of a longer run of consonants. ㅋ and ㅎ are left out, being laughter.
-    short = found.size <= SHORT
+    written = _visible(found.text[found.start : found.end])
+    if not _SYLLABLE_OR_VOWEL.search(written) and (_MORE_INITIALS.match(before) or _MORE_INITIALS.match(after)):
+        return Certainty.NO
+    # A term that is listed in jamo is judged by the syllables that the text has.
+    in_syllables = not _JAMO.search(written)
+    size = len(written.replace(" ", "")) if in_syllables and Reason.JAMO in found.reasons else found.size
+    if size < found.size and letters[-1].steps[-1] in korean.CONSONANTS:
+        return Certainty.NO  # The term's last consonant stands for a syllable, and is no final: 시ㅂ is not 십.
+    if found.replaced() and _is_ordinary_korean(found, head, written, tail):
+        return Certainty.NO
+    short = size <= SHORT
     if short and korean.NEGATED_VERB.match(found.text[found.end - 1] + after):
         return Certainty.NO
     starts = not head and not (short and before[:1].isdigit())
     if starts and (not tail or korean.PARTICLES.fullmatch(tail)):
         return Certainty.YES
-    written = _visible(found.text[found.start : found.end])
     if found.cuts or (short and " " in written):
         return Certainty.NO
     if head and " " in written:
         # 지원금 보장 does not say 원금 보장, but after a whole word a space may only have been lost.
         return _inside_word(found) if len(head) > 1 and _reaches_any([head]) else Certainty.NO
-    if not short or found.reasons & {Reason.JAMO, Reason.INITIAL}:
+    if not short or not in_syllables:
         return Certainty.YES
     # The term's first syllable ends an ordinary word, and the rest is a particle or starts the next: 번호로, 도시발전.
     if head and _reaches_any([head[n:] + written[0] for n in range(len(head))]):
@@ -163,16 +184,37 @@ def _judge_korean(found: Alignment, before: str, after: str) -> Certainty:
     return _inside_word(found)
 
 
+def _is_ordinary_korean(found: Alignment, head: str, written: str, tail: str) -> bool:
+    """Whether ordinary words explain a text that only sounds like the term."""
+    changed = [pair.written for pair in found.replaced()]
+    if all(map(is_unusual, changed)):
+        return False
+    context = head + written + tail
+    pieces = [context[start:end] for start in range(len(context)) for end in range(start + 2, start + 5)]
+    if any(zipf(piece, "ko") for piece in pieces if piece[1:] and any(syllable in piece for syllable in changed)):
+        return True
+    if found.size > SHORT:
+        return bool(head) and written[0] in changed
+    # The word list has stems and endings apart, as 짜 and 지 for 짜지.
+    inflected = zipf(written[0], "ko") and zipf(written[-1], "ko") >= GRAMMAR_ZIPF
+    return bool(head or inflected or not korean.PARTICLES.fullmatch(tail))
+
+
 def _reaches_any(words: list[str]) -> bool:
-    return any(_reaches(word, "ko", COMMON_ZIPF) for word in words)
+    return any(zipf(word, "ko") >= COMMON_ZIPF for word in words)
+
+
+def is_lone_character(found: Alignment) -> bool:
+    """Whether the term is one Chinese character, written as such."""
+    return found.size == 1 and found.layout.letters[0].kind is Kind.HAN and not found.respellings
 
 
 def _judge_chinese(found: Alignment, before: str, after: str) -> Certainty:
     if found.size == 1 and before.lstrip()[:1].isdigit():
         return Certainty.NO  # It counts or dates something, as in 3日.
     head, tail = _until(_NOT_HAN, before)[::-1], _until(_NOT_HAN, after)
-    homophones = found.changed(Reason.HOMOPHONE)
-    if not (head or tail or homophones):
+    replaced = found.replaced()
+    if not (head or tail or replaced):
         return Certainty.YES
     written = _visible(found.text[found.start : found.end])
     context, start, end = head + written + tail, len(head), len(head) + len(written)
@@ -187,26 +229,59 @@ def _judge_chinese(found: Alignment, before: str, after: str) -> Certainty:
         if (left or right).strip(_PRONOUNS) not in ("", written):
             return Certainty.NO
         return _inside_word(found)
-    if homophones:
-        changed = {pair.place for pair in homophones}
-        # An ordinary word explains the change: 大家微信 does not say 加微信.
-        stolen = (left and found.start in changed) or (right and found.end - 1 in changed)
-        if stolen or (whole and _is_common(left or right or written)) or ((left or right) and len(changed) > 1):
+    if replaced:
+        if whole and chinese.is_word(left or right or written):
             return Certainty.NO
-        return _inside_word(found) if _is_common(left or right) else Certainty.YES
+        return _judge_replaced_chinese(found, written, left, right)
     if whole or not (left or right):
         return Certainty.YES
     if found.size > SHORT:
         return _inside_word(found) if left and right else Certainty.YES
     # Subtitles put a space or a new line where prose has a comma.
     paused = any(not cut.filler.strip(" .…、") for cut in found.cuts)
-    if (left and right) or (paused and _is_common(left or right)):
+    if (left and right) or (paused and chinese.is_common(left or right)):
         return Certainty.NO
-    return _inside_word(found) if _is_common(left or right) else Certainty.YES
+    if not chinese.is_common(left or right):
+        return Certainty.YES
+    # One character is in a common word, and the other is a common word itself: 大麻烦.
+    free = written[-1] if left else written[0]
+    return Certainty.NO if zipf(free, "zh") >= GRAMMAR_ZIPF else _inside_word(found)
 
 
-def _is_common(word: str) -> bool:
-    return bool(word) and chinese.frequency(word) >= COMMON_CHINESE
+def _judge_replaced_chinese(found: Alignment, written: str, left: str, right: str) -> Certainty:
+    """A replaced character is a disguise unless ordinary words explain it. `left` and `right` cross the hit's edges."""
+    pairs = found.replaced()
+    at_start, at_end = pairs[0].place == found.start, pairs[-1].place == found.end - 1
+    # 大家微信 does not say 加微信.
+    if (left and at_start) or (right and at_end) or ((left or right) and len(pairs) > 1):
+        return Certainty.NO
+    ordinary = [pair for pair in pairs if not pair.written.isascii() and not is_unusual(pair.written)]
+    homophones, look_alikes = found.changed(Reason.HOMOPHONE), found.changed(Reason.LOOK_ALIKE)
+    overlaps = chinese.is_common(left or right)
+    if found.size <= SHORT:
+        if any(_frequency(pair) >= FREE_CHARACTER_ZIPF for pair in ordinary):
+            return Certainty.NO
+        # A character that only sounds alike or only looks alike is weaker evidence than one that does both.
+        if any(pair not in homophones or pair not in look_alikes for pair in ordinary):
+            free = any(_frequency(pair) >= COMMON_ZIPF + 0.7 for pair in ordinary)
+            return Certainty.NO if left or right or free else Certainty.LIKELY
+        return _inside_word(found) if overlaps else Certainty.YES
+    words = [written[word.start : word.stop] for word in chinese.words(written)]
+    common = [word for word in words if len(word) > 1 and chinese.is_common(word)]
+    for pair in ordinary:
+        character = fold(pair.written).plain
+        in_word = any(character in word for word in common)
+        # It may be a word of its own beside the rest of the term, as in 4星服务.
+        beside_word = _frequency(pair) >= COMMON_ZIPF and written.strip(character) in common
+        if in_word or beside_word:
+            return Certainty.LIKELY if pair in homophones or found.size > SHORT + 2 else Certainty.NO
+    if any(pair not in homophones for pair in ordinary):
+        return Certainty.NO if overlaps else Certainty.LIKELY
+    return _inside_word(found) if overlaps else Certainty.YES
+
+
+def _frequency(pair: Pair) -> float:
+    return zipf(fold(pair.written).plain, "zh")
 
 
 def _inside_word(found: Alignment) -> Certainty:

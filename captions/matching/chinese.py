@@ -1,5 +1,6 @@
 """What the libraries know of Chinese: simplified forms, pinyin, and where words begin and end."""
 
+import re
 from functools import cache
 from itertools import accumulate
 
@@ -8,6 +9,16 @@ from anyascii import anyascii
 from opencc import OpenCC
 from pypinyin.constants import PHRASES_DICT, PINYIN_DICT
 
+# In occurrences in jieba's corpus: about once in a million words.
+COMMON_FREQUENCY = 70
+# In the same unit. The dictionary's rarer entries are often no words at all, or misspelled ones such as 六和彩.
+WORD_FREQUENCY = 10
+
+# The pairs that many speakers do not tell apart, and that input methods offer as "fuzzy pinyin".
+_FUZZY = [
+    (re.compile(sound), other)
+    for sound, other in [("(?<=^[zcs])h", ""), ("(?<=^[zcs])(?!h)", "h"), ("(?<=[ei]n)g", ""), ("(?<=[ei]n)$", "g")]
+]
 _NUMERALS = dict(zip("0123456789", "零一二三四五六七八九", strict=True))
 _converter = cache(OpenCC)
 
@@ -44,12 +55,32 @@ def readings(character: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(map(anyascii, [commonest, *sorted(_readings_in_words().get(character, ()))])))
 
 
+@cache
+def near_readings(character: str) -> tuple[str, ...]:
+    """The pinyin that is one step from a character's commonest reading, such as zen and zheng for 真."""
+    usual = readings(character)[:1]
+    return tuple(sound.sub(other, reading) for reading in usual for sound, other in _FUZZY if sound.search(reading))
+
+
+def is_unusual(character: str) -> bool:
+    """Whether a simplified character is outside the 3,755 of GB 2312's first level, the everyday ones."""
+    return not b"\xb0" <= character.encode("gb2312", "ignore") < b"\xd8"
+
+
 def words(text: str) -> list[range]:
     """Where the words of a simplified text stand. What the dictionary lacks falls apart into single characters."""
     ends = list(accumulate(map(len, rjieba.cut(text, hmm=False))))
     return list(map(range, [0, *ends], ends))
 
 
-def frequency(word: str) -> int:
+def is_word(text: str) -> bool:
+    return _frequency(text) >= WORD_FREQUENCY
+
+
+def is_common(word: str) -> bool:
+    return _frequency(word) >= COMMON_FREQUENCY
+
+
+def _frequency(word: str) -> int:
     """How often a word of the dictionary occurs in jieba's corpus of 60 million words."""
-    return int(rjieba.suggest_freq(word))
+    return int(rjieba.suggest_freq(word)) if word else 0

@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping
 from string import ascii_lowercase
 
-from captions.matching import korean
-from captions.matching.folding import MASKS, SPELLING, SUBSTITUTES, SURFACE
+from captions.matching import chinese, components, korean, vocabulary
+from captions.matching.folding import MASKS, SPELLING, SUBSTITUTES, SURFACE, Glyph, Kind, Table, sounds
 
 DOT_WORDS = "dot|点|닷"
 
@@ -24,6 +24,8 @@ _AMBIGUOUS = re.compile(
     rf"|(?P<stretched>[a-z])(?P=stretched){{2,}}|(?:{DOT_WORDS})(?=[ )\]]*[a-z])"
     # After a whole syllable, this vowel is a dash.
     r"|ㅡ(?<=[가-힣ㅡ]ㅡ)"
+    # A vowel that is written twice only makes the first longer, as in 씨이발.
+    + "".join(f"|{vowel}(?<=[{korean.with_vowel(vowel)}].)(?=[가-힣])" for vowel in "아어오우으이애에")
 )
 # Without one of these in the text, no digit or symbol stands for a letter.
 _LATIN = re.compile("[a-z@$]")
@@ -48,3 +50,25 @@ def choices(text: str, syllables: Mapping[str, tuple[str, ...]]) -> dict[int, tu
             if letters or not match["symbol"]:
                 found[index] = letters if match["symbol"] else ("", *letters)
     return found
+
+
+def sound_choices(text: str) -> dict[int, str]:
+    """The other keys by sound of characters that ordinary text does not use, by index, with spaces between them."""
+    if text.isascii() or not text.translate(_OTHER_SOUNDS):
+        return {}
+    return {index: keys for index, code in enumerate(map(ord, text)) if (keys := _OTHER_SOUNDS[code])}
+
+
+def _other_sounds(glyph: Glyph) -> str:
+    character = glyph.steps[0]
+    if korean.is_syllable(character) and character not in vocabulary.usual_syllables():
+        return " ".join(korean.distorted_from(character))
+    # A reader who does not know 洊 reads the 存 in it.
+    if glyph.kind is Kind.HAN and chinese.is_unusual(glyph.plain):
+        body = components.body(glyph.plain)
+        if len(body) == 1 and sounds(body)[0] != sounds(character)[0]:
+            return sounds(body)[0]
+    return ""
+
+
+_OTHER_SOUNDS = Table(_other_sounds)

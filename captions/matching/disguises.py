@@ -1,11 +1,13 @@
 """Tells a disguise from a coincidence: how much may be changed or put in before the text no longer says the term."""
 
 import re
+from collections import Counter
 
-from captions.matching import korean
+from captions.matching import chinese, korean, vocabulary
 from captions.matching.alignment import TINY, Alignment, Cut
 from captions.matching.certainty import Certainty
 from captions.matching.folding import MASKS, VISIBLE, Kind, fold
+from captions.matching.forms import SHORT
 from captions.matching.values import Reason
 
 # In letters. A term this long does not come about by chance, whatever stands between its letters.
@@ -35,8 +37,10 @@ def judge_disguise(found: Alignment) -> Certainty:
         certainty = min(certainty, _judge_substitutes(found))
     if Reason.INITIAL in found.reasons:
         certainty = min(certainty, _judge_initials(found))
-    if Reason.HOMOPHONE in found.reasons:
-        certainty = min(certainty, _judge_homophones(found))
+    if found.replaced():
+        certainty = min(certainty, _judge_replacements(found))
+    if found.respellings:
+        certainty = min(certainty, _judge_respellings(found))
     return certainty
 
 
@@ -108,11 +112,49 @@ def _judge_initials(found: Alignment) -> Certainty:
     return Certainty.LIKELY
 
 
-def _judge_homophones(found: Alignment) -> Certainty:
-    kinds = [fold(pair.written[0]).kind for pair in found.changed(Reason.HOMOPHONE)]
+def _judge_replacements(found: Alignment) -> Certainty:
+    pairs = found.replaced()
+    kinds = [fold(pair.written[0]).kind for pair in pairs]
+    if found.size <= SHORT:
+        # One digit or letter beside a character is a number or a label, and a space parts two words.
+        label = any(pair.written.isascii() and len(pair.written) == 1 for pair in pairs)
+        if label or any(cut.filler.isspace() for cut in found.cuts):
+            return Certainty.NO
     # Short runs of pinyin are English words too: "machine" is ma-chi-ne.
     if kinds.count(Kind.DIGIT) > 1 or (
         kinds.count(Kind.LETTER) == found.size and len("".join(found.pieces())) < UNMISTAKABLE
     ):
         return Certainty.NO
-    return Certainty.LIKELY if 2 * kinds.count(Kind.HAN) > found.size else Certainty.YES
+    if 2 * (kinds.count(Kind.HAN) + kinds.count(Kind.HANGUL)) <= found.size:
+        return Certainty.YES
+    # Most of the term is changed. That is enough only with the very same sounds, or with letters that nobody uses.
+    homophones = found.changed(Reason.HOMOPHONE)
+    distant = [pair for pair in pairs if pair not in homophones and not is_unusual(pair.written)]
+    return Certainty.NO if distant else Certainty.LIKELY
+
+
+def is_unusual(written: str) -> bool:
+    """Whether a Chinese character or Korean syllable is one that ordinary text hardly has."""
+    if korean.is_syllable(written):
+        return written not in vocabulary.usual_syllables()
+    glyph = fold(written[0])
+    return glyph.kind is Kind.HAN and chinese.is_unusual(glyph.plain)
+
+
+def _judge_respellings(found: Alignment) -> Certainty:
+    counts = Counter(respelling.reason for respelling in found.respellings)
+    # A repeated letter is filler only if it stands between all the letters.
+    if counts[Reason.INSERTED] and not found.spelled_out:
+        return Certainty.NO
+    # Any letters are some Korean on the keyboard, so only two whole syllables or more are evidence.
+    if counts[Reason.KEYBOARD] and (found.size < SHORT or found.cuts or Reason.INITIAL in found.reasons):
+        return Certainty.NO
+    # A syllable in Latin letters needs one in Hangul beside it.
+    if counts[Reason.NEAR_SOUND] and (counts[Reason.NEAR_SOUND] == found.size or found.cuts):
+        return Certainty.NO
+    if misread := counts[Reason.MISREAD]:
+        # Half of a term must have been read right, and one Latin letter is no evidence.
+        right = found.size - misread
+        enough = 2 * right >= found.size and (right > 1 or found.layout.letters[0].kind in (Kind.HAN, Kind.HANGUL))
+        return Certainty.LIKELY if enough else Certainty.NO
+    return Certainty.YES if found.size > 1 else Certainty.LIKELY

@@ -11,7 +11,7 @@ import regex
 from anyascii import anyascii
 from confusable_homoglyphs.confusables import confusables_data
 
-from captions.matching import chinese, korean
+from captions.matching import chinese, components, korean
 from captions.matching.values import Reason
 
 # The letters that a digit or symbol may stand for. This is a habit of writers, which Unicode does not record.
@@ -132,14 +132,23 @@ class Table(dict[int, str]):
         return list(accumulate(map(len, map(self.__getitem__, map(ord, text))), initial=0))
 
 
-def sounds(glyph: Glyph) -> list[str]:
-    """A character's keys by pinyin, commonest first. What has no pinyin keeps its usual key."""
+def pinyin_key(reading: str) -> str:
+    return reading.translate(_SHAPES)
+
+
+@cache
+def sounds(character: str) -> tuple[str, ...]:
+    """A character's keys by sound, commonest first. What has no known sound keeps its usual key."""
+    glyph = fold(character)
+    if korean.is_syllable(character):
+        return (korean.sound(character),)
     readings = chinese.readings(glyph.plain) if glyph.kind in (Kind.HAN, Kind.DIGIT) else ()
-    return [reading.translate(_SHAPES) for reading in readings] or [glyph.key]
+    return tuple(map(pinyin_key, readings)) or (glyph.key,)
 
 
 SPELLING = Table(lambda glyph: glyph.key)
-SOUND = Table(lambda glyph: sounds(glyph)[0])
+SOUND = Table(lambda glyph: sounds(glyph.steps[0])[0])
+SHAPE = Table(lambda glyph: components.shape(glyph.plain) if glyph.kind is Kind.HAN else glyph.key)
 # Everything that can be seen, for comparing symbols.
 VISIBLE = Table(lambda glyph: {Kind.INVISIBLE: "", Kind.SPACE: " "}.get(glyph.kind, glyph.plain))
 # One character for each character, so that a pattern can run over the result and give places in the original.

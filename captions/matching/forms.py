@@ -2,20 +2,21 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import islice, product
 from typing import NamedTuple
 
-from captions.matching import chinese
-from captions.matching.folding import SPELLING, VISIBLE, Glyph, Kind, fold, sounds
+from captions.matching import chinese, korean, numerals
+from captions.matching.folding import SHAPE, SPELLING, VISIBLE, Glyph, Kind, Table, fold, pinyin_key, sounds
 from captions.matching.values import Reason, Term
 
-# In characters. Shorter terms sound like ordinary words all the time.
-MIN_HOMOPHONE = 3
+# In Korean syllables or Chinese characters. Terms up to this size turn up inside and across ordinary words.
+SHORT = 2
 # In keys for each term. It bounds the index when a long term has many characters with several readings.
 MAX_PRONUNCIATIONS = 8
 
-_PLUS = re.compile(r"(?<=[^\W_])[+＋](?=[^\W_])")
+# One letter for each Chinese character or Korean syllable, to count them.
+_SCRIPTS = Table(lambda glyph: "c" if glyph.kind is Kind.HAN else "k" if korean.is_syllable(glyph.steps[0]) else "")
 _DOMAIN = re.compile(r"(?:https?://)?((?:www\.)?((?:[a-z0-9_-]+\.)+[a-z][a-z0-9-]+(?::\d+)?(?:/\S*)?))", re.IGNORECASE)
 _CLOSING_PUNCTUATION = re.compile(r"(?<=[^\W\d_]{2})[.!?。！？]+$")
 # With fewer letters, an s makes another word: his, has, its.
@@ -37,12 +38,12 @@ _SINGULARS = [
 
 
 class Form(NamedTuple):
-    """A term written as `text`, for a `reason`. In a form by pinyin, `sounds` has the key of each letter."""
+    """A term written as `text`, for a `reason`. In a form by sound or shape, `keys` has the key of each letter."""
 
     term: Term
     text: str
     reason: Reason | None = None
-    sounds: tuple[str, ...] = ()
+    keys: tuple[str, ...] = ()
 
 
 class Layout(NamedTuple):
@@ -66,15 +67,6 @@ def layout(text: str) -> Layout:
     return Layout(letters, gaps, bool(_DOMAIN.fullmatch(text)), text.index(letters[0].steps[0]))
 
 
-def parts(term: Term) -> list[Term]:
-    """What must all be there for a term to count: a and b for `a+b`, and otherwise the term itself."""
-    return [Term(text, term.exact) for text in dict.fromkeys(_PLUS.split(term.text))]
-
-
-def _is_long_chinese(text: str) -> bool:
-    return not text.isascii() and sum(fold(character).kind is Kind.HAN for character in text) >= MIN_HOMOPHONE
-
-
 def spelled_forms(term: Term, text: str) -> Iterator[Form]:
     if domain := _DOMAIN.fullmatch(text.rstrip("./")):
         # The scheme and "www." are often left out, and name the same site.
@@ -83,7 +75,10 @@ def spelled_forms(term: Term, text: str) -> Iterator[Form]:
     if not term.exact:
         text = _CLOSING_PUNCTUATION.sub("", text)
     yield Form(term, text)
-    if _is_long_chinese(text):
+    scripts = "" if text.isascii() else text.translate(_SCRIPTS)
+    if scripts:
+        yield from (Form(term, other, Reason.NUMERAL) for other in numerals.other_spellings(text, "k" in scripts))
+    if scripts.count("c") > SHORT:
         regional = chinese.in_taiwan(text.translate(VISIBLE))
         if regional.translate(SPELLING) != text.translate(SPELLING):
             yield Form(term, regional, Reason.TRADITIONAL)
@@ -94,9 +89,29 @@ def spelled_forms(term: Term, text: str) -> Iterator[Form]:
                 yield Form(term, text[: match.start()] + other, Reason.PLURAL)
 
 
-def spoken_forms(term: Term, text: str) -> Iterator[Form]:
-    if not term.exact and _is_long_chinese(text):
-        text = _CLOSING_PUNCTUATION.sub("", text)
-        letters = [glyph for glyph in map(fold, text) if glyph.key]
-        for pronunciation in islice(product(*map(sounds, letters)), MAX_PRONUNCIATIONS):
-            yield Form(term, text, sounds=pronunciation)
+def spoken_forms(form: Form) -> Iterator[Form]:
+    """The form by the sound of its Chinese characters or Korean syllables."""
+    scripts = form.text.translate(_SCRIPTS)
+    if len(scripts) < SHORT:
+        return
+    letters = [character for character in form.text if SPELLING[ord(character)]]
+    pronunciations = list(islice(product(*map(sounds, letters)), MAX_PRONUNCIATIONS))
+    if scripts.count("c") > SHORT:
+        usual = pronunciations[0]
+        for number, letter in enumerate(letters):
+            for near in _near_sounds(letter):
+                pronunciations.append((*usual[:number], near, *usual[number + 1 :]))
+    for keys in pronunciations[:MAX_PRONUNCIATIONS]:
+        yield Form(form.term, form.text, form.reason, keys)
+
+
+@cache
+def _near_sounds(character: str) -> tuple[str, ...]:
+    return tuple(map(pinyin_key, chinese.near_readings(fold(character).plain)))
+
+
+def shaped_forms(form: Form) -> Iterator[Form]:
+    """The form by the shape of its Chinese characters."""
+    if form.text.translate(_SCRIPTS).count("c") >= SHORT:
+        keys = tuple(filter(None, map(SHAPE.__getitem__, map(ord, form.text))))
+        yield Form(form.term, form.text, form.reason, keys)

@@ -11,29 +11,32 @@ from ahocorasick_rs import AhoCorasick
 
 from captions.matching.folding import Glyph, Table
 from captions.matching.forms import Form
+from captions.matching.respelling import Respelling
 
 # In characters. More digits, repeated letters or symbols like $ in a row than this are not filler.
 MAX_PASSED_OVER = 8
 # In forks of one walk. Words in heavy disguise take a few hundred; this only bounds the time spent on noise.
 MAX_FORKS = 2000
 
+# In letters. Shorter terms are found in words that run together by chance.
+MIN_JOINED = 4
+
 # No term starts or ends here.
 _MID_WORD = re.compile("(?<=[a-z])[a-z]|(?<=[A-Z])[A-Za-z]").match
 _STARTS = re.compile("[A-Z]+[a-z]*|[a-z]+|[^ ]").finditer
 
-# By index in a text: the other keys that the character may have, each with the runner-up that it comes from, if any.
-Forks = Mapping[int, Sequence[tuple[str, str]]]
-Misread = tuple[tuple[int, str], ...]
-# The next index, the key so far, its places, the runners-up taken, whether a fork was taken, characters passed over.
-_Step = tuple[int, str, tuple[int, ...], Misread, bool, int]
+# By index in a text: the other keys that the character may have, each with the respelling that it comes from, if any.
+Forks = Mapping[int, Sequence[tuple[str, Respelling | None]]]
+# The next index, the key so far, its places, the respellings taken, whether a fork was taken, characters passed over.
+_Step = tuple[int, str, tuple[int, ...], tuple[Respelling, ...], bool, int]
 
 
 class Candidate(NamedTuple):
-    """`places` has the index in the text of each unit of the key. `misread` has the runners-up that were taken."""
+    """`places` has the index in the text of each unit of the key."""
 
     forms: list[Form]
     places: Sequence[int]
-    misread: Misread = ()
+    respellings: tuple[Respelling, ...] = ()
 
 
 class Index:
@@ -51,20 +54,26 @@ class Index:
     def __bool__(self) -> bool:
         return bool(self._forms)
 
-    def search(self, text: str, forks: Forks) -> list[Candidate]:
+    def search(self, text: str, forks: Forks, joined: Sequence[range] = ()) -> list[Candidate]:
+        """A key may start or end inside a Latin word only in the `joined` parts of the text."""
         runs = text.translate(self._runs).split()
         key = "".join(runs)
-        if matches := self._automaton.find_matches_as_indexes(key, overlapping=True):
+        matches = self._automaton.find_matches_as_indexes(key, overlapping=True)
+        if matches and not joined:
             # Against a long list, nearly every line has keys inside its words and syllables. This drops them cheaply.
             edges = set(accumulate(map(len, runs), initial=0))
             matches = [match for match in matches if match[1] in edges and match[2] in edges]
         if not (matches or forks):
             return []
         offsets = self._table.offsets(text)
+        inside = set().union(*joined)
         found = []
         for number, start, end in matches:
             first, stop = bisect_right(offsets, start) - 1, bisect_left(offsets, end)
-            if not (_MID_WORD(text, first) or _MID_WORD(text, stop)):
+            mid_word = [index for index in (first, stop) if _MID_WORD(text, index)]
+            if mid_word and (stop - first < MIN_JOINED or not inside.issuperset(mid_word)):
+                continue
+            if offsets[first] == start and offsets[stop] == end:
                 found.append(Candidate(self._forms[self._keys[number]], _places(offsets, first, stop)))
         if forks:
             for start, fork, prefix in self._openings(text, key, offsets, sorted(forks)):
@@ -101,34 +110,35 @@ class Index:
     def _walk(self, text: str, forks: Forks, stack: list[_Step]) -> tuple[list[Candidate], set[str]]:
         """Read on in every way that some key allows. Gives the keys that took a fork, and what is open at the end."""
         keys, table, found, still_open = self._keys, self._table, [], set()
-        seen: set[tuple[int, str, Misread, bool]] = set()
+        seen: set[tuple[int, str, tuple[Respelling, ...], bool]] = set()
         while stack and len(seen) < MAX_FORKS:
-            index, prefix, places, misread, forked, passed = stack.pop()
+            index, prefix, places, respelled, forked, passed = stack.pop()
             if index == len(text):
                 still_open.add(prefix)
                 continue
             usual = table[ord(text[index])]
-            ways: Sequence[tuple[str, str | None]] = ((usual, None),)
+            ways: Sequence[tuple[str, Respelling | None]] = ()
             if index in forks:
-                if (index, prefix, misread, forked) in seen:
+                if (index, prefix, respelled, forked) in seen:
                     continue
-                seen.add((index, prefix, misread, forked))
-                # The usual reading goes on the stack last, and so is the one kept where two ways meet.
-                ways = (*forks[index], *ways)
-            for piece, other in ways:
+                seen.add((index, prefix, respelled, forked))
+                ways = forks[index]
+            # The usual reading goes on the stack last, and so is the one kept where two ways meet.
+            for number, (piece, other) in enumerate((*ways, (usual, None))):
                 longer = prefix + piece
                 key = keys[bisect_left(keys, longer)] if piece else longer
                 if not (longer and key.startswith(longer)):
                     continue
-                taken = (*misread, (index, other)) if other else misread
-                turned = forked or other is not None
+                taken = (*respelled, other) if other else respelled
+                following = index + len(other.text) if other else index + 1
+                turned = forked or number < len(ways)
                 if piece:
                     reached = places + (index,) * len(piece)
-                    if turned and key == longer and not _MID_WORD(text, index + 1):
+                    if turned and key == longer and not _MID_WORD(text, following):
                         found.append(Candidate(self._forms[key], reached, taken))
-                    stack.append((index + 1, longer, reached, taken, turned, 0))
+                    stack.append((following, longer, reached, taken, turned, 0))
                 elif passed < MAX_PASSED_OVER and not (usual.isdigit() and prefix[-1].isdigit()):
-                    stack.append((index + 1, longer, places, taken, turned, passed + (index in forks)))
+                    stack.append((following, longer, places, taken, turned, passed + (index in forks)))
         return found, still_open
 
 

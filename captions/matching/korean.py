@@ -2,8 +2,30 @@
 
 import re
 import unicodedata
+from contextlib import suppress
+from functools import lru_cache
 
 CONSONANTS = "ㄱㄲㄴㄷㄸㄹㅁㅂㅃㅅㅆㅇㅈㅉㅊㅋㅌㅍㅎ"
+
+# The standard two-set keyboard (KS X 5002): the keys of the consonants, and of the vowels.
+KEYS = "rRseEfaqQtTdwWczxvg", "koiOjpuPhynbml"
+KEYBOARD = dict(zip("".join(KEYS), CONSONANTS + "ㅏㅐㅑㅒㅓㅔㅕㅖㅗㅛㅜㅠㅡㅣ", strict=True))
+
+# For each onset, vowel and final in Unicode's order, one that sounds nearly the same. Tense and aspirated consonants
+# become plain, vowels lose their glide, and finals become the seven that are pronounced.
+_NEAR_ONSETS = "ㄱㄱㄴㄷㄷㄹㅁㅂㅂㅅㅅㅇㅈㅈㅈㄱㄷㅂㅎ"
+_VOWELS = "ㅏㅐㅑㅒㅓㅔㅕㅖㅗㅘㅙㅚㅛㅜㅝㅞㅟㅠㅡㅢㅣ"
+_NEAR_VOWELS = "ㅏㅐㅏㅐㅓㅐㅓㅐㅗㅏㅐㅐㅗㅜㅓㅐㅣㅜㅡㅣㅣ"
+_FINALS = " ㄱㄲㄳㄴㄵㄶㄷㄹㄺㄻㄼㄽㄾㄿㅀㅁㅂㅄㅅㅆㅇㅈㅊㅋㅌㅍㅎ"
+_NEAR_FINALS = " ㄱㄱㄱㄴㄴㄴㄷㄹㄱㅁㄹㄹㄹㅂㄹㅁㅂㅂㄷㄷㅇㄷㄷㄱㄷㅂㄷ"
+
+# From the spellings that people use to those of Unicode's names for syllables.
+_ROMANISATION = [
+    *[("^z", "j"), ("^ch", "C"), ("^[cq]", "k"), ("^f", "p"), ("^v", "b"), ("^l", "r"), ("^sh", "s")],
+    *[("oo", "u"), ("ee|y$", "i"), ("c?k$", "g"), ("t$", "s"), ("p$", "b"), ("r$", "l")],
+]
+# The letters whose English names are one Korean syllable.
+_LETTER_NAMES = dict(zip("BCDEGLMNOPQRTU", "비씨디이지엘엠엔오피큐알티유", strict=True))
 
 # Unicode has no decomposition of the compound vowels, which are typed as two keys.
 _COMPOUND_VOWELS = {"WA": "O-A", "WAE": "O-AE", "OE": "O-I", "WEO": "U-EO", "WE": "U-E", "WI": "U-I", "YI": "EU-I"}
@@ -33,6 +55,54 @@ ABBREVIATIONS = frozenset(
 
 def is_syllable(character: str) -> bool:
     return "가" <= character <= "힣"
+
+
+def _split(syllable: str) -> tuple[int, int, int]:
+    """The numbers of a syllable's onset, vowel and final."""
+    rest, final = divmod(ord(syllable) - ord("가"), len(_FINALS))
+    return *divmod(rest, len(_VOWELS)), final
+
+
+def _join(onset: int, vowel: int, final: int) -> str:
+    return chr(ord("가") + (onset * len(_VOWELS) + vowel) * len(_FINALS) + final)
+
+
+def sound(syllable: str) -> str:
+    """One syllable that stands for all that sound nearly the same, such as 시 for 씨 and 쉬."""
+    onset, vowel, final = _split(syllable)
+    # Without a consonant, the glide is all that tells 야 from 아.
+    if CONSONANTS[onset] != "ㅇ":
+        vowel = _VOWELS.index(_NEAR_VOWELS[vowel])
+    return _join(CONSONANTS.index(_NEAR_ONSETS[onset]), vowel, _FINALS.index(_NEAR_FINALS[final]))
+
+
+@lru_cache(maxsize=1000)
+def distorted_from(syllable: str) -> tuple[str, ...]:
+    """The sounds from which a made-up syllable may come, by another vowel or an added final: 븅 from 병, 씪 from 씨."""
+    onset, vowel, final = _split(syllable)
+    sources = [_join(onset, vowel, 0), *(_join(onset, other, final) for other in range(len(_VOWELS)))]
+    return tuple(dict.fromkeys(map(sound, sources)))
+
+
+def with_vowel(syllable: str) -> str:
+    """Every syllable without a final that has the vowel of this one."""
+    return "".join(_join(onset, _split(syllable)[1], 0) for onset in range(len(CONSONANTS)))
+
+
+@lru_cache(maxsize=1000)
+def from_latin(letters: str) -> tuple[str, ...]:
+    """The syllables that Latin letters may spell, such as 지 for zi and 씨 for C."""
+    if letters.upper() in _LETTER_NAMES:
+        return (_LETTER_NAMES[letters.upper()],)
+    name = letters.lower()
+    for usual, standard in _ROMANISATION:
+        name = re.sub(usual, standard, name)
+    found = []
+    # People also write u for ㅓ, as in byung.
+    for spelling in dict.fromkeys([name, re.sub("(?<!e)u", "eo", name)]):
+        with suppress(KeyError):
+            found.append(unicodedata.lookup(f"HANGUL SYLLABLE {spelling.upper()}"))
+    return tuple(found)
 
 
 def compose(text: str) -> str:

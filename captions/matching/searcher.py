@@ -2,20 +2,21 @@
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from ahocorasick_rs import AhoCorasick
 
-from captions.matching import korean
-from captions.matching.alignment import align, past_marks
-from captions.matching.boundaries import judge_boundaries
+from captions.matching import korean, vocabulary
+from captions.matching.alignment import REPLACEMENTS, align, past_marks
+from captions.matching.boundaries import is_lone_character, judge_boundaries
 from captions.matching.certainty import Certainty
-from captions.matching.choices import choices
+from captions.matching.choices import choices, sound_choices
 from captions.matching.disguises import judge_disguise
-from captions.matching.folding import SOUND, SPELLING, VISIBLE, Kind
-from captions.matching.forms import Form, spelled_forms, spoken_forms
+from captions.matching.folding import SHAPE, SOUND, SPELLING, SURFACE, VISIBLE
+from captions.matching.forms import SHORT, Form, shaped_forms, spelled_forms, spoken_forms
 from captions.matching.index import Candidate, Forks, Index
+from captions.matching.respelling import HAN, Respelling, respellings
 from captions.matching.values import Reason, Term
 
 # The reasons that leave a text saying exactly what the term says.
@@ -25,7 +26,7 @@ EXACT = frozenset([Reason.CASE, Reason.WIDTH, Reason.BROKEN, Reason.INSIDE_WORD]
 Prepared = tuple[str, Forks, Forks]
 OpenEnds = tuple[set[str], set[str]]
 
-_PASS = ("", "")
+_PASS = ("", None)
 
 
 class Occurrence(NamedTuple):
@@ -34,26 +35,37 @@ class Occurrence(NamedTuple):
     end: int
     reasons: frozenset[Reason] = frozenset()
     likely: bool = False
+    only_as_part: bool = False  # It is too weak to count unless the other parts of an a+b are there.
 
 
 class Searcher:
-    def __init__(self, phrases: Iterable[Term]) -> None:
+    def __init__(self, phrases: Iterable[Term], parts: Container[Term] = ()) -> None:
+        """`parts` has the phrases that are part of an a+b."""
+        self._parts = parts
+        shaped: defaultdict[str, list[Form]] = defaultdict(list)
         spelled: defaultdict[str, list[Form]] = defaultdict(list)
         spoken: defaultdict[str, list[Form]] = defaultdict(list)
         symbols: defaultdict[str, list[Term]] = defaultdict(list)
         characters: set[str] = set()
         for phrase in phrases:
             text = korean.compose(phrase.text.strip())
-            characters.update(text)
             if text.translate(SPELLING):
                 for form in spelled_forms(phrase, text):
                     spelled[form.text.translate(SPELLING)].append(form)
-                for form in spoken_forms(phrase, text):
-                    spoken["".join(form.sounds)].append(form)
+                    if form.text.isascii():
+                        continue
+                    characters.update(form.text)
+                    if not phrase.exact and form.reason is not Reason.TRADITIONAL:
+                        for other in spoken_forms(form):
+                            spoken["".join(other.keys)].append(other)
+                        for other in shaped_forms(form):
+                            shaped["".join(other.keys)].append(other)
             elif visible := text.translate(VISIBLE).strip():
                 symbols[visible].append(phrase)
         self._spelled = Index(spelled, SPELLING)
         self._spoken = Index(spoken, SOUND)
+        self._shaped = Index(shaped, SHAPE)
+        self._characters = set("".join(characters).translate(SURFACE))
         self._symbols = list(symbols.values())
         self._symbol_automaton = AhoCorasick(symbols)
         syllables = sorted(SPELLING[ord(syllable)] for syllable in characters if korean.is_syllable(syllable))
@@ -61,37 +73,49 @@ class Searcher:
 
     def prepare(self, text: str, runners_up: Mapping[int, str]) -> Prepared:
         text = korean.compose(text)
-        forks = {index: [(key, "") for key in keys] for index, keys in choices(text, self._syllables).items()}
-        # A sound may have filler in it. With a misread character as well, it is too far from the term.
-        fillers = {index: [_PASS] for index, ways in forks.items() if _PASS in ways} if not text.isascii() else {}
+        spelled: defaultdict[int, list[tuple[str, Respelling | None]]] = defaultdict(list)
+        spoken: defaultdict[int, list[tuple[str, Respelling | None]]] = defaultdict(list)
+        for index, keys in choices(text, self._syllables).items():
+            spelled[index] += [(key, None) for key in keys]
+            # A sound may have filler in it. With a misread character as well, it is too far from the term.
+            if "" in keys and not text.isascii():
+                spoken[index].append(_PASS)
+        for index, others in sound_choices(text).items():
+            spoken[index] += [(key, None) for key in others.split()]
+        for other in respellings(text, self._characters):
+            spelled[other.start].append((other.text.translate(SPELLING), other))
+            if other.reason is Reason.NEAR_SOUND:
+                spoken[other.start].append((other.text.translate(SOUND), other))
         for index, others in runners_up.items():
-            forks.setdefault(index, []).extend((SPELLING[ord(other)], other) for other in others)
-        return text, forks, fillers
+            spelled[index] += [(SPELLING[ord(other)], Respelling(index, other, Reason.MISREAD)) for other in others]
+        return text, spelled, spoken
 
     def search(self, prepared: Prepared, covering: range | None = None) -> list[Occurrence]:
         """With `covering`, only what starts before that stretch of the text and ends after it."""
-        text, forks, fillers = prepared
-        candidates = self._spelled.search(text, forks)
+        text, forks, sounds = prepared
+        candidates = self._spelled.search(text, forks, vocabulary.joined_words(text))
         if self._spoken:
-            candidates += self._spoken.search(text, fillers)
+            candidates += self._spoken.search(text, sounds)
+        if self._shaped and HAN.search(text):
+            candidates += self._shaped.search(text, {})
         if covering is not None:
             candidates = [c for c in candidates if c.places[0] < covering.start and c.places[-1] >= covering.stop]
-        found = [occurrence for candidate in candidates for occurrence in _judge(text, candidate)]
+        found = [occurrence for candidate in candidates for occurrence in _judge(text, candidate, self._parts)]
         if self._symbols and covering is None:
             found += self._search_symbols(text)
         return _best(found) if len(found) > 1 else found
 
     def open_ends(self, prepared: Prepared) -> OpenEnds:
         """The phrases that a line may have begun."""
-        text, forks, fillers = prepared
-        spoken = self._spoken.open_ends(text, fillers) if self._spoken and not text.isascii() else set()
+        text, forks, sounds = prepared
+        spoken = self._spoken.open_ends(text, sounds) if self._spoken and not text.isascii() else set()
         return self._spelled.open_ends(text, forks), spoken
 
     def carry_on(self, ends: OpenEnds, prepared: Prepared) -> tuple[bool, OpenEnds]:
         """Whether a line may complete one of the phrases begun, and those that run through all of it."""
-        text, forks, fillers = prepared
+        text, forks, sounds = prepared
         spelled, still_spelled = self._spelled.carry_on(ends[0], text, forks)
-        spoken, still_spoken = self._spoken.carry_on(ends[1], text, fillers)
+        spoken, still_spoken = self._spoken.carry_on(ends[1], text, sounds)
         return spelled or spoken, (still_spelled, still_spoken)
 
     def _search_symbols(self, text: str) -> Iterator[Occurrence]:
@@ -102,26 +126,30 @@ class Searcher:
                 yield Occurrence(phrase, bisect_right(offsets, start) - 1, past_marks(text, bisect_left(offsets, end)))
 
 
-def _judge(text: str, candidate: Candidate) -> Iterator[Occurrence]:
-    for index, character in candidate.misread:
-        text = text[:index] + character + text[index + 1 :]
+def _judge(text: str, candidate: Candidate, parts: Container[Term]) -> Iterator[Occurrence]:
+    for respelling in candidate.respellings:
+        text = respelling.apply(text)
     for form in candidate.forms:
-        found = align(text, form, candidate.places)
-        if not found or (form.sounds and Reason.HOMOPHONE not in found.reasons):
+        if len(form.keys) == SHORT and not _keeps_a_letter(text, form, candidate):
             continue
+        found = align(text, form, candidate.places)
+        if not found or (form.keys and found.reasons.isdisjoint(REPLACEMENTS)):
+            continue
+        found.respellings = candidate.respellings
+        found.reasons.update(respelling.reason for respelling in found.respellings)
         certainty = judge_disguise(found)
-        if candidate.misread:
-            found.reasons.add(Reason.MISREAD)
-            # Half of a term must have been read right, and one Latin letter is no evidence.
-            right = found.size - len(candidate.misread)
-            enough = 2 * right >= found.size and (right > 1 or found.layout.letters[0].kind in (Kind.HAN, Kind.HANGUL))
-            certainty = min(certainty, Certainty.LIKELY if enough else Certainty.NO)
-        if (
-            certainty
-            and (not form.term.exact or found.reasons <= EXACT)
-            and (certainty := min(certainty, judge_boundaries(found)))
-        ):
-            yield Occurrence(form.term, found.start, found.end, frozenset(found.reasons), certainty is Certainty.LIKELY)
+        if certainty:
+            certainty = min(certainty, judge_boundaries(found))
+            weak = Certainty.NO is certainty and form.term in parts and is_lone_character(found)
+            if (certainty or weak) and (not form.term.exact or found.reasons <= EXACT):
+                reasons = frozenset(found.reasons | {Reason.INSIDE_WORD} if weak else found.reasons)
+                yield Occurrence(form.term, found.start, found.end, reasons, certainty is not Certainty.YES, weak)
+
+
+def _keeps_a_letter(text: str, form: Form, candidate: Candidate) -> bool:
+    """Whether one of a short term's two letters still has its shape. Most texts that only sound alike fail here."""
+    first, last = text[candidate.places[0]], text[candidate.places[-1]]
+    return SHAPE[ord(first)] == SHAPE[ord(form.text[0])] or SHAPE[ord(last)] == SHAPE[ord(form.text[-1])]
 
 
 def _best(found: list[Occurrence]) -> list[Occurrence]:

@@ -185,7 +185,7 @@ def test_an_exact_term_forgives_only_case_and_width(marked):
 
 
 def test_terms_that_overlap_or_fold_alike_each_get_their_hit():
-    hits = Matcher(map(Term, ["赌场", "賭場", "网络赌场"])).find("网络赌场")
+    hits = Matcher(map(Term, ["赌场", "賭場", "网络赌场"])).find("网络赌场", every_spelling=True)
     assert [(hit.term, hit.start) for hit in hits] == [("网络赌场", 0), ("賭場", 2), ("赌场", 2)]
 
 

@@ -1,0 +1,80 @@
+"""Finds characters that spell other characters: 贝者 for 赌, ㅂr for ㅂㅏ, whssk for 존나."""
+
+import re
+from collections.abc import Iterator
+from operator import add
+from typing import NamedTuple
+
+from captions.matching import chinese, components, korean, vocabulary
+from captions.matching.values import Reason
+
+# What writers use for a jamo because it has that shape. Unicode's list of look-alikes has none of these.
+_CONSONANT_SHAPES = dict(zip("7LC2口人入^ΛA0OoE", "ㄱㄴㄷㄹㅁㅅㅅㅅㅅㅅㅇㅇㅇㅌ", strict=True))
+_VOWEL_SHAPES = dict(zip("rFHlIi1|!丨卜", "ㅏㅑㅐㅣㅣㅣㅣㅣㅣㅣㅏ", strict=True))
+_SHAPES = _CONSONANT_SHAPES | _VOWEL_SHAPES | {"^^": "ㅆ" + korean.PADDING}
+_DRAWN_SYLLABLE = re.compile(
+    rf"(\^\^|[{korean.CONSONANTS}{''.join(_CONSONANT_SHAPES)}])([ㅏ-ㅣ{''.join(_VOWEL_SHAPES)}])"
+)
+_HANGUL = re.compile("[가-힣ㄱ-ㅣ]")
+HAN = re.compile("[\u4e00-\u9fff]")
+_LATIN_IN_KOREAN = re.compile("[A-Za-z](?:(?<=[가-힣].)[A-Za-z]{0,5}\\b|(?<![A-Za-z].)[A-Za-z]{0,5}(?=[가-힣]))", re.A)
+# Two syllables or more, on the standard two-set keyboard.
+_TYPED_WORD = re.compile(r"\b(?:[{0}]{{1,3}}[{1}]{{1,2}}){{2,}}[{0}]{{0,2}}\b".format(*korean.KEYS), re.ASCII)
+# The same letter after every letter. Fewer repeats than these are found in ordinary words.
+_LATIN_FILLER = re.compile(r"(?<![A-Za-z])[A-Za-z]([A-Za-z])(?:[A-Za-z]\1){2,}[A-Za-z]")
+_WIDE_FILLER = re.compile(r"[\u4e00-\u9fff가-힣]([^\W\d_])(?:[\u4e00-\u9fff가-힣]\1)+[\u4e00-\u9fff가-힣]")
+
+
+class Respelling(NamedTuple):
+    """The text from the index `start` may be read as `text`, which has the same length."""
+
+    start: int
+    text: str
+    reason: Reason
+
+    def apply(self, text: str) -> str:
+        return text[: self.start] + self.text + text[self.start + len(self.text) :]
+
+
+def respellings(text: str, wanted: set[str]) -> Iterator[Respelling]:
+    """To save time, components are joined only into the `wanted` characters."""
+    for word in _TYPED_WORD.finditer(text):
+        if not vocabulary.zipf(word[0].lower(), "en"):
+            for index, key in enumerate(word[0], word.start()):
+                yield Respelling(index, korean.KEYBOARD[key], Reason.KEYBOARD)
+    yield from _fillers(_LATIN_FILLER, text)
+    if text.isascii():
+        return
+    yield from _fillers(_WIDE_FILLER, text)
+    if _HANGUL.search(text):
+        yield from _korean(text)
+    if HAN.search(text):
+        yield from _joined_components(text, wanted)
+
+
+def _fillers(pattern: re.Pattern[str], text: str) -> Iterator[Respelling]:
+    for run in pattern.finditer(text):
+        for index in range(run.start() + 1, run.end(), 2):
+            yield Respelling(index, "*", Reason.INSERTED)
+
+
+def _korean(text: str) -> Iterator[Respelling]:
+    for syllable in _DRAWN_SYLLABLE.finditer(text):
+        # Two shapes without a jamo, as in 7r입, count only beside Hangul. Two digits are a number.
+        if not syllable[0].isdigit() and _HANGUL.search(text, max(0, syllable.start() - 1), syllable.end() + 1):
+            for group in 1, 2:
+                if syllable[group] in _SHAPES:
+                    yield Respelling(syllable.start(group), _SHAPES[syllable[group]], Reason.LOOK_ALIKE)
+    for latin in _LATIN_IN_KOREAN.finditer(text):
+        for spoken in korean.from_latin(latin[0]):
+            yield Respelling(latin.start(), spoken.ljust(len(latin[0]), korean.PADDING), Reason.NEAR_SOUND)
+
+
+def _joined_components(text: str, wanted: set[str]) -> Iterator[Respelling]:
+    joined = components.joined()
+    if joined.keys().isdisjoint(map(add, text, text[1:])):
+        return
+    for index, pair in enumerate(map(add, text, text[1:])):
+        for character in joined.get(pair, ""):
+            if character in wanted and not chinese.is_common(pair):
+                yield Respelling(index, character + korean.PADDING, Reason.PARTS)
