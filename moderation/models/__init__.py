@@ -2,7 +2,7 @@ from moderation.models.audit import Action, AuditEntry
 from moderation.models.captions import StoredCaption
 from moderation.models.decisions import Decision
 from moderation.models.detections import Detection, Part, Verdict
-from moderation.models.keywords import AllowedPhrase, Category, KeywordList, ListAction, Severity, Term
+from moderation.models.keywords import AllowedPhrase, Category, DismissedPhrase, KeywordList, ListAction, Severity, Term
 from moderation.models.people import Role, Token, User
 from moderation.models.site import Site
 from moderation.models.tallies import Tally
@@ -20,6 +20,7 @@ __all__ = [
     "Decision",
     "Delivery",
     "Detection",
+    "DismissedPhrase",
     "Endpoint",
     "KeywordList",
     "Leftover",

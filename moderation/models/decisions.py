@@ -26,6 +26,7 @@ class Decision(models.Model):
     evidence = models.ManyToManyField(Detection, related_name="decisions")
     # The moment that the person pointed at, where no detection shows it: a `Part` for each line then on screen.
     parts = models.JSONField(null=True)
+    tallies = models.JSONField(null=True)  # The rows that it added to `Tally`, for an undo to take back.
 
     def __str__(self) -> str:
         return self.verdict

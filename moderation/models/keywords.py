@@ -115,3 +115,12 @@ class AllowedPhrase(Edited):
 
     def __str__(self) -> str:
         return self.text
+
+
+class DismissedPhrase(models.Model):
+    """A suggested term that an admin did not want."""
+
+    key = models.TextField(unique=True)
+
+    def __str__(self) -> str:
+        return self.key

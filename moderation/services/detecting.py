@@ -11,7 +11,7 @@ from django.db.models import Exists, F, OuterRef, QuerySet
 from captions import matching
 from captions.caption import Caption, Unread
 from captions.geometry import Box
-from moderation.models import Decision, Detection, Part, Severity, State, StoredCaption, Tally, Video
+from moderation.models import Decision, Detection, Part, Severity, State, StoredCaption, Video
 from moderation.models.detections import LONGEST_VALUE
 from moderation.services import keywords, sightings
 from moderation.services.rules import Match, Rules
@@ -172,8 +172,6 @@ def save(found: Mapping[int, list[Detection]], with_unread: bool = False) -> set
 
     to_judge = [d for d in new if not d.only_recorded] + returned
     Video.objects.filter(pk__in={d.video_id for d in to_judge}).update(version=F("version") + 1)
-    flagged_before = {d.video_id for d in before if d.term and not d.only_recorded}
-    Tally.add(Tally.FLAGGED, len({d.video_id for d in to_judge if d.term} - flagged_before))
     return {d.video_id for d in (*new, *changed, *gone)}
 
 

@@ -24,10 +24,10 @@ from moderation.models import (
 )
 from moderation.models.videos import CLAIM_TIME
 from moderation.queues import Job
-from moderation.services import keywords, moments, states
+from moderation.services import keywords, moments, states, statistics
 from moderation.services.media import previews
 
-FINAL = (Verdict.VIOLATION, Verdict.CLEARED)
+FINAL = statistics.FINAL
 CLIPS_PREPARED = 2  # After the one that is opened, at a few seconds a clip.
 
 
@@ -56,18 +56,18 @@ def obstacle(user: User, video: Video) -> str:
             return _("This clip is escalated, so only an admin can decide it.")
         return _("This clip was escalated, so only an admin can change its decision.")
     # A program's token speaks for many people, and we cannot tell which.
-    if video.undecided and not user.is_program and _appealed_user_id(video.decision) == user.pk:
+    if not user.is_program and (appealed := _appealed(video.decision)) and appealed.user_id == user.pk:
         role = Role.ADMIN if video.state == State.ESCALATED else Role.MODERATOR
         if User.people.filter(is_active=True, role__gte=role).exclude(pk=user.pk).exists():
             return _("This is an appeal against your decision, so someone else will decide it.")
     return ""
 
 
-def _appealed_user_id(decision: Decision | None) -> int | None:
-    """Who made the decision that an open appeal is against."""
+def _appealed(decision: Decision | None) -> Decision | None:
+    """The decision that an open appeal is against."""
     while decision and decision.verdict not in FINAL:
-        if decision.verdict == Verdict.REOPENED and decision.previous:
-            return decision.previous.user_id
+        if decision.verdict == Verdict.REOPENED:
+            return decision.previous
         decision = decision.previous
     return None
 
@@ -132,15 +132,16 @@ def decide(
 
     covered = _covered(video, verdict)
     if verdict == Verdict.VIOLATION:
-        reason = reason or _category(covered)
+        reason = reason or statistics.cause([hit for hit in covered if not hit.false_match])["category"]
     decision = Decision(video=video, user=user, verdict=verdict, reason=reason, note=note, previous=video.decision)
     has_evidence = any(not detection.false_match for detection in covered) or _flagged_times(video.decision)
     if time is not None and (verdict == Verdict.FLAGGED or (verdict != Verdict.CLEARED and not has_evidence)):
         decision.parts = moments.parts_at(video, time)
+    decision.tallies = statistics.tallies_for(decision, video, covered, _appealed(video.decision))
     decision.save()
     decision.evidence.add(*covered)
     _apply(decision, standing=decision)
-    Tally.add(verdict, 1, user, decision.created)
+    statistics.count_decision(decision, 1)
     replaced = {"before": {"verdict": video.decision.verdict}} if video.decision else {}
     AuditEntry.record(user, Action.DECIDED, video, verdict=verdict, reason=reason, note=note, **replaced)
     return decision
@@ -154,18 +155,15 @@ def block(video_id: int) -> None:
     video = Video.objects.get(pk=video_id)
     if video.reviewer or video.decisions.exists():
         return
-    decision = Decision.objects.create(video=video, verdict=Verdict.VIOLATION, reason=_category(hits))
+    cause = statistics.cause(hits)
+    decision = Decision.objects.create(video=video, verdict=Verdict.VIOLATION, reason=cause["category"])
     decision.evidence.add(*hits)
     _apply(decision, standing=decision)
-    Tally.add(Tally.BLOCKED)
+    Tally.add(Tally.BLOCKED, 1, None, None, **cause)
+    if Video.objects.filter(pk=video_id, queued=None).update(queued=decision.created):
+        Tally.add(Tally.FLAGGED, 1, None, None, **cause)
     terms = sorted({hit.term for hit in hits})[: keywords.LOGGED_TERMS]
     AuditEntry.record(None, Action.DECIDED, video, verdict=decision.verdict, reason=decision.reason, terms=terms)
-
-
-def _category(detections: list[Detection]) -> str:
-    """That of the most severe list with a true hit."""
-    hits = [detection for detection in detections if detection.term and not detection.false_match]
-    return max(hits, key=lambda hit: (hit.severity, not hit.likely)).category if hits else ""
 
 
 def is_at_issue(video: Video, detection: Detection) -> bool:
@@ -213,7 +211,7 @@ def undo(user: User, decision_id: int) -> Decision:
     _apply(decision, standing=decision.previous)
     # The clip gets its old place in the queue back.
     Video.objects.filter(pk=video.pk).update(queued=video.queued or F("queued"))
-    Tally.add(decision.verdict, -1, user, decision.created)
+    statistics.count_decision(decision, -1)
     AuditEntry.record(user, Action.UNDID, video, verdict=decision.verdict)
     return decision
 

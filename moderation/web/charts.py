@@ -1,7 +1,7 @@
 """The figures behind the overview's charts."""
 
 from collections import Counter, defaultdict
-from datetime import date, datetime, time, timedelta
+from datetime import date, datetime, timedelta
 from typing import NamedTuple
 
 from django.db.models import Count, Min, Q, Sum
@@ -9,6 +9,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from moderation.models import State, Tally, Term, User, Verdict, Video
+from moderation.services.statistics import Period
 
 DAYS = 14
 TOP_TERMS = 10
@@ -48,23 +49,19 @@ def backlog() -> tuple[list[tuple[object, int]], datetime | None]:
     return [(label, counts[n] - counts[n + 1]) for n, label in enumerate(AGES)], totals["oldest"]
 
 
-def _first_day() -> datetime:
-    return timezone.make_aware(datetime.combine(timezone.localdate() - timedelta(days=DAYS - 1), time.min))
+def _period() -> Period:
+    today = timezone.localdate()
+    return Period(today - timedelta(days=DAYS - 1), today)
 
 
 def days() -> list[Day]:
-    first, zone = _first_day(), timezone.get_current_timezone()
-    counts: Counter[tuple[date, str]] = Counter()
-    tallies = Tally.objects.filter(event__in=[Tally.SCANNED, Tally.FLAGGED], hour__gte=first)
-    for hour, event, count in tallies.values_list("hour", "event", "count"):
-        counts[hour.astimezone(zone).date(), event] += count
-    dates = (first.date() + timedelta(days=n) for n in range(DAYS))
-    return [Day(day, counts[day, Tally.SCANNED], counts[day, Tally.FLAGGED]) for day in dates]
+    counts = _period().by_day([Tally.SCANNED, Tally.FLAGGED])
+    return [Day(day, count[Tally.SCANNED], count[Tally.FLAGGED]) for day, count in counts.items()]
 
 
 def moderators() -> list[Moderator]:
     counts: defaultdict[int | None, Counter[str]] = defaultdict(Counter)
-    tallies = Tally.objects.filter(event__in=VERDICTS, hour__gte=_first_day())
+    tallies = _period().tallies(VERDICTS)
     for user, event, total in tallies.values_list("user", "event").annotate(total=Sum("count")):
         counts[user][event] = total
     rows = [Moderator(u.username, *(counts[u.pk][v] for v in VERDICTS)) for u in User.objects.filter(pk__in=counts)]

@@ -34,7 +34,7 @@ def page(request: Request) -> HttpResponse:
         "busiest_day": max(max(day.scanned, day.flagged) for day in days),
         "terms": terms,
         "moderators": moderators,
-        "workers": [(worker, scans.get(worker.name)) for worker in live_workers()],
+        "workers": [(worker, scans.get(worker.name)) for worker in live_workers()] if request.user.is_admin else [],
     }
     return render(request, "overview.html", context)
 

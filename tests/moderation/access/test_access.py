@@ -17,6 +17,7 @@ UPLOADERS = {
 MODERATORS = {
     *UPLOADERS,
     *("queue", "export_queue", "next", "decide_many", "undo", "search", "export_search", "overview"),
+    *("report", "export_report"),
     *("clip", "evidence", "subtitles", "read_again", "looks", "claim", "decide", "false_match"),
     *("picture", "moment_picture", "poster", "play", "original", "preview"),
 }

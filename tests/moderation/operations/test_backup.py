@@ -6,11 +6,13 @@ import signal
 import subprocess
 import sys
 import tarfile
+from datetime import datetime
 from unittest.mock import ANY
 
 import psycopg
 import pytest
 
+from moderation.models.tallies import quarter_of
 from moderation.operations.backup import archive
 from tests.helpers import inside, services
 from tests.helpers.calling import receiving
@@ -32,7 +34,7 @@ def second_rows(tmp_path_factory):
 
 # What migrations change on purpose. New tables and columns need no entry.
 RENAMED_TABLES = {"moderation_edition": "moderation_reportversion"}
-MIGRATED_COLUMNS = {"moderation_video": {"preview"}, "moderation_site": {"revision"}}
+MIGRATED_COLUMNS = {"moderation_video": {"preview"}, "moderation_site": {"revision"}, "moderation_tally": {"hour"}}
 
 
 def assert_whole(facts, rows, next_video=7):
@@ -43,6 +45,8 @@ def assert_whole(facts, rows, next_video=7):
         for old, new in zip(before, after, strict=True):
             kept = old.keys() - MIGRATED_COLUMNS.get(table, set())
             assert {name: new[name] for name in kept} == {name: old[name] for name in kept}, table
+    for old, new in zip(rows["moderation_tally"], facts["rows"]["moderation_tally"], strict=True):
+        assert "hour" not in old or new["quarter"] == quarter_of(datetime.fromisoformat(old["hour"]))
     assert facts["files"] == [True] * len(rows["moderation_video"])
     assert facts["found"] == [["請加微信領取"], ["오늘 카지노 이벤트"], ["Join our online casino 🎰"]]
     assert (facts["password"], facts["guarded"]) == (True, [True] * 3)
