@@ -164,7 +164,8 @@ class View:
         for sample, whole in self._sampled:
             if any(line.box.intersection(sample).area for line in known):
                 yield whole
-        for cells, (box, height, _) in self._places(CLEAR_LOGIT, self._proposed, known):
+        clear = CERTAIN_LOGIT + self.bias if self.bias else CLEAR_LOGIT  # A coarse view often takes objects for text.
+        for cells, (box, height, _) in self._places(clear, self._proposed, known):
             if cells.sum() * self.cell**2 > RETRY_AREA * height**2 and height > CLOSE_HEIGHT:
                 yield Region(box.grown(height / 2, height / 2), height / RETRY_ZOOM)
 

@@ -31,6 +31,7 @@ MAX_SPEED = 0.6  # Frame sizes a second that a line may move and still be follow
 MAX_SEARCH_SECONDS = 0.25  # Of such movement, which bounds the cost of a search.
 SEARCH_HEIGHT = 12  # Pixels of the line in the coarse search.
 MIN_SEARCH_RADIUS = 4  # Pixels of that search, each way.
+MIN_CORRELATION = 0.3  # That the best place of that search needs to be looked at closely.
 FIT_PADDING = 10  # Pixels around the patch, in which optical flow finds a line that is not quite at its place.
 SAME_LEVEL = 8  # Levels by which no pixel of a patch may differ for it to be the one compared last.
 
@@ -171,26 +172,30 @@ class Edges:
             self._ink &= kept
             self._column_ink = _column_sums(self._ink)
 
-    def _best_shift(self, picture: Picture, strip: Strip, reference: Image, radius: int) -> Strip:
+    def _best_shift(self, picture: Picture, strip: Strip, reference: Image, radius: int) -> tuple[Strip, float]:
+        """The place where the reference matches best, and its normalised correlation there."""
         height, width = reference.shape
-        patch = self._patch(picture, strip, self._plane, radius, (width, height))
-        scores = cv2.matchTemplate(_high_pass(patch), _high_pass(reference), cv2.TM_CCORR)
+        patch = _high_pass(self._patch(picture, strip, self._plane, radius, (width, height)))
+        reference = _high_pass(reference)
+        scores = cv2.matchTemplate(patch, reference, cv2.TM_CCORR)
         x, y = cv2.minMaxLoc(scores)[3]
         along, across = parabolic_peak(scores[y], x) - radius, parabolic_peak(scores[:, x], y) - radius
         core = strip.scaled(*self._core_share)
-        return strip.slid(along * core.length / width, across * core.height / height)
+        correlation = scores[y, x] / (cv2.norm(reference) * cv2.norm(patch[y : y + height, x : x + width]) + 1)
+        return strip.slid(along * core.length / width, across * core.height / height), float(correlation)
 
     def refine(self, picture: Picture, strip: Strip) -> Strip:
         """Where the line fits best, within a few pixels, if it has kept its shape."""
-        return self._best_shift(picture, strip, self._reference, MIN_SEARCH_RADIUS)
+        return self._best_shift(picture, strip, self._reference, MIN_SEARCH_RADIUS)[0]
 
-    def search(self, picture: Picture, strip: Strip, seconds: float) -> Strip:
-        """About where the line fits best, as far as it can have gone in this time."""
+    def search(self, picture: Picture, strip: Strip, seconds: float) -> Strip | None:
+        """About where the line is, as far as it can have gone in this time. None if nothing there is like it."""
         zoom = min(1, SEARCH_HEIGHT / len(self._reference))
         small = resized(self._reference, *(max(3, round(side * zoom)) for side in self._size))
         reach = MAX_SPEED * min(seconds, MAX_SEARCH_SECONDS) * max(picture.box.width, picture.box.height)
         radius = max(MIN_SEARCH_RADIUS, round(reach * zoom / self._pixel(strip)[1]))
-        return self._best_shift(picture, strip, small, radius)
+        found, correlation = self._best_shift(picture, strip, small, radius)
+        return found if correlation > MIN_CORRELATION else None
 
     def fit(self, picture: Picture, strip: Strip, travelled: float = 0.0) -> tuple[Comparison, Strip]:
         """The comparison and the place of a line near this strip that may have grown, turned or bent."""

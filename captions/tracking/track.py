@@ -9,6 +9,7 @@ frames are found among those between the samples.
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 from functools import cache, partial
 from itertools import pairwise
 from typing import NamedTuple
@@ -44,6 +45,9 @@ BORDER = 3  # Pixels from the frame's border within which a line may be cut by i
 MIN_BORDER_SECONDS = 0.5  # For one or two characters at the border. Briefer ones are the end of a passing line.
 MEAN_FRAMES = 4  # Frames whose mean is read when the first reading is doubtful.
 MEAN_VISIBLE = 0.9  # Share of the line's first visible area that such a frame must show, or the mean would blur.
+MIN_REREAD_CONFIDENCE = 0.5  # Of a passing line. A worse reading of one almost never becomes legible.
+REPEAT_SECONDS = 0.6  # From the last sight of a passing line to the first sight of another track of it.
+REPEAT_SHARE = 0.8  # Of the letters that a reading is expected to have right, which another of that line has too.
 NARROW, STRETCH = 0.45, 1.4  # Characters narrower than this many line heights read better when stretched this much.
 SAME_OUTLINE = 0.85  # Overlap (`Box.match`) under which two outlines of a line may read differently.
 MAX_REREADS, MAX_OUTLINES = 3, 50  # For one track. They bound the time and memory of a line that stays long.
@@ -56,11 +60,15 @@ def change_time(before: Picture, after: Picture) -> float:
     return (min(before.time + before.duration, after.time) + after.time) / 2
 
 
+def letters(text: Iterable[str]) -> str:
+    """What readings are compared by: the letters and digits, without their case."""
+    return "".join(filter(str.isalnum, text)).casefold()
+
+
 def _letters_between(text: Text, extent: tuple[float, float], low: float, high: float) -> str:
     """The letters from `low` to `high` along a line, of a text that was read from this `extent` of it."""
     start, end = extent
-    near = (symbol.text for symbol in text.symbols if low < start + symbol.place * (end - start) < high)
-    return "".join(filter(str.isalnum, near)).casefold()
+    return letters(symbol.text for symbol in text.symbols if low < start + symbol.place * (end - start) < high)
 
 
 class _Match(NamedTuple):
@@ -233,8 +241,10 @@ class Track:
                 best = best.or_better(fitted, gain)
         return best
 
-    def _find_far(self, picture: Picture, known: Strip, seconds: float) -> _Match:
+    def _find_far(self, picture: Picture, known: Strip, seconds: float) -> _Match | None:
         found = self._edges.search(picture, known, seconds)
+        if found is None:
+            return None
         fitted = _Match(*self._edges.fit(picture, found))
         if self._is_warped or fitted.kept < MIN_KEPT_TO_REFIT:
             return fitted
@@ -246,7 +256,7 @@ class Track:
         best = self._find_near(picture, self._predicted(known, seconds))
         if best.kept < MIN_KEPT and not self.text.hopeless:
             far = self._find_far(picture, known, abs(seconds))
-            if far.kept > MIN_KEPT_AFTER_JUMP and self.frame.holds(far.strip.part(-1, 1).box):
+            if far and far.kept > MIN_KEPT_AFTER_JUMP and self.frame.holds(far.strip.part(-1, 1).box):
                 return far
         return best
 
@@ -290,22 +300,41 @@ class Track:
             if still:
                 self._edges.refresh(picture, strip)
         self.strip, self.last_seen = strip, picture.time
-        if self._crops and self._visible_area(strip) > MEAN_VISIBLE * self._visible_area(self.origin):
+        wanted = 0 < len(self._crops) < MEAN_FRAMES
+        if wanted and self._visible_area(strip) > MEAN_VISIBLE * self._visible_area(self.origin):
             self._crops.append(resized(strip.crop(picture), *self._crops[0].shape[1::-1]))
-            if len(self._crops) == MEAN_FRAMES:
+            if len(self._crops) == MEAN_FRAMES and not self._is_warped:
                 self._read_mean()
         return True
 
+    def settle(self, others: Iterable["Track"]) -> None:
+        """Gives a brief or warped line its second reading, unless another track has read that line better."""
+        promising = self.text.confidence > MIN_REREAD_CONFIDENCE
+        if self._crops and promising and not any(map(self._is_outdone_by, others)):
+            self._read_mean()
+
+    def _is_outdone_by(self, other: "Track") -> bool:
+        early, late = sorted((self, other), key=lambda track: track.time)
+        if other.text.score <= self.text.score or late.first_seen - early.last_seen > REPEAT_SECONDS:
+            return False
+        if early.last_seen > late.time or not early.strip.grown_by_heights(1, 1).box.intersection(late.first.box).area:
+            return False
+        matcher = SequenceMatcher(None, letters(self.text.text), letters(other.text.text), autojunk=False)
+        return sum(block.size for block in matcher.get_matching_blocks()) >= REPEAT_SHARE * sum(self.text.confidences)
+
+    def disregard(self) -> None:
+        """Its outline holds lines that other tracks have read. It is followed only so that it is not read again."""
+        self.text, self.certain, self._crops = Text([]), False, []
+
     def _read_mean(self) -> None:
         """In the mean of several frames, noise and moving footage fade and the line stays."""
-        if self._crops:
-            mean = np.asarray(np.mean(self._crops, 0), np.uint8)
-            # A loose outline and narrow characters are the other usual causes of doubt.
-            height, width = mean.shape[:2]
-            tight = mean[height // 12 : height - height // 12]
-            stretch = STRETCH if width < NARROW * height * len(self.text.symbols) else 1
-            again = self._readers.read(resized(tight, round(width * stretch), len(tight)))
-            self.text = max(self.text, again, key=lambda text: text.score)
+        mean = (np.sum(self._crops, 0, np.uint16) // len(self._crops)).astype(np.uint8)
+        # A loose outline and narrow characters are the other usual causes of doubt.
+        height, width = mean.shape[:2]
+        tight = mean[height // 12 : height - height // 12]
+        stretch = STRETCH if width < NARROW * height * len(self.text.symbols) else 1
+        again = self._readers.read(resized(tight, round(width * stretch), len(tight)))
+        self.text = max(self.text, again, key=lambda text: text.score)
         self._crops = []
 
     def trace_back(self, picture: Picture, earlier: Iterable[Picture], not_before: float) -> None:
@@ -333,4 +362,3 @@ class Track:
             replaced = final.kept > MIN_KEPT and result.changed.max() > ENDING_CHANGE * final.changed.max()
             if result.kept < MIN_KEPT or replaced:
                 break
-        self._read_mean()

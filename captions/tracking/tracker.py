@@ -7,13 +7,15 @@ can find its exact first and last frame. A budget of work keeps one file from st
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
 
 from captions.detection.interface import Finder, FoundLine, TrackerState
 from captions.geometry import Box
 from captions.process.isolation import pulse
 from captions.recognition.recogniser import Readers
 from captions.tracking.gathering import Gatherer
-from captions.tracking.track import Track
+from captions.tracking.track import REPEAT_SECONDS, Track, letters
+from captions.tracking.unread import MAX_COVERED
 from captions.video.decoding import GAP_TOLERANCE
 from captions.video.picture import Picture, Strip
 
@@ -28,7 +30,13 @@ PAGE_PIXELS = 1920 * 1080  # A still picture gets WORK_AT_ONCE for each such are
 HINT_KEPT = 0.4  # Share of its edges from which a lost line is still there in some form, even if too faint to find.
 MAX_OVERHANG = 0.45  # Line heights by which a part may stick out of a tracked line: less than a new character.
 INSIDE_AREA = 0.85  # Share of its area in a level tracked line from which a strip is a part of it, on any row.
+TOO_TALL = 1.5  # Times the height of a line, from which an outline around it is loose, or holds other lines too.
+BLOCK_AREA = 0.6  # Share of an outline that tracked lines fill if it is only those lines, outlined as one.
 SAME_SIZE = 0.7  # Share of an illegible track's height and length from which a strip is the same thing again.
+
+
+def _filled_share(outline: Strip, tracks: list[Track]) -> float:
+    return sum(track.strip.length * track.strip.height for track in tracks) / (outline.length * outline.height)
 
 
 class Tracker:
@@ -42,6 +50,7 @@ class Tracker:
         self._active: list[Track] = []
         self._ended: list[Track] = []
         self._gatherer = Gatherer(readers.check)
+        self._given: list[Track] = []  # The latest of those that were handed out.
         self._budget = float(WORK_AT_ONCE)
 
     def tracks(self, pictures: Iterable[Picture]) -> Iterator[Track]:
@@ -90,8 +99,17 @@ class Tracker:
         self._add(picture, self._finder.find(picture, hints))
         self._gatherer.update(picture, self._active)
 
-        finished = [track for track in self._ended if track.end < oldest]
-        self._ended = [track for track in self._ended if track not in finished]
+        return self._settled([track for track in self._ended if track.end < oldest])
+
+    def _settled(self, finished: list[Track]) -> list[Track]:
+        """Gives ended tracks their final text, now that those which came after them are known."""
+        if finished:
+            since = min(track.first_seen for track in finished) - REPEAT_SECONDS
+            self._given = [track for track in self._given if track.last_seen > since]
+            for track in finished:
+                track.settle(chain(self._given, self._ended, self._active))
+            self._given += finished
+            self._ended = [track for track in self._ended if track not in finished]
         return finished
 
     def text_tracks(self) -> list[Track]:
@@ -101,8 +119,7 @@ class Tracker:
         while lost := list(self._active):
             self._end(lost, [last])
             self._read_tails(lost, last)
-        ended, self._ended = self._ended, []
-        return ended
+        return self._settled(self._ended)
 
     def _end(self, tracks: list[Track], pictures: list[Picture]) -> None:
         for track in tracks:
@@ -147,10 +164,21 @@ class Tracker:
                 same_size = strip.height > SAME_SIZE * known.height and strip.length > SAME_SIZE * known.length
                 if track.is_text or same_size:
                     return True
-        return False
+        within = self._lines_within(strip)
+        return len(within) > 1 and _filled_share(strip, within) > BLOCK_AREA
+
+    def _lines_within(self, outline: Strip) -> list[Track]:
+        """The legible lines that lie in this much taller outline."""
+
+        def holds(line: Strip) -> bool:
+            along, across = outline.offset(line)
+            return abs(along) < outline.length / 2 and abs(across) < outline.height / 2
+
+        lower = (track for track in self._active if track.strip.height * TOO_TALL < outline.height)
+        return [track for track in lower if track.text.legible and holds(track.strip)]
 
     def _start(self, picture: Picture, line: FoundLine) -> Track | None:
-        """Reads the line. It replaces the tracks that it overlaps, unless they were read better from this picture."""
+        """Reads the line. It replaces the tracks that it overlaps, but for smaller ones and those just read better."""
 
         def overlaps(track: Track) -> bool:
             return line.strip.gap(track.place(picture.time)) < -min(line.strip.height, track.strip.length) / 2
@@ -159,12 +187,18 @@ class Tracker:
         track = Track(picture, line, before.last_velocity if before and before.is_text else (0.0, 0.0), self._readers)
         if before:
             track.share_reading(before)
+        within = self._lines_within(line.strip)
+        if track.text.legible:
+            if any(letters(old.text.text) == letters(track.text.text) for old in within):
+                track.disregard()
+        elif _filled_share(line.strip, within) > MAX_COVERED:
+            track.disregard()
         if track.is_text:
             rivals = [old for old in self.text_tracks() if old.time == picture.time and overlaps(old)]
             if rivals and sum(old.text.score for old in rivals) > track.text.score:
                 return None
             self._active = [old for old in self._active if old not in rivals]
-            self._end(list(filter(overlaps, self._active)), [picture])
+            self._end([old for old in self._active if overlaps(old) and old not in within], [picture])
         if not track.text.hopeless:
             earlier = (frame for frame in reversed(self._history) if frame.time < picture.time)
             ends = (old.end for old in self._ended if old.is_text and overlaps(old))

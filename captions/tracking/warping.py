@@ -76,7 +76,7 @@ class Points:
             self._padded, padded, self._places, None, winSize=(WINDOW, WINDOW), maxLevel=PYRAMID_LEVELS, criteria=STOP
         )
         steps = (moved - self._places) * found
-        errors = steps - np.median(steps, 0)
+        errors = steps - np.sort(steps, 0)[len(steps) // 2]  # From the median step.
         for tolerance in TOLERANCES:
             trust = found / (1 + (errors * errors).sum(1, keepdims=True) / tolerance**2)
             weighted = (self._terms * trust).T

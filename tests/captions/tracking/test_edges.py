@@ -38,7 +38,7 @@ def test_a_small_move_is_measured(edges):
 def test_a_large_move_is_found_only_if_there_was_time_for_it(edges):
     moved = bars(dx=30, dy=25)
     assert edges.search(moved, ROW, 0.2)[:2] == pytest.approx((190, 85), abs=0.5)
-    assert edges.compare(moved, edges.search(moved, ROW, 0.01)).kept < 0.5
+    assert edges.search(moved, ROW, 0.01) is None
 
 
 def test_edges_that_vanished_from_an_unchanged_line_no_longer_count(edges):
