@@ -3,7 +3,7 @@ from typing import NamedTuple
 import pytest
 
 from captions.geometry import Box
-from captions.matching import Find, Matcher, Reason, Span, Term
+from captions.matching import PATTERNS, Find, Matcher, Reason, Span, Term
 
 TOP, BOTTOM, CORNER = Box(300, 600, 600, 40), Box(350, 650, 500, 40), Box(20, 20, 200, 40)
 
@@ -161,3 +161,70 @@ def test_a_term_that_was_read_right_is_sure_whatever_else_was_weighed():
     assert Matcher([Term("lottery")]).find_in([Line("lottery", runners_up={0: "I1"})]) == [
         Find("lottery", (Span(0, 0, 7),))
     ]
+
+
+@pytest.mark.parametrize(
+    ("term", "texts", "value"),
+    [
+        ("{phone}", ["电话 139 1234", "5670 王经理"], "13912345670"),
+        ("{phone}", ["010-", "2345-", "6780"], "01023456780"),
+        ("{phone}", ["一三九一二", "三四五六七零"], "13912345670"),
+        ("13912345670", ["一三九一二", "三四五六七零"], "13912345670"),
+        ("{link}", ["Visit lucky-", "spin.net now"], "lucky-spin.net"),
+        ("{link}", ["上 example88", ".vip 领取"], "example88.vip"),
+        ("{link}", ["www.example88.", "com"], "example88.com"),
+        ("{link}", ["example88", "点com"], "example88.com"),
+        ("{link}", ["t.me/", "example_deals"], "t.me/example_deals"),
+        ("{email}", ["deals@", "example.com"], "deals@example.com"),
+        ("{handle}", ["加微信", "example_888"], "example_888"),
+        ("{handle}", ["카톡 ID", "example77"], "example77"),
+        ("{handle}", ["加V：example_", "888"], "example_888"),
+    ],
+)
+@pytest.mark.parametrize("at_once", [True, False])
+def test_a_contact_broken_over_lines_is_one_find(term, texts, value, at_once):
+    lines = [
+        Line(text, box=TOP._replace(y=50 * n)) if at_once else Line(text, 2 * n, 2 * n + 2) for n, text in enumerate(texts)
+    ]
+    [find] = Matcher([Term(term)]).find_in(lines)
+    assert (find.value, len(find.spans), Reason.BROKEN in find.reasons) == (value, len(texts), True)
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [("It was late.", "Top marks"), ("139,000", "15,900"), ("I use Telegram", "every day"), ("13900", "159000")],
+)
+def test_lines_that_only_meet_make_no_contact(first, second):
+    assert Matcher(map(Term, PATTERNS)).find_in([Line(first), Line(second, box=BOTTOM)]) == []
+
+
+def test_a_whole_contact_takes_nothing_from_the_next_line():
+    assert found("{phone}", Line("139 1234 5670"), Line("24 hours", box=BOTTOM)) == [["139 1234 5670"]]
+    assert found("{link}", Line("example.com."), Line("Net profit", box=BOTTOM)) == [["example.com"]]
+
+
+def test_an_allowed_domain_may_be_broken():
+    assert found("{link}", Line("our-"), Line("shop.com", box=BOTTOM), allowed=["our-shop.com"]) == []
+
+
+def test_a_word_and_a_contact_combine_while_on_screen_together():
+    lines = Line("送彩金", box=CORNER), Line("example88.vip"), Line("other88.vip", 9, 11)
+    assert [find.value for find in Matcher([Term("彩金+{link}")]).find_in(lines)] == ["example88.vip"]
+
+
+def test_a_code_is_matched_like_any_caption_and_by_its_own_pattern():
+    payload = "https://example.vip/a"
+    finds = Matcher(map(Term, ["{qr}", "{link}", payload])).find_in([Line(payload, code=True), Line("words", 5, 6)])
+    assert {(find.term, find.value) for find in finds} == {("{qr}", payload), ("{link}", "example.vip"), (payload, payload)}
+
+
+def test_a_code_is_no_neighbour():
+    assert found("sports betting", Line("sports", code=True), Line("betting", box=BOTTOM)) == []
+
+
+@pytest.mark.parametrize(
+    ("payload", "count"),
+    [("https://example.com/app", 0), ("https://example.com.evil.vip", 1), ("https://example.com/?to=evil.vip", 1)],
+)
+def test_a_code_that_only_leads_to_an_allowed_domain_is_cleared(payload, count):
+    assert len(found("{qr}", Line(payload, code=True), allowed=["example.com"])) == count
