@@ -12,7 +12,7 @@ from typing import NamedTuple
 import wordfreq
 
 from captions.geometry import Box
-from captions.matching import Matcher, Term
+from captions.matching import Matcher, Term, starter
 from captions.matching.lists import read_list
 
 
@@ -75,17 +75,19 @@ def count_flagged(matcher: Matcher, lines: list[str]) -> int:
 def main() -> None:
     lines, terms = ordinary_lines(), made_up_terms(100_000)
     print(f"{len(lines):,} lines of {sum(map(len, lines)) / len(lines):.0f} characters on average")
-    matchers = {count: Matcher(map(Term, terms[:count])) for count in (65, 65_000)}
+    starter_terms = [term for one in starter.lists() for term in one.terms]
+    allowed = [phrase for one in starter.lists() for phrase in one.allowed]
+    matchers = {count: Matcher([*starter_terms, *map(Term, terms[:count])], allowed) for count in (65, 65_000)}
     # In turns, so that other load on the machine weighs on both alike.
     rounds = [[seconds(partial(count_flagged, matcher, lines)) for matcher in matchers.values()] for _ in range(30)]
     costs = [min(times) / len(lines) for times in zip(*rounds, strict=True)]
     for (count, matcher), cost in zip(matchers.items(), costs, strict=True):
         flagged = count_flagged(matcher, lines) / len(lines)
-        print(f"find, {count:,} terms: {cost * 1e6:.1f} µs a line, {1 / cost:,.0f} a second, {flagged:.1%} flagged")
+        print(f"find, starter + {count:,}: {cost * 1e6:.1f} µs a line, {1 / cost:,.0f} a second, {flagged:.1%} flagged")
     print(f"ratio: {costs[1] / costs[0]:.2f}")
     for count in 5_000, 50_000:
         cost = seconds(partial(matchers[65_000].find_in, video(lines, count)))
-        print(f"find_in, 65,000 terms, one video of {count:,} lines: {count / cost:,.0f} lines a second")
+        print(f"find_in, starter + 65,000, one video of {count:,} lines: {count / cost:,.0f} lines a second")
     for count in 1, 100_000:
         print(f"build, {count:,} terms: {seconds(partial(Matcher, map(Term, terms[:count]))):.4f} s")
     data = "\n".join(terms).encode()

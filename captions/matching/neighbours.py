@@ -12,11 +12,13 @@ from captions.matching.values import Line
 JITTER = 0.2
 # In seconds. After a longer pause, a caption does not carry on the one before it.
 MAX_PAUSE = 1.5
-# In heights of a character: the room between two lines of one block, and between two pieces of one line.
-MAX_LEADING = 1.5
-MAX_WORD_GAP = 2.5
+# In heights of a box, which fits its letters: the room between two lines of one block, and between two pieces of one line.
+MAX_LEADING = 2.3
+MAX_WORD_GAP = 3.6
 # As a ratio of heights. A line much larger or smaller belongs to another block.
-MAX_SIZE_RATIO = 2.0
+MAX_SIZE_RATIO = 2.5
+# As height over width. A slimmer line is written from top to bottom.
+MIN_COLUMN_RATIO = 1.5
 
 
 def together(one: tuple[float, float], other: tuple[float, float]) -> bool:
@@ -31,6 +33,8 @@ def neighbours(lines: Sequence[Line]) -> tuple[dict[int, list[int]], dict[int, l
     after = {}
     times = [(line.start, line.end) for line in lines]
     boxes = [line.box for line in lines]
+    # A single narrow letter, such as I, is as slim as a column.
+    is_column = [len(line.text) > 1 and line.box.height > MIN_COLUMN_RATIO * line.box.width for line in lines]
     streams: defaultdict[int, list[int]] = defaultdict(list)
     for number in sorted(range(len(lines)), key=times.__getitem__):
         if not lines[number].code:
@@ -44,9 +48,10 @@ def neighbours(lines: Sequence[Line]) -> tuple[dict[int, list[int]], dict[int, l
             shown = [other for other in shown if times[other][1] >= start]
             for other in shown:
                 if together(time, times[other]):
-                    if _continues(box, boxes[other]):
+                    continues = _continues_column if is_column[number] or is_column[other] else _continues_row
+                    if continues(box, boxes[other]):
                         beside[number].append(other)
-                    if _continues(boxes[other], box):
+                    if continues(boxes[other], box):
                         beside[other].append(number)
             shown.append(number)
             following = order[bisect_left(starts, end - JITTER) : bisect_right(starts, end + MAX_PAUSE)]
@@ -63,16 +68,13 @@ def _distance(one: Box, other: Box) -> float:
     return hypot(max(0, one.x - other.right, other.x - one.right), max(0, one.y - other.bottom, other.y - one.bottom))
 
 
-def _continues(first: Box, second: Box) -> bool:
-    """Whether the second box reads on from the first. A box of one character may belong to a row or a column."""
+def _continues_column(first: Box, second: Box) -> bool:
+    """Columns run from right to left by tradition, and from left to right in many adverts."""
     x, y, width, height = first
     next_x, next_y, next_width, next_height = second
-    if height > 1.5 * width or next_height > 1.5 * next_width:
-        # Columns run from right to left by tradition, and from left to right in many adverts.
-        turned = Box(next_y, next_x, next_height, next_width)
-        mirrored = Box(next_y, 2 * x + width - next_x - next_width, next_height, next_width)
-        return any(_continues_row(Box(y, x, height, width), other) for other in (turned, mirrored))
-    return _continues_row(first, second)
+    turned = Box(next_y, next_x, next_height, next_width)
+    mirrored = Box(next_y, 2 * x + width - next_x - next_width, next_height, next_width)
+    return any(_continues_row(Box(y, x, height, width), other) for other in (turned, mirrored))
 
 
 def _continues_row(first: Box, second: Box) -> bool:

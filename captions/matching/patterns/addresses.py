@@ -10,6 +10,7 @@ from publicsuffixlist import PublicSuffixList
 
 from captions.matching.certainty import Certainty
 from captions.matching.patterns.contact import LOOK_ALIKE, Contact, Folded, is_word
+from captions.matching.patterns.numbers import national_number, number_key
 from captions.matching.patterns.syntax import EMAIL, HANDLE, LINK
 
 # In labels of a host and segments of a path. They bound the keys of one link, and the work on a long run of dots.
@@ -19,21 +20,185 @@ MAX_MAILBOX = 80
 
 # Endings that make a link of whatever stands before their dot.
 _SURE_ENDINGS = frozenset(
-    "com net org cn kr vip xyz cc info biz io tv edu gov icu cyou cfd sbs tk pw hk tw jp uk ru".split()
+    [
+        "com",
+        "net",
+        "org",
+        "cn",
+        "kr",
+        "vip",
+        "xyz",
+        "cc",
+        "info",
+        "biz",
+        "io",
+        "tv",
+        "edu",
+        "gov",
+        "icu",
+        "cyou",
+        "cfd",
+        "sbs",
+        "tk",
+        "pw",
+        "hk",
+        "tw",
+        "jp",
+        "uk",
+        "ru",
+    ]
 )
 # Endings that spam often uses, but that may also start a sentence.
+_SENTENCE_ENDINGS = frozenset(["love", "today", "one", "work", "life", "lol", "xxx"])
 _WORD_ENDINGS = frozenset(
-    "top win bet club shop site online store app fun live life link click pro co me us gg ly ai one ltd ink work tech "
-    "space website casino poker games game cash money loan world today cloud asia mobi wang xin ren buzz lol sex porn "
-    "xxx cam red love".split()
+    [
+        "top",
+        "win",
+        "bet",
+        "club",
+        "shop",
+        "site",
+        "online",
+        "store",
+        "app",
+        "fun",
+        "live",
+        "life",
+        "link",
+        "click",
+        "pro",
+        "co",
+        "me",
+        "us",
+        "gg",
+        "ly",
+        "ai",
+        "one",
+        "ltd",
+        "ink",
+        "work",
+        "tech",
+        "space",
+        "website",
+        "casino",
+        "poker",
+        "games",
+        "game",
+        "cash",
+        "money",
+        "loan",
+        "world",
+        "today",
+        "cloud",
+        "asia",
+        "mobi",
+        "wang",
+        "xin",
+        "ren",
+        "buzz",
+        "lol",
+        "sex",
+        "porn",
+        "xxx",
+        "cam",
+        "red",
+        "love",
+    ]
 )
 _SURE_WORDS = frozenset(["net", "info", "vip", "tv", "cc", "uk", "gov"])
 _COMMON_WORDS = frozenset(
-    "a an the this that these those my your our his her their its i we you he she it they me us him them of in on at to "
-    "for from by with and or but is are was be as so not no up out now here there online more all any some early late "
-    "old big first another every look today".split()
+    [
+        "a",
+        "an",
+        "the",
+        "this",
+        "that",
+        "these",
+        "those",
+        "my",
+        "your",
+        "our",
+        "his",
+        "her",
+        "their",
+        "its",
+        "i",
+        "we",
+        "you",
+        "he",
+        "she",
+        "it",
+        "they",
+        "me",
+        "us",
+        "him",
+        "them",
+        "of",
+        "in",
+        "on",
+        "at",
+        "to",
+        "for",
+        "from",
+        "by",
+        "with",
+        "and",
+        "or",
+        "but",
+        "is",
+        "are",
+        "was",
+        "be",
+        "as",
+        "so",
+        "not",
+        "no",
+        "up",
+        "out",
+        "now",
+        "here",
+        "there",
+        "online",
+        "more",
+        "all",
+        "any",
+        "some",
+        "early",
+        "late",
+        "old",
+        "big",
+        "first",
+        "another",
+        "every",
+        "look",
+        "today",
+    ]
 )
-_FILE_ENDINGS = frozenset("zip mov py sh md pl rs ps so cab ai java map pub run data new int id name next".split())
+_FILE_ENDINGS = frozenset(
+    [
+        "zip",
+        "mov",
+        "py",
+        "sh",
+        "md",
+        "pl",
+        "rs",
+        "ps",
+        "so",
+        "cab",
+        "ai",
+        "java",
+        "map",
+        "pub",
+        "run",
+        "data",
+        "new",
+        "int",
+        "id",
+        "name",
+        "next",
+    ]
+)
 _NOT_HOSTS = frozenset(["asp.net", "vb.net", "ado.net"])
 _RESPELLED_ENDINGS = {
     **dict.fromkeys(["c0m", "corn", "c0rn", "컴", "콤", "康姆"], "com"),
@@ -42,11 +207,41 @@ _RESPELLED_ENDINGS = {
     **{"0rg": "org", "t0p": "top", "씨오": "co", "케이알": "kr", "오알지": "org"},
 }
 # On these hosts the path names the account or page, and so belongs to the value.
-_MESSENGER_HOSTS = frozenset("t.me telegram.me wa.me line.me lin.ee open.kakao.com pf.kakao.com".split())
+_MESSENGER_HOSTS = frozenset(["t.me", "telegram.me", "wa.me", "line.me", "lin.ee", "open.kakao.com", "pf.kakao.com"])
 _SHARED_HOSTS = _MESSENGER_HOSTS | frozenset(
-    "bit.ly t.co t.cn url.cn dwz.cn goo.gl tinyurl.com is.gd cutt.ly rb.gy han.gl me2.do vo.la naver.me linktr.ee "
-    "discord.gg chat.whatsapp.com u.wechat.com weixin.qq.com qm.qq.com youtu.be youtube.com instagram.com facebook.com "
-    "x.com twitter.com tiktok.com v.douyin.com onlyfans.com blog.naver.com cafe.naver.com".split()
+    [
+        "bit.ly",
+        "t.co",
+        "t.cn",
+        "url.cn",
+        "dwz.cn",
+        "goo.gl",
+        "tinyurl.com",
+        "is.gd",
+        "cutt.ly",
+        "rb.gy",
+        "han.gl",
+        "me2.do",
+        "vo.la",
+        "naver.me",
+        "linktr.ee",
+        "discord.gg",
+        "chat.whatsapp.com",
+        "u.wechat.com",
+        "weixin.qq.com",
+        "qm.qq.com",
+        "youtu.be",
+        "youtube.com",
+        "instagram.com",
+        "facebook.com",
+        "x.com",
+        "twitter.com",
+        "tiktok.com",
+        "v.douyin.com",
+        "onlyfans.com",
+        "blog.naver.com",
+        "cafe.naver.com",
+    ]
 )
 _MAIL_HOSTS = re.compile(
     r"(?:gmail|hotmail|outlook|yahoo|icloud|proton(?:mail)?|qq|163|126|foxmail|naver|daum|hanmail)\."
@@ -55,7 +250,7 @@ _MAIL_HOSTS = re.compile(
 _SPOKEN_LABELS = "|".join(label for label in _RESPELLED_ENDINGS if not label.isascii())
 _LABEL = (
     r"(?:[a-z0-9] ){2,62}[a-z0-9](?![a-z0-9])|(?:[a-z0-9]++(?:[-_]++\n?+(?=[a-z0-9]))?+)++"
-    rf"|(?<=[닷점쩜点 ])(?:{_SPOKEN_LABELS})(?![퓨백])"
+    rf"|(?<=[닷점쩜点 ])(?:{_SPOKEN_LABELS})(?![가-힣](?<![에으을이입접로은검닷점쩜]))"
 )
 _DOT = r"\s?(?:[(\[{<【] ?(?:dot|[.点닷점]) ?[)\]}>】]|[.。·・•,丶ㆍ点奌嚸닷점쩜]|(?<=\s)d[o0]t(?=\s))\s?"
 _FIRST_LABEL = re.compile(rf"(?<![a-z0-9])()({_LABEL})")
@@ -66,13 +261,14 @@ _HAS_DOT = re.compile(
 )
 _SCHEME = re.compile(r"(?:h[tx]{2}ps?|ftp) ?:? ?/ ?/\s?$")
 _PATH = re.compile(r"(?::\d{2,5})?(?:(?:/\n?|\?(?=\w+=))[a-z0-9_~%&=+#?@!./:-]{0,200})?")
+_ACCOUNT_IN_PATH = re.compile(r"(?:/[a-z]{1,2})*/[+@~]?([a-z][a-z0-9_]{3,31}|[0-9]{8,15})")
 _AT = re.compile(
     r"(?<![a-z0-9._+-])([a-z0-9][a-z0-9._+-]*+(?: dot [a-z0-9]++)?)"
     r"(\s?(?:@|#|[(\[{<【] ?(?:at|@) ?[)\]}>】]|艾特|골뱅이|앳)\s?|\sat\s)$"
 )
 _INVITATION = re.compile(r"(?:\b(?:visit|go ?to|at|join|site|link|url)|网址|官网|访问|登录|上|주소|접속)[ :\n]{0,3}$")
 _DOT_COM_ERA = re.compile(r"\s?(?:bubble|boom|era|crash|bust|compan|버블|기업)")
-_WITHOUT_DOTS = re.compile(r"www ?([a-z0-9-]{3,63}?) ?(com|net|org|vip|cn)(?![a-z0-9.])")
+_WITHOUT_DOTS = re.compile(r"www ?([a-z0-9-]{3,63}?) ?(com|net|org|vip|cn)(?!\.?[a-z0-9])")
 _NATIVE_HOST = re.compile(r"([가-힣]{2,12}|[\u4e00-\u9fff]{2,6})(?:\.(com|cn|kr)(?![a-z0-9])|[닷쩜]컴)")
 
 
@@ -107,7 +303,7 @@ def find_addresses(folded: Folded) -> list[Contact]:
             if not _DOT_COM_ERA.match(text, match.end()):
                 found.append(Contact(LINK, *match.span(), host, host_keys(host), likely=True))
     for chain in _chains(text):
-        for labels in _split_at_pauses(chain):
+        for labels in _split_at_pauses(chain, text.endswith("//", 0, chain[0].start)):
             found += _addresses_in(folded, labels[-MAX_LABELS:])
     return found
 
@@ -140,14 +336,15 @@ def _chains(text: str) -> Iterator[list[_Label]]:
         yield chain
 
 
-def _split_at_pauses(chain: list[_Label]) -> Iterator[list[_Label]]:
-    """A dot with a space beside it joins two labels only after "www" or before a known ending."""
+def _split_at_pauses(chain: list[_Label], has_scheme: bool) -> Iterator[list[_Label]]:
+    """A dot with a space beside it joins two labels only after a scheme or "www", or before a known ending."""
     labels = chain[:1]
     for index, label in enumerate(chain[1:], 1):
         following = chain[index + 1].ending if index + 1 < len(chain) else ""
         is_ending = label.ending in _SURE_ENDINGS or (label.ending, following) in (("co", "kr"), ("co", "uk"))
         is_ending |= label.ending in _WORD_ENDINGS and _is_coined(labels[-1].text)
-        if label.after_pause and not (is_ending or labels[-1].text == "www" or label.dot == "\n."):
+        is_announced = labels[-1].text == "www" or (has_scheme and index == 1)
+        if label.after_pause and not (is_ending or is_announced or label.dot == "\n."):
             yield labels
             labels = []
         labels.append(label)
@@ -190,9 +387,9 @@ def _addresses_in(folded: Folded, labels: list[_Label]) -> list[Contact]:
     # In https://example.com@evil.vip, what stands before the @ is only there to deceive.
     if mailbox and not _SCHEME.search(before[: mailbox.start()]):
         return _with_mailbox(link._replace(end=labels[-1].end), host, mailbox)
-    if host in _MESSENGER_HOSTS and path:
-        account = path.rpartition("/")[2].lstrip("+@~")
-        return [link, link._replace(pattern=HANDLE, value=account, keys=(account, *link.keys))] if account else [link]
+    if host in _MESSENGER_HOSTS and (account := _ACCOUNT_IN_PATH.fullmatch(path)):
+        name = national_number(account[1], True)[0] if account[1].isdigit() else account[1]
+        return [link, link._replace(pattern=HANDLE, value=name, keys=(number_key(name), *link.keys))]
     return [] if text.startswith("@", end) else [link]
 
 
@@ -235,8 +432,10 @@ def _judge(folded: Folded, labels: list[_Label], is_announced: bool) -> Certaint
         # "example.com.Now" ends at com, but example.com.evil.so does not.
         is_word_after_host = name.ending in _SURE_ENDINGS and (starts_sentence or ending in _COMMON_WORDS)
         return Certainty.NO if is_word_after_host else Certainty.YES
-    if is_announced or host in _SHARED_HOSTS and has_path:
+    if is_announced or (host in _SHARED_HOSTS and has_path):
         return Certainty.YES
+    if len(name.text) == 1 and written.istitle():
+        return Certainty.NO
     # A numbered item or a time of day: 2.vip, 8点live.
     if name.text.isdigit() and len(name.text) < (2 if ending == "com" else 3):
         return Certainty.NO
@@ -244,12 +443,13 @@ def _judge(folded: Folded, labels: list[_Label], is_announced: bool) -> Certaint
         return _judge_plain(folded, labels, starts_sentence, has_path or "." in suffix)
     is_coined = _is_coined(name.text)
     if last.after_pause:
-        if ending in ("com", "xyz") or "." in suffix or (is_coined and not starts_sentence):
+        is_unlike_a_word = ending in ("com", "xyz") and last.dot != ", "
+        if is_unlike_a_word or "." in suffix or (is_coined and not starts_sentence):
             return Certainty.YES if is_coined else Certainty.LIKELY
         return Certainty.NO
     if name.text in _COMMON_WORDS or (not is_coined and _DOT_COM_ERA.match(folded.text, last.end)):
         return Certainty.NO
-    is_known = ending in _SURE_ENDINGS or (ending in _WORD_ENDINGS and not name.text.isdigit())
+    is_known = ending in _SURE_ENDINGS or (ending in _WORD_ENDINGS and not (name.text.isdigit() or is_word(name.text)))
     return Certainty.YES if is_known or "." in suffix or has_path or is_coined else Certainty.NO
 
 
@@ -274,9 +474,7 @@ def _judge_plain(folded: Folded, labels: list[_Label], starts_sentence: bool, ha
         if starts_sentence or name.text in _COMMON_WORDS or len(name.text) < 3:
             return Certainty.NO
         if is_word(name.text) or ending in _COMMON_WORDS:
-            is_sentence = (
-                goes_on or ending in _COMMON_WORDS or ending in ("love", "today", "one", "work", "life", "lol")
-            )
+            is_sentence = goes_on or ending in _COMMON_WORDS or ending in _SENTENCE_ENDINGS
             return Certainty.LIKELY if not is_sentence or (is_invited and not is_word(name.text)) else Certainty.NO
         return Certainty.LIKELY if goes_on and not is_invited else Certainty.YES
     if ending in _FILE_ENDINGS or not is_coined or (is_word(ending) and (starts_sentence or goes_on)):

@@ -1,12 +1,15 @@
 """What the finders of contacts read, and what they return."""
 
 from bisect import bisect_left, bisect_right
-from functools import cache, cached_property
+from functools import cached_property
 from typing import NamedTuple
 
 from captions.matching.folding import SURFACE, Glyph, Kind, Table, fold
 from captions.matching.values import Reason
+from captions.matching.vocabulary import reaches
 
+# Once in a million words. A rarer word is as likely the name of a site or an account.
+WORD_ZIPF = 3.0
 LOOK_ALIKE = frozenset([Reason.LOOK_ALIKE])
 
 
@@ -61,14 +64,5 @@ class Folded:
         return LOOK_ALIKE if differs else frozenset()
 
 
-@cache
-def _english() -> dict[str, float]:
-    import wordfreq  # Slow to load, and few texts need it.
-
-    frequencies: dict[str, float] = wordfreq.get_frequency_dict("en", "small")
-    return frequencies
-
-
 def is_word(text: str) -> bool:
-    """Whether it is among the 30,000 or so commonest English words."""
-    return text.isalpha() and text in _english()
+    return text.isalpha() and reaches(text, "en", WORD_ZIPF)

@@ -3,16 +3,16 @@
 import re
 
 from captions.matching.patterns.contact import Contact, Folded, is_word
-from captions.matching.patterns.numbers import UNIT
+from captions.matching.patterns.numbers import CONTEXT, UNIT
 from captions.matching.patterns.syntax import HANDLE
 
-# In characters. With an @ or "ID" before it, an account may be one shorter.
+# In characters. An account that is clearly marked as one may be one shorter.
 MIN_ACCOUNT = 5
 
 _GAP = r"[\W_]{0,2}"
 _APPS = [
     rf"[微薇徽威维围唯卫胃溦嶶葳v]{_GAP}[信芯]|[微薇徽威v]{_GAP}[心新星❤♥💗💕💖]|[微薇]{_GAP}[x电]|w{_GAP}信",
-    rf"[加+➕十伽茄] ?(?:[微薇徽威维]|我?[vq](?![a-z]{{1,2}}\b)|扣|赖|企鹅|飞机)(?![信芯心扣博])|[vq] ?(?=[号群])",
+    r"[加+➕十伽茄] ?(?:[微薇徽威维]|我?[vq](?![xq])(?=[^a-z]|[a-z]{3,32}+[0-9_])|扣|赖|企鹅|飞机)(?![信芯心扣博])|[vq] ?(?=[号群])",
     r"扣 ?扣|抠抠|叩叩|寇寇|🐧|纸飞机|电报|公众号|陌陌|钉钉|旺旺",
     rf"카{_GAP}톡|[까카][똑톡툑]|카카오 ?톡?|ㅋ ?[ㅌ톡]|카ㅌ|오픈 ?(?:카?톡|채팅)|옾[톡챗]|위챗|[왓와]츠앱",
     rf"[텔탤]{_GAP}[레래](?: ?그[램렘])?(?![비토마])|텔그|텔ㄹ|ㅌ{_GAP}[ㄹ레](?:ㄱㄹ|그램)?",
@@ -25,8 +25,8 @@ _LATIN_APPS = [
 _AMBIGUOUS_APPS = r"飞机|企鹅|蝙蝠|[微薇赖✈]|(?<![가-힣])(?:라인|톡|텔|시그널|디코|디엠)"
 _AMBIGUOUS_LATIN_APPS = r"line|signal|snap|tele|wa|ws|[vq]|dm(?: me)?(?: on (?:insta(?:gram)?|ig))?"
 _APP = re.compile(
-    rf"(?P<sure>{'|'.join(_APPS)}|(?<![a-z])(?:{'|'.join(_LATIN_APPS)})(?=id|[^a-z]|$|[a-z]++[0-9_]))"
-    rf"|{_AMBIGUOUS_APPS}|(?<![a-z0-9])(?:{_AMBIGUOUS_LATIN_APPS})(?=id\b|[^a-z]|$)"
+    rf"(?P<sure>{'|'.join(_APPS)}|(?<![a-z@_])(?:{'|'.join(_LATIN_APPS)})(?=id|[^a-z]|$|[a-z]{{1,32}}+[0-9_]))"
+    rf"|{_AMBIGUOUS_APPS}|(?<![a-z0-9@_])(?:{_AMBIGUOUS_LATIN_APPS})(?=id\b|[^a-z]|$)"
 )
 # A quick test that most ordinary lines fail.
 _HAS_ACCOUNT = re.compile(r"[0-9_@:]|id\b|gram|chat|kakao|skype")
@@ -36,7 +36,7 @@ _LINKING_WORD = (
     r"(?:me|us|at|on|is|add|contact|channel|group)(?![a-z0-9_])|客服|咨询|联系|搜索|添加|同号|详聊|[是为加我搜请]"
     r"|문의|상담|친추|친구|추가|검색|채널|주세요|으로|[는은로방]"
 )
-_BETWEEN = re.compile(rf"(?:(?P<label>{_LABEL})|{_LINKING_WORD}|[^\w.。!?,]|[,.](?! )|[_ㅡ丶ㆍ]){{0,10}}+")
+_BETWEEN = re.compile(rf"(?:{_LABEL}|{_LINKING_WORD}|[^\w.。!?,]|[,.](?! )|[_ㅡ丶ㆍ]){{0,10}}+")
 _ACCOUNT = re.compile(
     r"(?:[a-z0-9] ){4,31}[a-z0-9](?![a-z0-9])|[a-z0-9](?:[a-z0-9]|[-_.](?=[a-z0-9_])|_\s(?=\d)){2,39}+"
 )
@@ -45,6 +45,7 @@ _NOT_AN_ACCOUNT = re.compile(
     r"(?:iphone|ipad|ios|android|windows|win|mac|macos|galaxy|harmonyos|version|ver|v|top|covid|no)[-_.]?[\d.]+(?:pro|max)?"
     r"|[\d.-]+(?:[a-z]{1,3}|times|days|hours)?|(?:https?|www)\b.*|.*\.(?:com|net|org|me|cn|kr|exe|apk|pdf|jpg|png|mp4)"
 )
+_WATERMARK = re.compile(r"(?:抖音|快手|小红书|视频)号:? ?$")
 _ADDING = re.compile(r"(?:[加+➕]我?|\b(?:add|contact|message|dm|text|my)(?: me| us)?(?: on| via)?) ?$")
 # The account stands first: 13800138000(微信同号), @example on Telegram.
 _SAME_NUMBER = re.compile(r"[\W_]{0,3}(?:[微薇v][信x]?同[号步]|同[微薇v])")
@@ -76,9 +77,10 @@ def _handle_after(folded: Folded, app: re.Match[str], number_at: dict[int, Conta
     between = _BETWEEN.match(text, app.end())
     assert between  # It also matches nothing.
     start = between.end()
-    is_labelled = bool(between["label"]) or "@" in between[0]
-    is_invited = bool(_ADDING.search(text, max(0, app.start() - 20), app.start()))
-    if not (app["sure"] or is_labelled or is_invited or ":" in between[0]):
+    is_labelled = bool(re.search(f"@|{_LABEL}", between[0]))
+    before = text[max(0, app.start() - CONTEXT) : app.start()]
+    is_invited = bool(_ADDING.search(before))
+    if _WATERMARK.search(before) or not (app["sure"] or is_labelled or is_invited or ":" in between[0]):
         return None
 
     account = _ACCOUNT.match(text, start)
@@ -91,7 +93,7 @@ def _handle_after(folded: Folded, app: re.Match[str], number_at: dict[int, Conta
         if number.pattern or (is_expected and not is_amount and (app["sure"] or len(number.value) > 6)):
             return number._replace(pattern=HANDLE, start=app.start(), likely=False)
         return None
-    if not account or text.startswith("@", account.end()) or _NOT_AN_ACCOUNT.fullmatch(account[0]):
+    if not account or app[0] == "q" or text.startswith("@", account.end()) or _APP.fullmatch(account[0]):
         return None
 
     name, end = "".join(account[0].split()), account.end()
@@ -99,9 +101,9 @@ def _handle_after(folded: Folded, app: re.Match[str], number_at: dict[int, Conta
     digits = _DETACHED_DIGITS.match(text, end)
     if digits and name.isalpha() and is_announced and app["sure"] and not UNIT.match(text, digits.end()):
         name, end = name + digits[0].strip(), digits.end()
-    if len(name) < MIN_ACCOUNT - is_labelled or _NOT_AN_ACCOUNT.fullmatch(name):
-        return None
     is_coined = bool(re.search("[0-9_]", name))
+    if len(name) < MIN_ACCOUNT - (is_labelled or (is_coined and is_announced)) or _NOT_AN_ACCOUNT.fullmatch(name):
+        return None
     if not (is_coined or "@" in between[0]):
         is_ordinary = all(map(is_word, re.split("[-.]", name)))
         has_colon = ":" in between[0]

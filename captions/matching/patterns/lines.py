@@ -27,7 +27,7 @@ def contacts_in(lines: Sequence[Line], *links: Mapping[int, list[int]]) -> list[
     pieces = {
         (located.contact.pattern, span.line, index)
         for located in broken
-        if located.contact.pattern and not located.contact.likely
+        if located.contact.pattern
         for span in located.spans
         for index in range(span.start, span.end)
     }
@@ -62,6 +62,8 @@ def _across(lines: Sequence[Line], chain: tuple[int, ...]) -> Iterator[Located]:
     texts = [lines[number].text for number in chain]
     text = "\n".join(texts)
     for contact in find_contacts(text):
-        if contact.start < len(texts[0]) and contact.end > len(text) - len(texts[-1]):
+        is_broken = contact.start < len(texts[0]) and contact.end > len(text) - len(texts[-1])
+        # Lines meet by chance, so what would only be likely in one line is too little over two.
+        if is_broken and not contact.likely:
             broken = contact._replace(reasons=contact.reasons | {Reason.BROKEN})
             yield Located(broken, text, spans_over(chain, texts, contact.start, contact.end))

@@ -17,6 +17,8 @@ from captions.matching.values import Reason
 MIN_DIGITS, MAX_DIGITS = 5, 17
 # In digits: a local number without its area code.
 MIN_LOCAL_DIGITS = 7
+# In digits, with the country code.
+MIN_INTERNATIONAL_DIGITS = 10
 # In characters: how far before a number a word such as "call" or "order" may start.
 CONTEXT = 32
 # In numerals. Words such as 统一, 一起 and 이에요 put numerals at the edges of a number, where they may be cut off.
@@ -76,7 +78,7 @@ _NOT_A_NUMBER = re.compile(
         | \d{1,3}(?:\.\d{1,3}){3}(?!\.?\d)  # An IP address
         | (?:\d\d?\.\d++|\d++\.\d\d?)(?![-.]?\d)  # A decimal fraction
     )
-    | (?<![0-9])(?:\d\d?(?::\d\d)++(?!\d) | (?<!\d,)\d{1,3}(?:[,.]\d{3}){2,5}(?![,.]?\d) | \d{1,3},\d{3}(?!\d))
+    | (?<![0-9])(?:\d\d?(?::\d\d){1,2}(?!\d) | (?<!\d,)\d{1,3}(?:[,.]\d{3}){2,5}(?![,.]?\d) | \d{1,3},\d{3}(?!\d))
     """,
     re.VERBOSE,
 )
@@ -97,6 +99,7 @@ _PHONE_LABEL = re.compile(
     r"(?: ?(?:me|us|now|free|on|at|number|no|is|号码?|方式|我们?|请|번호|주세요|[是为처는은]))*[\W_]{0,4}$"
 )
 _SHORT_CODE_LABEL = re.compile(r"\b(?:text|txt|sms|send|reply|rply)(?:ing)?\b[^\n]{0,24}[ :](?:to|2)(?: no)?[ :]{1,2}$")
+_PRODUCT_CODE = re.compile(r"(?<![a-z])[a-z]{1,2}$")
 _PLUS = re.compile(r"\+[ (]?$")
 
 _MOBILE = re.compile(r"1[3-9]\d{9}|010\d{8}")  # China and Korea
@@ -228,7 +231,7 @@ def _judge(text: str, row: list[_Numeral]) -> tuple[Evidence, Contact]:
         start -= 1
     evidence = _evidence(row, value, is_international, before, text[end : end + CONTEXT])
     # A listed number also matches where its country code has no plus.
-    spellings = [value, digits, national_number(digits, True)[0]]
+    spellings = [value, digits, national_number(digits, len(digits) >= MIN_INTERNATIONAL_DIGITS)[0]]
     keys = tuple(dict.fromkeys(map(number_key, spellings)))
     reasons = frozenset([] if all(numeral.is_digit for numeral in row) else [Reason.NUMERAL])
     return evidence, Contact(PHONE if evidence else "", start, end, value, keys, evidence is Evidence.WEAK, reasons)
@@ -250,21 +253,23 @@ def _evidence(row: list[_Numeral], value: str, is_international: bool, before: s
     if not is_labelled and (_OTHER_LABEL.search(before) or UNIT.match(after) or _DATE_OR_ROUND.fullmatch(value)):
         return Evidence.NONE
 
-    is_plain = len(grouping) == 1 or _is_usual(grouping) or set(grouping) == {1} or not in_digits
-    # Scores and lottery numbers come in pairs of digits.
+    is_plain = len(grouping) == 1 or _is_usual(grouping) or set(grouping) in ({1}, {4}) or not in_digits
+    words = [numeral for numeral in row if not numeral.written.isascii()]
+    has_stray_numeral = 0 < len(words) <= MAX_TRIMMED and (row[0] in words or row[-1] in words)
+    # Scores and lottery numbers come in pairs of digits, and prices end in 0 or 9.
     in_pairs = max(grouping) == 2 and grouping.count(2) > grouping.count(1)
-    if _MOBILE.fullmatch(value) and (is_labelled or is_international or not in_pairs):
+    last_digits = {one.digits for one, after in pairwise(row) if after.separator} | {value[-1]}
+    in_prices = in_digits and len(grouping) > 1 and grouping[0] > 3 and last_digits <= {"0", "9"}
+    if _MOBILE.fullmatch(value) and (is_labelled or is_international or not (in_pairs or in_prices)):
         is_sure = is_plain or is_labelled or is_international or "\n" not in separators
         return Evidence.MOBILE if is_sure else Evidence.WEAK
     if is_international:
-        return Evidence.SHAPE
+        return Evidence.WEAK if has_stray_numeral else Evidence.SHAPE
     if value in _COUNTING and not (is_labelled and in_digits):
         return Evidence.NONE
-    # After a letter, the digits are the end of a product code.
-    if (is_plain and not before[-1:].encode().isalpha()) or is_labelled:
-        has_stray_numeral = len(row) - sum(numeral.is_digit for numeral in row) <= MAX_TRIMMED and not in_digits
-        if shape := _shape_evidence(value, grouping, is_labelled or not in_digits):
-            return Evidence.WEAK if has_stray_numeral else shape
+    may_be_whole = is_labelled or (is_plain and not _PRODUCT_CODE.search(before))
+    if may_be_whole and (shape := _shape_evidence(value, grouping, is_labelled or not in_digits)):
+        return Evidence.WEAK if has_stray_numeral else shape
     if is_labelled and len(value) >= MIN_LOCAL_DIGITS and not UNIT.match(after):
         return Evidence.LABEL if in_digits else Evidence.WEAK
     if len(grouping) == 1 and len(value) < MIN_LOCAL_DIGITS and _SHORT_CODE_LABEL.search(before):
@@ -312,7 +317,9 @@ def national_number(digits: str, has_plus: bool, grouping: tuple[int, ...] = ())
     except phonenumbers.NumberParseException:
         return digits, False
     is_possible = phonenumbers.is_possible_number_with_reason(number) == phonenumbers.ValidationResult.IS_POSSIBLE
-    if not (phonenumbers.is_valid_number(number) or (has_plus and is_possible and len(digits) > MIN_LOCAL_DIGITS + 2)):
+    if not (
+        phonenumbers.is_valid_number(number) or (has_plus and is_possible and len(digits) >= MIN_INTERNATIONAL_DIGITS)
+    ):
         return digits, False
     national = phonenumbers.format_number(number, phonenumbers.PhoneNumberFormat.NATIONAL)
     return phonenumbers.normalize_digits_only(national), True

@@ -10,7 +10,7 @@ from captions.matching.patterns.addresses import find_addresses, link_value
 from captions.matching.patterns.contact import PLAIN, Contact, Folded
 from captions.matching.patterns.handles import find_handles
 from captions.matching.patterns.numbers import MAX_DIGITS, MIN_DIGITS, find_numbers, national_number, number_key
-from captions.matching.patterns.syntax import LINK, QR, pattern_of
+from captions.matching.patterns.syntax import QR, pattern_of
 from captions.matching.values import Reason, Term
 
 _NUMBER = re.compile(r"\(?\+?\(?\d[\d ().-]*\d")
@@ -80,6 +80,7 @@ class PatternSearcher:
     def covers(self, contact: Contact) -> bool:
         """As a list of allowed phrases: whether it holds the contact itself, and not one that the contact imitates."""
         if contact.pattern == QR:
-            whole = [one for one in find_contacts(contact.value) if one.end - one.start == len(contact.value)]
-            return any(one.pattern == LINK and self.covers(one) for one in whole)
+            inside = [one for one in find_contacts(contact.value) if one.pattern]
+            is_one_contact = any(one.end - one.start == len(contact.value) for one in inside)
+            return is_one_contact and all(map(self.covers, inside))
         return Reason.LOOK_ALIKE not in contact.reasons and any(self.matches(contact))

@@ -26,6 +26,18 @@ def test_each_line_of_input_gets_one_line_of_hits_in_code_points(run):
     assert (status, list(map(json.loads, out.splitlines()))) == (0, [{"hits": [hit]}, {"hits": []}, {"hits": []}])
 
 
+def test_the_starter_lists_take_the_place_of_a_file(run):
+    status, out, _ = run("--starter", "一三九一二三四五六七零\n你好\ndouyin.com".encode())
+    hits = [[(hit["term"], hit["value"]) for hit in json.loads(line)["hits"]] for line in out.splitlines()]
+    assert (status, hits) == (0, [[("{phone}", "13912345670")], [], []])
+
+
+@pytest.mark.parametrize("arguments", ["", "--starter terms.txt"])
+def test_either_a_file_or_the_starter_lists_must_be_named(run, arguments):
+    with pytest.raises(SystemExit, match="2"):
+        run(arguments)
+
+
 @pytest.mark.parametrize(
     ("arguments", "data", "cause"),
     [

@@ -92,6 +92,11 @@ def test_pieces_of_one_row_read_on():
     ]
 
 
+def test_a_narrow_letter_is_no_column():
+    lines = Line("I", box=Box(100, 600, 8, 40)), Line("win big", box=Box(180, 600, 200, 40))
+    assert found("I win big", *lines) == [["I", "win big"]]
+
+
 @pytest.mark.parametrize("x", [50, 150])
 def test_columns_read_on_in_either_direction(x):
     first, second = Line("快来找地下", box=Box(100, 50, 40, 200)), Line("钱庄换钱", box=Box(x, 50, 40, 160))
@@ -184,7 +189,8 @@ def test_a_term_that_was_read_right_is_sure_whatever_else_was_weighed():
 @pytest.mark.parametrize("at_once", [True, False])
 def test_a_contact_broken_over_lines_is_one_find(term, texts, value, at_once):
     lines = [
-        Line(text, box=TOP._replace(y=50 * n)) if at_once else Line(text, 2 * n, 2 * n + 2) for n, text in enumerate(texts)
+        Line(text, box=TOP._replace(y=50 * n)) if at_once else Line(text, 2 * n, 2 * n + 2)
+        for n, text in enumerate(texts)
     ]
     [find] = Matcher([Term(term)]).find_in(lines)
     assert (find.value, len(find.spans), Reason.BROKEN in find.reasons) == (value, len(texts), True)
@@ -215,7 +221,11 @@ def test_a_word_and_a_contact_combine_while_on_screen_together():
 def test_a_code_is_matched_like_any_caption_and_by_its_own_pattern():
     payload = "https://example.vip/a"
     finds = Matcher(map(Term, ["{qr}", "{link}", payload])).find_in([Line(payload, code=True), Line("words", 5, 6)])
-    assert {(find.term, find.value) for find in finds} == {("{qr}", payload), ("{link}", "example.vip"), (payload, payload)}
+    assert {(find.term, find.value) for find in finds} == {
+        ("{qr}", payload),
+        ("{link}", "example.vip"),
+        (payload, payload),
+    }
 
 
 def test_a_code_is_no_neighbour():

@@ -1,11 +1,12 @@
+import sys
 import unicodedata
 
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from captions.caption import Caption, Character
 from captions.geometry import Box
-from captions.matching import Matcher, Term
+from captions.matching import PATTERNS, Matcher, Term
 
 seeded = settings(derandomize=True, deadline=None, max_examples=500, database=None)
 
@@ -96,3 +97,77 @@ def test_any_captions_give_spans_inside_their_lines(term, rows):
     terms = [term, "".join(caption.text for caption in captions)]
     for find in Matcher(map(Term, terms)).find_in(captions):
         assert all(0 <= span.start < span.end <= len(captions[span.line].text) for span in find.spans)
+
+
+CONTACTS = Matcher(
+    map(Term, [*PATTERNS, "*.vip", "彩金+{link}", "13912345670", "example.com", "18禁", "a$$"]),
+    ["ours.com", "4008123123"],
+)
+PIECES = st.sampled_from(
+    [
+        *"0139一零공일ol.。,-_ +()@/:*$!❤\n\u200b①a点닷",
+        *[
+            "139",
+            "1234",
+            "00",
+            "010",
+            "+86",
+            "one ",
+            "double ",
+            "com",
+            ".vip",
+            "www",
+            "http://",
+            " dot ",
+            " at ",
+            "t.me/",
+        ],
+        *["微信", "加v", "qq", "카톡", "id", "call ", "example88", "彩金", "ours.com", "13912345670"],
+    ]
+)
+
+
+@seeded
+@given(st.lists(st.lists(PIECES, max_size=12).map("".join), min_size=1, max_size=3), st.booleans())
+def test_any_mix_of_contact_pieces_gives_values_and_spans_inside_the_lines(texts, code):
+    captions = [Caption(text, 0, 1, Box(0, 50 * n, 300, 40), 1, (), code=code) for n, text in enumerate(texts)]
+    for find in CONTACTS.find_in(captions):
+        assert find.value or find.term in ("18禁", "a$$")
+        assert all(0 <= span.start < span.end <= len(texts[span.line]) for span in find.spans)
+
+
+@seeded
+@given(st.lists(PIECES, max_size=12).map("".join))
+def test_the_value_of_any_contact_can_be_listed_to_find_it_again(text):
+    for hit in Matcher(map(Term, PATTERNS)).find(text):
+        assert hit.value in [again.value for again in Matcher([Term(hit.value)]).find(text)]
+
+
+def calls_to_match(text):
+    calls = 0
+
+    def count(frame, event, argument):
+        nonlocal calls
+        calls += 1
+
+    CONTACTS.find(text[:100])  # Loads the tables that the text needs.
+    sys.setprofile(count)
+    try:
+        CONTACTS.find(text)
+    finally:
+        sys.setprofile(None)
+    return calls
+
+
+@settings(seeded, max_examples=60)
+@given(st.lists(PIECES, min_size=1, max_size=3).map("".join))
+@example("1")
+@example("1.")
+@example("1 ")
+@example("a.")
+@example("$")
+@example("a.com/")
+def test_the_steps_grow_linearly_with_a_run_of_digits_dots_or_symbols(unit):
+    short = unit * (300 // len(unit))
+    # Three times the text takes nine times the steps if they grow with its square.
+    assert calls_to_match(short * 3) <= 4 * calls_to_match(short)

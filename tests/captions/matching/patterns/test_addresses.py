@@ -7,9 +7,23 @@ LINKS, EMAILS = Matcher([Term("{link}")]), Matcher([Term("{email}")])
 SPELLINGS = {
     "example88.com": [
         *["example88.com", "EXAMPLE88.COM", "Example88.Com", "www.example88.com", "https://www.example88.com/a?b=1"],
-        *["ｅｘａｍｐｌｅ８８．ｃｏｍ", "example88。com", "example88·com", "example88,com", "example88 . com", "example88. com"],
+        *[
+            "ｅｘａｍｐｌｅ８８．ｃｏｍ",
+            "example88。com",
+            "example88·com",
+            "example88,com",
+            "example88 . com",
+            "example88. com",
+        ],
         *["example88点com", "example88 點 com", "www点example88点com", "example88点康姆", "example88丶com"],
-        *["example88닷컴", "example88 닷 컴", "example88쩜컴", "example88점com", "example88 dot com", "example88(dot)com"],
+        *[
+            "example88닷컴",
+            "example88 닷 컴",
+            "example88쩜컴",
+            "example88점com",
+            "example88 dot com",
+            "example88(dot)com",
+        ],
         *["example88[.]com", "hxxp://example88[.]com", "example88.c0m", "example88.corn", "example88.c o m"],
         *["e x a m p l e 8 8 . c o m", "wwwexample88com", "www example88 com", "exam\u200bple88.com", "ехample88.com"],
     ],
@@ -45,7 +59,7 @@ def test_a_listed_link_matches_each_spelling(value, text):
         ("win on bet365.de", "bet365.de"),
         ("www.example.so", "www.example.so"),
         ("example.co.uk", "example.co.uk"),
-        ("example.xn--fiqs8s/a", "example.xn--fiqs8s/a"),
+        ("http://doit. example. tv/a", "http://doit. example. tv/a"),
         ("접속 바카라.com", "바카라.com"),
         ("visit example dot net", "example dot net"),
         ("check mysite.ru", "mysite.ru"),
@@ -58,13 +72,63 @@ def test_a_link_is_marked_whole(text, link):
 @pytest.mark.parametrize(
     "text",
     [
-        *["I tried.It failed", "i tried.it failed", "WE WON.SO WHAT", "Thanks.Love you", "the end.Top ten next", "ok.no"],
-        *["we won.bet you did not", "Sales rose.Net profit fell", "Stop.Info follows", "Wait...me too", "I was 18.So what"],
+        *[
+            "I tried.It failed",
+            "i tried.it failed",
+            "WE WON.SO WHAT",
+            "Thanks.Love you",
+            "the end.Top ten next",
+            "ok.no",
+        ],
+        *[
+            "we won.bet you did not",
+            "Sales rose.Net profit fell",
+            "Stop.Info follows",
+            "Wait...me too",
+            "I was 18.So what",
+        ],
         *["call me.us too", "done.Online now", "good night.love you", "Buy iPhone15.It is good", "it is 5.Live now"],
-        *["photo.jpg", "setup.py", "README.md", "backup2024.zip", "clip01.mov", "node.js", "ASP.NET", "e.g. this", "U.S.A."],
-        *["Dr.Kim", "No.1", "v2.0.1", "3.5mm", "1.Top picks", "2.vip会员", "晚上8点live", "10点30分", "有点top", "2.5cc"],
-        *["the dot com bubble", "a polka dot top", "yes, net income", "닷컴 버블", "장점 컴퓨터", "100점 넷플릭스", "deals@example.com"],
-        *["Hello, com on", "好。vip会员", "red dot sight", "192.168.0.1", "www.", "Vitamin C.Org chart", "fishing. Net"],
+        *[
+            "photo.jpg",
+            "setup.py",
+            "README.md",
+            "backup2024.zip",
+            "clip01.mov",
+            "node.js",
+            "ASP.NET",
+            "e.g. this",
+            "U.S.A.",
+        ],
+        *[
+            "Dr.Kim",
+            "No.1",
+            "v2.0.1",
+            "3.5mm",
+            "1.Top picks",
+            "2.vip会员",
+            "晚上8点live",
+            "10点30分",
+            "有点top",
+            "2.5cc",
+        ],
+        *[
+            "the dot com bubble",
+            "a polka dot top",
+            "yes, net income",
+            "닷컴 버블",
+            "장점 컴퓨터",
+            "100점 넷플릭스",
+            "deals@example.com",
+        ],
+        *[
+            "Hello, com on",
+            "好。vip会员",
+            "red dot sight",
+            "192.168.0.1",
+            "www.",
+            "Vitamin C.Org chart",
+            "fishing. Net",
+        ],
     ],
 )
 def test_other_dots_make_no_link(text):
@@ -106,14 +170,23 @@ def test_each_spelling_of_an_email_address_has_the_same_value(text):
         assert (hit.value, hit.start, hit.end) == ("deals88@example.com", 2, 2 + len(text))
 
 
-@pytest.mark.parametrize(("text", "value"), [("10001234#qq.com", "10001234@qq.com"), ("kim at gmail.com", "kim@gmail.com")])
+@pytest.mark.parametrize(
+    ("text", "value"), [("10001234#qq.com", "10001234@qq.com"), ("kim at gmail.com", "kim@gmail.com")]
+)
 def test_a_mail_provider_shows_that_an_address_is_meant(text, value):
     assert [hit.value for hit in EMAILS.find(text)] == [value]
 
 
 @pytest.mark.parametrize(
     "text",
-    ["see you @ 5.So be there", "visit us at example dot com", "deals at example.com", "@example.official", "3@5.99", "a@b"],
+    [
+        "see you @ 5.So be there",
+        "visit us at example dot com",
+        "deals at example.com",
+        "@example.official",
+        "3@5.99",
+        "a@b",
+    ],
 )
 def test_other_at_signs_make_no_email_address(text):
     assert EMAILS.find(text) == []
