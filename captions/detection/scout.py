@@ -13,13 +13,13 @@ import cv2
 import numpy as np
 
 from captions import models
-from captions.detection.regions import PAD_ALONG, Region
+from captions.detection.regions import LETTER_HEIGHT, PAD_ALONG, Region
 from captions.geometry import Box
 from captions.video.picture import Image, Picture, Strip, resized
 
 CELL = 8  # Pixels of the scout's input to one of its answers.
 SMALL_FRAME = 480 * 360  # Pixels up to which a frame is not halved. Text of 10 pixels can still be seen at half size.
-MAX_INPUT = 960 * 544  # Pixels, half of 1080p each way.
+MAX_INPUT = 1920 * 1088  # Pixels, half of 4K each way.
 PROPOSAL_LOGIT = -1.1  # Above this, a place is scored again in close-up.
 CLOSE_HEIGHT, MAX_ZOOM = 26, 1.5  # Pixels of its text there, and the most enlargement. Leaves then look less like text.
 LIKELY_LOGIT = -0.4  # Mean of both scores above which a place is worth the detector's time.
@@ -197,7 +197,7 @@ class Scout:
                 break
 
     def sees_text(self, strip: Strip, besides: list[Strip]) -> bool:
-        view = self.views[0]
+        view = next(view for view in reversed(self.views) if view.min_height < LETTER_HEIGHT * strip.height)
         return bool((view.logits[view.mask([strip]) & ~view.mask(besides)] > LIKELY_LOGIT).any())
 
     def mean_logit(self, strip: Strip) -> float:

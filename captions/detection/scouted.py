@@ -9,8 +9,10 @@ from collections.abc import Iterable, Iterator
 
 from captions.detection.detector import TEXT_HEIGHT, detect, scale_for
 from captions.detection.interface import FoundLine, TrackerState
+from captions.detection.letters import letters_in
 from captions.detection.regions import Region, around, completed, grown_to_hold, merged, padded
 from captions.detection.scout import CLEAR_LOGIT, Scout
+from captions.detection.stills import still_lines
 from captions.geometry import Box
 from captions.video.picture import Picture, Strip
 
@@ -26,6 +28,8 @@ class ScoutedFinder:
         self.update, self.sees_text, self.forget = self._scout.update, self._scout.sees_text, self._scout.forget
 
     def find(self, picture: Picture, hints: list[Strip]) -> Iterator[FoundLine]:
+        if picture.still:
+            yield from (self._found(picture, strip) for strip in still_lines(picture))
         regions = list(map(around, hints))
         for view in self._scout.views:
             yield from self._within(picture, [*regions, *view.proposals(picture, self._tracked())])
@@ -45,8 +49,12 @@ class ScoutedFinder:
     def _within(self, picture: Picture, regions: list[Region]) -> Iterator[FoundLine]:
         for region in self._prepared(regions, picture):
             for strip in self._lines(picture, region):
-                # The scout and the detector each take stitches and tiles for text, but seldom both.
-                yield FoundLine(strip, certain=strip != region.line and self._scout.mean_logit(strip) > CLEAR_LOGIT)
+                yield self._found(picture, strip, detected=strip != region.line)
+
+    def _found(self, picture: Picture, strip: Strip, detected: bool = True) -> FoundLine:
+        # The scout and the detector each take stitches and tiles for text, but seldom both.
+        certain = detected and self._scout.mean_logit(strip) > CLEAR_LOGIT
+        return FoundLine(strip, certain, letters_in(picture, strip))
 
     def _prepared(self, regions: Iterable[Region], picture: Picture) -> list[Region]:
         still = [track.strip for track in self._tracker.text_tracks() if not track.moving]

@@ -21,7 +21,7 @@ BRIEF = 0.45  # Seconds up to which a line was sampled too seldom to tell whethe
 REACH, REACH_A_SECOND = (
     0.5,
     6,
-)  # Line heights from where a passing line was lost to where it is found, and more in time.
+)  # Line heights between where a passing line is lost and where it is found.
 MAX_ZOOM = 2.5  # Times that it may have grown or shrunk by then.
 SAME_PLACE = 0.5  # Share of the smaller box that two outlines of one line have in common.
 MIN_COMMON = 0.6  # Share of the shorter reading's letters that the other has too, in runs of two or more.

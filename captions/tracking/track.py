@@ -204,7 +204,8 @@ class Track:
             return False
         if not self.certain and len(text.confidences) < LONG_LINE and text.text.isascii() and text.doubtful:
             return False
-        return text.legible and not (self._was_cut and text.doubtful and self.just_moved)
+        along, across = self.origin.project(*self.last_velocity)
+        return text.legible and not (self._was_cut and text.doubtful and abs(across) > abs(along))
 
     def place(self, time: float) -> Strip:
         """Where it is predicted to be."""
