@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from captions.matching.folding import SURFACE, Glyph, Kind, Table, fold
 from captions.matching.values import Reason
-from captions.matching.vocabulary import reaches
+from captions.matching.vocabulary import zipf
 
 # Once in a million words. A rarer word is as likely the name of a site or an account.
 WORD_ZIPF = 3.0
@@ -65,4 +65,4 @@ class Folded:
 
 
 def is_word(text: str) -> bool:
-    return text.isalpha() and reaches(text, "en", WORD_ZIPF)
+    return text.isalpha() and zipf(text, "en") >= WORD_ZIPF
