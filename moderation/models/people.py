@@ -3,6 +3,7 @@
 from typing import ClassVar, Self
 
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
+from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
 from django.contrib.auth.validators import UnicodeUsernameValidator
 from django.db import models
 from django.utils import timezone
@@ -26,17 +27,37 @@ class People(BaseUserManager["User"]):
 
 
 class User(Addressable, AbstractBaseUser):
-    """A person, or a program, which has tokens in place of a password."""
+    """A person, or a program, which has tokens in place of a password.
+
+    A person from single sign-on has no password either. They are known by `issuer` and `subject`, and by nothing else.
+    """
 
     username = models.CharField(_("Username"), max_length=150, unique=True, validators=[UnicodeUsernameValidator()])
     role = models.PositiveSmallIntegerField(_("Role"), choices=Role, default=Role.MODERATOR)
     is_active = models.BooleanField(_("Can sign in"), default=True)
     is_program = models.BooleanField(default=False)
     created = models.DateTimeField(default=timezone.now)
+    issuer = models.TextField(blank=True, default="", db_default="")
+    subject = models.TextField(blank=True, default="", db_default="")
+    # False if the last single sign-on showed no mapped group. The provider decides this, and admins decide `is_active`.
+    has_group = models.BooleanField(default=True, db_default=True)
 
     objects: ClassVar[BaseUserManager[Self]] = BaseUserManager()
     people: ClassVar[People] = People()
     USERNAME_FIELD = "username"
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["issuer", "subject"], condition=~models.Q(issuer=""), name="one_identity"),
+            models.CheckConstraint(
+                condition=models.Q(issuer="") | models.Q(password__startswith=UNUSABLE_PASSWORD_PREFIX),
+                name="no_password_with_sso",
+            ),
+        ]
+
+    @property
+    def uses_sso(self) -> bool:
+        return bool(self.issuer)
 
     @property
     def moderates(self) -> bool:

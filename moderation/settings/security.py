@@ -4,6 +4,7 @@ from datetime import timedelta
 from urllib.parse import urlsplit
 
 from moderation.settings.base import env
+from moderation.settings.sso import read_provider
 
 _public = urlsplit(env("CAPTIONWATCH_URL", default="").lower())
 if any(_public) and (_public.scheme not in ("http", "https") or not _public.hostname or _public.path.strip("/")):
@@ -35,7 +36,12 @@ CSRF_COOKIE_NAME = "captionwatch_csrf"
 CSRF_COOKIE_HTTPONLY = True
 CSRF_FAILURE_VIEW = "moderation.access.roles.csrf_failure"
 
-AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
+OIDC = read_provider()
+AUTHENTICATION_BACKENDS = [
+    "axes.backends.AxesStandaloneBackend",
+    "django.contrib.auth.backends.ModelBackend",
+    "moderation.access.sso.Backend",
+]
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
     for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")

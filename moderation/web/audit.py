@@ -6,7 +6,7 @@ from uuid import UUID
 
 import django_filters as filters
 from django import forms, template
-from django.db.models import Choices, QuerySet
+from django.db.models import Choices, Q, QuerySet
 from django.http import QueryDict
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
@@ -16,8 +16,10 @@ from moderation.web.filters import Dated
 
 register = template.Library()
 
-# An entry without a user came from the command line, unless the site does its action by itself.
+# An entry without a user came from the command line, unless the site does its action by itself, or it names the
+# groups from a single sign-on.
 AUTOMATIC_ACTIONS = (Action.DELETED_VIDEO, Action.CHANGED_ENDPOINT)
+IS_AUTOMATIC = Q(action__in=AUTOMATIC_ACTIONS) | Q(details__has_key="groups")
 AUTOMATIC, COMMAND_LINE = "automatic", "command-line"
 NO_USER = {AUTOMATIC: _("Automatic"), COMMAND_LINE: _("Command line")}
 
@@ -34,6 +36,8 @@ LABELS = {
     "severity": _("Severity"),
     "active": _("Active"),
     "is_active": _("Can sign in"),
+    "has_group": _("In a group with access"),
+    "groups": _("Groups at the sign-in provider"),
     "exact": _("Exact spelling only"),
     "thorough": _("Read thoroughly"),
     "engine": _("Engine"),
@@ -53,7 +57,8 @@ EMPTY = {"engine": _("Default"), "retention_days": _("never")}
 
 @register.filter
 def actor(entry: AuditEntry) -> str:
-    return str(entry.user or NO_USER[AUTOMATIC if entry.action in AUTOMATIC_ACTIONS else COMMAND_LINE])
+    is_automatic = entry.action in AUTOMATIC_ACTIONS or "groups" in entry.details
+    return str(entry.user or NO_USER[AUTOMATIC if is_automatic else COMMAND_LINE])
 
 
 @register.filter
@@ -75,7 +80,7 @@ def describe(values: Mapping[str, Any], before: Mapping[str, Any]) -> str:
             words.append(f"{LABELS[key]}: {_value(key, before[key])} → {new}")
         elif key in before and key == "host":  # The log keeps only the host, because a path may hold a secret.
             words.append(f"{LABELS[key]}: " + gettext("another path on %(host)s") % {"host": new})
-        elif values[key] not in ("", None) or key in EMPTY:
+        elif values[key] not in ("", None, []) or key in EMPTY:
             words.append(f"{LABELS[key]}: {new}")
     words += [_value(key, values[key]) for key in sorted(values) if key not in LABELS and values[key]]
     return " · ".join(words)
@@ -113,9 +118,9 @@ class AuditFilter(Dated):
 
     def by_user(self, entries: QuerySet[AuditEntry], name: str, user: str) -> QuerySet[AuditEntry]:
         if user == AUTOMATIC:
-            return entries.filter(user=None, action__in=AUTOMATIC_ACTIONS)
+            return entries.filter(IS_AUTOMATIC, user=None)
         if user == COMMAND_LINE:
-            return entries.filter(user=None).exclude(action__in=AUTOMATIC_ACTIONS)
+            return entries.filter(user=None).exclude(IS_AUTOMATIC)
         return entries.filter(user__uid=user)
 
 

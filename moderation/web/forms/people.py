@@ -30,6 +30,10 @@ class UserForm(StaleCheck, forms.ModelForm):  # type: ignore[type-arg]
         model = User
         fields = ["role", "is_active"]
 
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["role"].disabled = self.instance.uses_sso
+
 
 class ResetPasswordForm(StaleCheck, SetPasswordForm):  # type: ignore[type-arg]
     watched = ["password_version"]

@@ -2,10 +2,11 @@
 
 from typing import Any
 
+from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth import login, update_session_auth_hash
 from django.contrib.auth.forms import PasswordChangeForm
-from django.contrib.auth.views import LoginView
+from django.contrib.auth.views import LoginView, LogoutView
 from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -16,6 +17,7 @@ from moderation.access.roles import Request
 from moderation.models import Action, AuditEntry, Role, Site, User
 from moderation.services import people
 from moderation.web.forms.people import FirstAdminForm
+from moderation.web.views import sso
 
 
 def setup_token() -> str:
@@ -42,7 +44,19 @@ class Login(LoginView):
     template_name = "accounts/login.html"
 
     def get_context_data(self, **context: Any) -> dict[str, Any]:
+        if settings.OIDC:
+            problem = sso.PROBLEMS.get(self.request.GET.get("problem", ""))
+            context["sso"] = {"name": settings.OIDC.name, "problem": problem}
         return super().get_context_data(**context, no_users=not User.people.exists())
+
+
+class Logout(LogoutView):
+    def post(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        used_sso = isinstance(request.user, User) and request.user.uses_sso
+        response = super().post(request, *args, **kwargs)
+        if used_sso:  # The provider's session goes on, and would let the next person at this computer in.
+            request.session[sso.ASK_AGAIN] = True
+        return response
 
 
 def home(request: Request) -> HttpResponse:
@@ -50,6 +64,9 @@ def home(request: Request) -> HttpResponse:
 
 
 def password(request: Request) -> HttpResponse:
+    if request.user.uses_sso:
+        messages.info(request, _("You have no password here. Change it at your sign-in provider."))
+        return redirect("home")
     form = PasswordChangeForm(request.user, request.POST or None)
     if form.is_valid():
         people.save_password(request.user, form.save(commit=False))

@@ -38,8 +38,9 @@ def index(request: Request) -> HttpResponse:
 
 def edit(request: Request, uid: UUID) -> HttpResponse:
     person = get_object_or_404(User.people, uid=uid)
-    form = UserForm(request.POST if "role" in request.POST else None, instance=person)
-    password_form = ResetPasswordForm(person, request.POST if "new_password1" in request.POST else None)
+    is_reset = "new_password1" in request.POST
+    form = UserForm(request.POST if request.POST and not is_reset else None, instance=person)
+    password_form = ResetPasswordForm(person, request.POST if is_reset and not person.uses_sso else None)
     if password_form.is_valid():
         password_form.save(commit=False)  # Hashing is slow, so it is done before the lock is taken.
     if form.submit(lambda: people.change(request.user, person, person.role, person.is_active)):
