@@ -11,14 +11,14 @@ from django.http import QueryDict
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from moderation.models import Action, AuditEntry, Category, Role, Severity, User, Verdict
+from moderation.models import Action, AuditEntry, Category, ListAction, Role, Severity, User, Verdict
 from moderation.web.filters import Dated
 
 register = template.Library()
 
 # An entry without a user came from the command line, unless the site does its action by itself, or it names the
 # groups from a single sign-on.
-AUTOMATIC_ACTIONS = (Action.DELETED_VIDEO, Action.CHANGED_ENDPOINT)
+AUTOMATIC_ACTIONS = (Action.DECIDED, Action.DELETED_VIDEO, Action.CHANGED_ENDPOINT)
 IS_AUTOMATIC = Q(action__in=AUTOMATIC_ACTIONS) | Q(details__has_key="groups")
 AUTOMATIC, COMMAND_LINE = "automatic", "command-line"
 NO_USER = {AUTOMATIC: _("Automatic"), COMMAND_LINE: _("Command line")}
@@ -34,6 +34,7 @@ LABELS = {
     "reason": _("Reason"),
     "category": _("Category"),
     "severity": _("Severity"),
+    "action": _("Action on a hit"),
     "active": _("Active"),
     "is_active": _("Can sign in"),
     "has_group": _("In a group with access"),
@@ -49,6 +50,7 @@ CHOICES: dict[str, type[Choices]] = {
     "reason": Category,
     "category": Category,
     "severity": Severity,
+    "action": ListAction,
     "role": Role,
 }
 # What an empty value means, where it is itself a choice.
