@@ -29,7 +29,8 @@ CELL = 4  # Thumbnail pixels on a side of a cell in which edges are counted. The
 EDGE_LEVELS = 48  # Difference between neighbours in the thumbnail that counts as an edge.
 MIN_EDGE_SHARE = 0.12  # Of pixels with an edge, in each direction. Modules of 10 pixels give 0.2, smaller ones more.
 SMALL_CELLS, SMALL_EDGE_SHARE = 6, 0.28  # The share for a code up to this many cells wide. A sharp one gives 0.5.
-LARGE_CELLS = 80  # Changed cells from which the thumbnail itself may show a new code. The smallest such covers 170.
+# The thumbnail itself is searched if this many changed cells have this share. A code of 10-pixel modules covers 170.
+LARGE_CELLS, LARGE_EDGE_SHARE = 80, 0.03
 MIN_CHANGED_SHARE = 0.25  # Of pixels that changed as much. A new or moved code changes half or more.
 FULL_FRAME_SECONDS = 5.0  # Between searches of the whole frame at full size.
 MAX_ENLARGED_PIXELS = 4_000_000  # Of a part that is enlarged, to read modules of under 2 pixels.
@@ -38,8 +39,8 @@ MAX_PAUSE = 0.6  # Seconds for which a code may go undecoded and still be the sa
 HISTORY_PIXELS = 40_000_000  # Of frames kept between two samples.
 MAX_CHARACTERS = 500_000  # Of all payloads in a stream. A new code in each frame could otherwise fill the database.
 MIN_MOVE = 0.25  # Widths of a code by which it must move to get a velocity.
-INSIDE_AREA = 0.7  # Share of a line's area in a code from which it may be the code's pattern, read as text.
-REAL_TEXT_CONFIDENCE = 0.9  # From this confidence, such a line is real text, as in a logo.
+INSIDE_AREA = 0.5  # Share of a line's area in a code from which it may be the code's pattern, read as text.
+REAL_TEXT_CONFIDENCE = 0.8  # From this confidence, such a line is real text, as in a logo.
 SQUARES = "回口□■▣ "  # What the recogniser reads, with confidence, in a code's corner marks.
 CONTROL_CHARACTERS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
@@ -108,12 +109,15 @@ def _shares(mask: Image) -> Image:
     return cv2.blur(resized(mask, max(1, mask.shape[1] // CELL), max(1, len(mask) // CELL)), (3, 3))
 
 
-def _likely_places(thumbnail: Image, changed: Image) -> list[Box]:
-    """The parts of the frame that have many edges in both directions, and hold a changed cell."""
+def _edge_shares(thumbnail: Image) -> Image:
+    """`_shares` of edges, in the direction that has fewer."""
     padded = cv2.copyMakeBorder(thumbnail, 0, 1, 0, 1, cv2.BORDER_REPLICATE)
-    edges = np.minimum(_shares(_differing(thumbnail, padded[1:, :-1])), _shares(_differing(thumbnail, padded[:-1, 1:])))
+    return cv2.min(_shares(_differing(thumbnail, padded[1:, :-1])), _shares(_differing(thumbnail, padded[:-1, 1:])))
+
+
+def _likely_places(edges: Image, new_edges: Image) -> list[Box]:
+    """The parts of the frame with dense edges, of which some are in changed cells."""
     dense = (edges > MIN_EDGE_SHARE * 255).astype(np.uint8)
-    new_edges = edges * changed
     places = []
     for outline in cv2.findContours(dense, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
         cells = Box(*cv2.boundingRect(outline))
@@ -223,8 +227,12 @@ class CodeReader:
         changed = _shares(differing) > MIN_CHANGED_SHARE * 255
         if not changed.any():
             return _distinct(codes)
-        large, failed = _decode(thumbnail, picture.box, 1 / THUMBNAIL_STEP) if changed.sum() > LARGE_CELLS else ([], [])
-        places = _likely_places(thumbnail, changed) + [_around(box) for box in failed]
+        edges = _edge_shares(thumbnail)
+        new_edges = edges * changed
+        places, large = _likely_places(edges, new_edges), list[Code]()
+        if np.count_nonzero(new_edges > LARGE_EDGE_SHARE * 255) > LARGE_CELLS:
+            large, failed = _decode(thumbnail, picture.box, 1 / THUMBNAIL_STEP)
+            places += map(_around, failed)
         if sum(place.area for place in places) > picture.box.area:
             places = [Box.around(places)]
         return _distinct(codes + [code for place in places for code in _search(luma, place, retry=True)] + large)

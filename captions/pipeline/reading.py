@@ -19,6 +19,7 @@ from captions.pipeline.parts import tracker_for
 from captions.pipeline.recipe import Recipe
 from captions.pipeline.subtitle_tracks import add_closed_captions, read_tracks
 from captions.tracking.assembling import assemble
+from captions.tracking.repeats import without_repeats
 from captions.video.decoding import Decoder
 from captions.video.images import ImageDecoder, contents
 from captions.video.opening import open_file, open_video, tail, video_streams
@@ -166,7 +167,7 @@ class _FileReader:
                 reading.note(f"From {overrun:.1f} s on there is too much changing text to read all.")
         if isinstance(decoder, Decoder):
             add_closed_captions(decoder.closed_captions, end, stream, reading)
-        return [line for line in lines if isinstance(line, Caption)] + codes.captions(stream), end
+        return without_repeats([line for line in lines if isinstance(line, Caption)]) + codes.captions(stream), end
 
 
 def read(

@@ -135,7 +135,7 @@ def test_the_pattern_is_no_text_but_a_logo_is(tmp_path):
         return Caption(text, 0, 0.04, box, confidence, (Character(text, box, 0, confidence),))
 
     reader, inside = watched(still(tmp_path, [Code(LINK)])), Box(130, 90, 60, 20)
-    junk = [line("回回", 0.99, inside), line("E7", 0.6, inside), Unread(0, 0.04, 0, inside)]
+    junk = [line("回回", 0.99, inside), line("E7", 0.6, inside), Unread(0, 0.04, 0, Box(105, 55, 145, 90))]
     assert all(map(reader.is_pattern, junk))
     assert not any(map(reader.is_pattern, [line("加微信", 0.98, inside), line("E7", 0.6, inside.moved(300, 0))]))
 
