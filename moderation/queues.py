@@ -23,6 +23,7 @@ FUNCTIONS = {
     "scans": "moderation.services.scanning.scan",
     "films": "moderation.services.scanning.scan_film",
     "matching": "moderation.services.rematching.rematch",
+    "copies": "moderation.services.grouping.catch_up",
     "pictures": "moderation.services.media.pictures.cut_ahead",
     "previews": "moderation.services.media.previews.make",
     "low_priority": "moderation.services.media.pictures.cut_ahead",
@@ -51,6 +52,7 @@ class Job(StrEnum):
     scans = auto()
     films = auto()
     matching = auto()
+    copies = auto()
     pictures = auto()
     previews = auto()
     low_priority = auto()  # Pictures that nobody is waiting for.
@@ -101,5 +103,5 @@ def live_workers() -> list[LiveWorker]:
 
 
 def _main_job(worker: BaseWorker) -> str:
-    """The worker for `matching` takes pictures first, as a person is waiting for those."""
-    return next((name for name in worker.queue_names() if name != Job.pictures), Job.pictures)
+    """The worker for `matching` takes pictures and copies first, as a person is waiting for those."""
+    return next((name for name in worker.queue_names() if name not in (Job.pictures, Job.copies)), Job.pictures)

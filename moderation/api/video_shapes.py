@@ -37,6 +37,11 @@ class Detections(Page):
     items: list[Detection]
 
 
+class Copy(BaseModel):
+    id: UUID
+    decision: Literal["violation", "cleared", "escalated"] | None
+
+
 class Video(BaseModel):
     id: UUID = Field(description="The same bytes have the same id, whoever sends them.")
     version: int = Field(description="Rises with each change of the result. Keep the report with the highest.")
@@ -54,6 +59,10 @@ class Video(BaseModel):
     reference: str | None = Field(description="The one just sent or asked for, and else the latest.")
     references: list[str] = Field(description="Those of the latest 100 uploads that the token may see.")
     name: str
+    similar: list[Copy] = Field(
+        description="At most 20 copies, decided ones first. The uploader role sees only those that it sent. "
+        "A change here alone does not raise `version`."
+    )
     sha256: str
     size: int
     duration: float | None

@@ -1,5 +1,6 @@
 from moderation.models.audit import Action, AuditEntry
 from moderation.models.captions import StoredCaption
+from moderation.models.copies import CopyGroup, GroupChange, Sample, SampleKey
 from moderation.models.decisions import Decision
 from moderation.models.detections import Detection, Part, Verdict
 from moderation.models.keywords import AllowedPhrase, Category, DismissedPhrase, KeywordList, ListAction, Severity, Term
@@ -17,11 +18,13 @@ __all__ = [
     "AuditEntry",
     "Batch",
     "Category",
+    "CopyGroup",
     "Decision",
     "Delivery",
     "Detection",
     "DismissedPhrase",
     "Endpoint",
+    "GroupChange",
     "KeywordList",
     "Leftover",
     "ListAction",
@@ -30,6 +33,8 @@ __all__ = [
     "Preview",
     "ReportVersion",
     "Role",
+    "Sample",
+    "SampleKey",
     "Scan",
     "ScanStatus",
     "SecondLook",

@@ -13,6 +13,8 @@ from moderation.models.people import User
 
 # An open page renews its claim several times within this, even in a background tab, whose timers run once a minute.
 CLAIM_TIME = timedelta(minutes=3)
+# Videos that were read before the upgrade, or that came from an older backup.
+UNINDEXED = models.Q(indexed=False, revision__isnull=False)
 
 
 class State(models.TextChoices):
@@ -56,10 +58,22 @@ class Video(Addressable):
     claimed_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     claimed = models.DateTimeField(null=True)
 
+    # None if the video has too little text to tell its copies by, or is not `indexed` yet.
+    group = models.ForeignKey("CopyGroup", models.DO_NOTHING, null=True, related_name="videos", db_index=False)
+    indexed = models.BooleanField(db_default=False)
+    # The last final decision is a violation. This stays true during an appeal.
+    ruled_violation = models.BooleanField(db_default=False)
+    # Some video of the group was ruled a violation, as of the last `states.settle`.
+    group_violates = models.BooleanField(db_default=False)
+
     class Meta:
         indexes = [
             models.Index(fields=["state", "-priority", "queued"], name="video_queue"),
             models.Index(fields=["revision", "-id"], name="video_rematch"),
+            models.Index(fields=["group", "state", "-priority", "queued", "id"], name="video_copies"),
+            models.Index(fields=["group", "group_violates"], name="video_group_violates"),
+            models.Index(fields=["group"], condition=models.Q(ruled_violation=True), name="video_violations"),
+            models.Index(fields=["ruled_violation", "id"], condition=UNINDEXED, name="video_unindexed"),
         ]
 
     def __str__(self) -> str:
@@ -84,6 +98,15 @@ class Video(Addressable):
     @property
     def undecided(self) -> bool:
         return self.state in (State.REVIEW, State.ESCALATED)
+
+    @property
+    def copies(self) -> models.QuerySet["Video"]:
+        return Video.objects.filter(group=self.group_id).exclude(pk=self.pk) if self.group_id else Video.objects.none()
+
+    @property
+    def copies_violation(self) -> bool:
+        """Whether it is a copy of a violation, and has no final decision of its own."""
+        return self.group_violates and not self.ruled_violation and self.state != State.CLEARED
 
     @property
     def severity(self) -> Severity | None:

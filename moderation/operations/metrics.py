@@ -37,7 +37,8 @@ class Figures(Collector):
         yield _gauge("review_age_seconds", "The longest wait for a decision.", "state", ages)
         rematches = rematching.outdated().count()
         yield GaugeMetricFamily("captionwatch_rematches_pending", "Videos yet to meet changed lists.", rematches)
-        kinds = (job.name for job in Job if job not in (Job.pictures, Job.low_priority))  # Those share a worker.
+        shared = (Job.pictures, Job.copies, Job.low_priority)  # These have no worker of their own.
+        kinds = (job.name for job in Job if job not in shared)
         yield _gauge("workers", "Live workers.", "queue", {kind: workers[kind] for kind in kinds})
         yield _gauge("webhooks_pending", "Messages to send.", "endpoint", {k: v.count() for k, v in backlogs.items()})
         delays = {uid: _age(rows.aggregate(since=Min("created"))["since"]) for uid, rows in backlogs.items()}

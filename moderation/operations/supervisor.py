@@ -125,7 +125,7 @@ def workers(readers: int) -> Iterator[list[Child]]:
     # As many workers share a rematch as read clips. One of them reads none, so that a rematch is never starved.
     clips = [worker(3, Job.scans, Job.matching) if number else worker(3, Job.scans) for number in range(readers)]
     films = [worker(8, Job.films) for _ in range(readers)]
-    others = [worker(3, Job.pictures, Job.matching), worker(19, Job.previews, Job.low_priority)]
+    others = [worker(3, Job.pictures, Job.copies, Job.matching), worker(19, Job.previews, Job.low_priority)]
     try:
         with running(*clips, *films, *others) as children:
             yield children

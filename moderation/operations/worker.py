@@ -20,7 +20,7 @@ from captions.errors import VideoError
 from captions.pipeline.isolated_reading import warm_up
 from moderation import storage
 from moderation.queues import FUNCTIONS, HEARTBEAT_SECONDS, SILENCE_SECONDS, Job, reconnect, redis
-from moderation.services import leases, rematching, retention
+from moderation.services import grouping, leases, rematching, retention
 from moderation.services.media import leftovers
 from moderation.webhooks import delivering
 
@@ -142,3 +142,5 @@ def reconcile() -> None:
                 job.enqueue()
     if not Job.matching.queue.count and rematching.outdated().exists():
         Job.matching.enqueue()
+    if not Job.copies.queue.count and grouping.is_due():
+        Job.copies.enqueue()

@@ -22,7 +22,7 @@ from moderation import storage, webhooks
 from moderation.models import Action, AuditEntry, Batch, Scan, ScanStatus, StoredCaption, Upload, User, Video
 from moderation.models.uploads import MISSING, upload_result
 from moderation.queues import Job
-from moderation.services import keywords, scanning, search, states
+from moderation.services import grouping, keywords, scanning, search, states
 from moderation.services.media import leftovers
 from moderation.services.media.inspection import Facts, inspect
 
@@ -163,5 +163,6 @@ def delete(user: User | None, video: Video) -> None:
     search.forget(StoredCaption.objects.filter(scan=video.pk))
     result = Upload.objects.filter(pk=OuterRef("pk")).values(result=upload_result(for_uploader=True))
     video.uploads.update(outcome=Subquery(result), sha256=video.sha256)
+    grouping.remove(video.pk)
     with keywords.counting([video.pk]):
         video.delete()

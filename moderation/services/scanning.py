@@ -26,7 +26,7 @@ from moderation.models import (
 )
 from moderation.models.tasks import UNDER_WAY
 from moderation.queues import HEARTBEAT_SECONDS, Job, reconnect
-from moderation.services import detecting, leases, review, search, states
+from moderation.services import detecting, grouping, leases, review, search, states
 from moderation.services.leases import Lease, Tasks
 from moderation.services.rules import current_rules
 
@@ -150,6 +150,8 @@ def store(mine: Tasks, reading: Reading, seconds: float = 0.0) -> None:
         detecting.save({task.video_id: found}, with_unread=not method)
         if is_first_reading:  # A list change never blocks a stored video, not even when that is read again.
             review.block(task.video_id)
+        if not method:
+            grouping.index(task.video_id)
         states.settle([task.video_id])
         if not method:
             Tally.add_scan(status, reading.duration, seconds)

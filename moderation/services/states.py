@@ -1,17 +1,19 @@
 """The one place that says where a video stands."""
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 
 from django.db.models import Case, F, IntegerField, Max, Q, QuerySet, When
 from django.db.models.functions import Cast
 from django.utils import timezone
 
 from moderation import webhooks
-from moderation.models import Detection, ScanStatus, Severity, State, Verdict, Video
+from moderation.models import CopyGroup, Detection, GroupChange, ScanStatus, Severity, State, Verdict, Video
+from moderation.queues import Job
 from moderation.webhooks import reports
 
-# Where there is no keyword to give a severity: a person's own flag, and a video that was not read to its end.
+# Where there is no keyword to give a severity: a person's own flag or a copy of a violation, and a video that was
+# not read to its end.
 FLAGGED_PRIORITY = 2 * Severity.MEDIUM
 UNFINISHED_PRIORITY = 2 * Severity.LOW
 
@@ -44,6 +46,7 @@ def settle(video_ids: Collection[int]) -> None:
 
     moves = defaultdict(list)
     videos = list(reports.load(Video.objects.filter(pk__in=video_ids)))
+    _update_violations(videos)
     for video in videos:
         state, priority = _standing(video, priorities.get(video.pk, 0))
         if (state, priority) != (video.state, video.priority):
@@ -53,6 +56,37 @@ def settle(video_ids: Collection[int]) -> None:
         queued = timezone.now() if enters_queue else F("queued")
         Video.objects.filter(pk__in=ids).update(state=state, priority=priority, queued=queued)
     webhooks.announce(videos)
+
+
+def note_change(group_ids: Collection[int]) -> None:
+    """Has a worker settle the other videos of these groups, which the caller may not lock."""
+    if group_ids:
+        GroupChange.objects.bulk_create(GroupChange(group_id=group_id) for group_id in group_ids)
+        Job.copies.enqueue()
+
+
+def _update_violations(videos: Collection[Video]) -> None:
+    """Notes which of the videos are violations, and which are in a group with one."""
+    ruled = _set_flag(videos, "ruled_violation", _is_ruled_violation)
+    violating = CopyGroup.with_violation({video.group_id for video in videos if video.group_id})
+    _set_flag(videos, "group_violates", lambda video: video.group_id in violating)
+    note_change({video.group_id for video in ruled if video.group_id})
+
+
+def _set_flag(videos: Collection[Video], field: str, wanted: Callable[[Video], bool]) -> list[Video]:
+    """Returns the videos that it changed."""
+    changed = [video for video in videos if getattr(video, field) != wanted(video)]
+    for video in changed:
+        setattr(video, field, not getattr(video, field))
+    Video.objects.filter(pk__in=[video.pk for video in changed]).update(**{field: ~F(field)})
+    return changed
+
+
+def _is_ruled_violation(video: Video) -> bool:
+    decision = video.decision
+    while decision and decision.verdict not in (Verdict.VIOLATION, Verdict.CLEARED):
+        decision = decision.previous
+    return decision is not None and decision.verdict == Verdict.VIOLATION
 
 
 def _standing(video: Video, priority: int) -> tuple[State, int]:
@@ -65,7 +99,7 @@ def _standing(video: Video, priority: int) -> tuple[State, int]:
         return State.ESCALATED, priority or FLAGGED_PRIORITY
     if verdict == Verdict.REOPENED:
         return State.REVIEW, priority or FLAGGED_PRIORITY
-    if verdict == Verdict.FLAGGED:
+    if verdict == Verdict.FLAGGED or (video.group_violates and verdict != Verdict.CLEARED):
         priority = max(priority, FLAGGED_PRIORITY)
     if scan.reason and not (decision and scan.unfinished_since and decision.created > scan.unfinished_since):
         priority = max(priority, UNFINISHED_PRIORITY)

@@ -10,6 +10,7 @@ from django.db.models.functions import RowNumber
 from moderation.models import Detection, ReportVersion, Severity, State, Upload, User, Video
 from moderation.models.detections import EVIDENCE
 from moderation.models.tasks import UNDER_WAY
+from moderation.webhooks import similar
 
 Report = dict[str, Any]
 # The same bytes can be sent a million times. A report names the latest, and the API pages through the rest.
@@ -105,6 +106,7 @@ def describe(videos: Sequence[Video], found: dict[int, Report], viewer: User | N
         uploads[upload.video_id].append(upload)
     # Even the time of a hit would give its term away to someone who has the video.
     hidden: Report = {"detections": [], "more_detections": 0, "unread": []} if viewer and not viewer.moderates else {}
+    copies = similar.of_videos(videos, viewer)
 
     def report(video: Video) -> Report:
         references = list(dict.fromkeys(upload.reference for upload in uploads[video.pk] if upload.reference))
@@ -116,6 +118,7 @@ def describe(videos: Sequence[Video], found: dict[int, Report], viewer: User | N
             "reference": next(iter(references), None),
             "references": references,
             "name": next((upload.name for upload in uploads[video.pk]), ""),
+            "similar": copies[video.pk],
             "sha256": video.sha256,
             "size": video.size,
             "duration": video.duration,

@@ -19,8 +19,8 @@ from moderation.access.roles import Request
 from moderation.models import Decision, Verdict, Video
 from moderation.services import intake, repeats, rereading, review
 from moderation.services.media import previews
+from moderation.web import copies, notes
 from moderation.web import evidence as arranged
-from moderation.web import notes
 from moderation.web.paging import paginate, whole_number
 
 SUBTITLE_TYPES = {"srt": "application/x-subrip", "vtt": "text/vtt"}
@@ -64,6 +64,7 @@ def page(request: Request, uid: UUID) -> HttpResponse:
         previews.request(Video.objects.filter(pk=video.pk), urgent=True)
     captions = repeats.of_video(video)
     context = _context(request, video) | notes.context(request, video.decisions.all()) | _readings(video)
+    context |= copies.context(request.user, video)
     context |= {
         "may_decide": may_decide,
         "mine": mine,

@@ -16,7 +16,7 @@ from django.views.decorators.http import require_POST
 
 from moderation.access.roles import Request
 from moderation.models import Decision, Detection, State, User, Verdict, Video
-from moderation.services import keywords, review
+from moderation.services import copies, keywords, review
 from moderation.web import notes, trials
 from moderation.web.filters import VideoFilter
 from moderation.web.forms.decisions import DecisionForm
@@ -35,21 +35,24 @@ def _go(request: Request, target: Video | None) -> HttpResponse:
 
 
 def _advance(request: Request) -> HttpResponse:
-    """Opens the first clip in the queue that nobody else has, and that this user has not skipped."""
+    """Opens the first clip in the queue that nobody else has and this user has not skipped, nor a copy of it."""
     query = request.GET.copy()
     if not (query.get("state") == State.ESCALATED and request.user.is_admin):
         query["state"] = State.REVIEW
-    queue = VideoFilter(query).rows.exclude(pk__in=request.session.get("skipped", []))
+    skipped = request.session.get("skipped", [])
+    skipped_groups = Video.objects.filter(pk__in=skipped).exclude(group=None).values_list("group", flat=True)
+    groups = [*skipped_groups, *copies.taken_groups(request.user)]
+    queue = VideoFilter(query).rows.exclude(pk__in=skipped).exclude(group__in=groups)
     if not (video := review.claim_next(request.user, queue)):
         request.session.pop("skipped", None)
         messages.info(request, _("There is no other clip for you to review."))
     return _go(request, video)
 
 
-def _seen(request: Request) -> dict[UUID, int]:
+def _seen(request: Request, field: str = "video") -> dict[UUID, int]:
     """The videos that the page showed, each with the version it had then."""
     try:
-        return {UUID(uid): int(version) for uid, version in (v.split(":") for v in request.POST.getlist("video"))}
+        return {UUID(uid): int(version) for uid, version in (v.split(":") for v in request.POST.getlist(field))}
     except ValueError as error:
         raise BadRequest(error) from None
 
@@ -109,13 +112,25 @@ def _saved(request: Request, decisions: list[Decision]) -> None:
     messages.success(request, _describe(decisions), extra_tags="undoable")
 
 
+def _decide_with_copies(request: Request, video: Video, choices: dict[str, Any]) -> list[Decision]:
+    versions = _seen(request, "copy") if choices["verdict"] in copies.SHARED_VERDICTS else {}
+    shown = {copy.pk: versions[copy.uid] for copy in Video.objects.filter(uid__in=versions)}
+    decisions = copies.decide(request.user, video, _seen(request).get(video.uid, -1), shown, **choices)
+    if left_out := len(shown.keys() - {decision.video_id for decision in decisions}):
+        words = _(
+            "Copies left out, because they have a reason of their own, have changed or are being reviewed: %(count)s."
+        )
+        messages.info(request, words % {"count": left_out})
+    return decisions
+
+
 @require_POST
 def decide(request: Request, uid: UUID) -> HttpResponse:
     video, choices = Video.objects.filter(uid=uid).first(), _choices(request)
     try:
         if not video:
             raise review.Deleted
-        _saved(request, [review.decide(request.user, video.pk, _seen(request).get(uid, -1), **choices)])
+        _saved(request, _decide_with_copies(request, video, choices))
     except review.Deleted as refusal:
         messages.error(request, str(refusal))
         video = None
@@ -189,7 +204,8 @@ def undo(request: Request) -> HttpResponse:
             messages.error(request, str(refusal))
     if not decisions:
         return _go(request, None)
-    video = decisions[0].video if len(decisions) == 1 else None
+    groups = {decision.video.group_id for decision in decisions}
+    video = decisions[0].video if len(decisions) == 1 or (len(groups) == 1 and None not in groups) else None
     messages.success(request, _("Undone: %(decision)s") % {"decision": _describe(decisions)})
     path = video.get_absolute_url() if video else reverse("queue")
     notes.hand_back(request, path, decisions[0].reason, decisions[0].note)

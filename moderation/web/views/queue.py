@@ -9,10 +9,9 @@ from django.utils.translation import gettext as _
 
 from moderation.access.roles import Request
 from moderation.models import Decision, Detection, Video
-from moderation.web import evidence, notes, spreadsheet
+from moderation.web import copies, evidence, notes, spreadsheet
 from moderation.web.display import clock, standing
 from moderation.web.filters import VideoFilter
-from moderation.web.paging import paginate
 from moderation.web.reasons import reason_words
 from moderation.web.status import Status
 
@@ -21,7 +20,7 @@ EXPORTED_HITS = 100  # A cell of Excel holds 32,767 characters.
 
 def page(request: Request) -> HttpResponse:
     filters = VideoFilter(request.GET)
-    videos = paginate(request, filters.rows.select_related("scan", "claimed_by"))
+    videos = copies.queue_page(request, filters.rows.select_related("scan", "claimed_by"), filters.data["state"])
     evidence.attach_leads(videos.rows)
     filters.offer_batches()
     context = {

@@ -1,0 +1,1 @@
+"""Tells by their captions that two videos are the same advert."""
