@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from difflib import SequenceMatcher
 from typing import Any
 
@@ -38,7 +39,7 @@ def with_own_reason(video: Video, copies: Collection[Video]) -> set[int]:
 
     def has_own_reason(copy: Video) -> bool:
         flagged = copy.decision is not None and copy.decision.verdict == Verdict.FLAGGED
-        open_hits = [hit for hit in hits[copy.pk] if hit.open and not hit.false_match]
+        open_hits = [hit for hit in hits[copy.pk] if hit.open and not (hit.false_match or hit.only_recorded)]
         own_hit = any(not any(_same_hit(hit, shown) for shown in hits[video.pk]) for hit in open_hits)
         return flagged or own_hit or bool(copy.scan.reason) or copy.scan.pending
 
@@ -66,12 +67,14 @@ def decide(user: User, video: Video, version: int, shown: Mapping[int, int], **c
     if choices["verdict"] in SHARED_VERDICTS:
         copies = list(waiting_with(video).filter(pk__in=shown).select_related("scan", "decision"))
     left_out = with_own_reason(video, copies) if choices["verdict"] == Verdict.CLEARED else set()
+    if choices["verdict"] == Verdict.VIOLATION and not choices.get("reason") and not video.detections.exists():
+        earlier = video.copies.filter(ruled_violation=True).values_list("decision__reason", flat=True)[:1]
+        choices["reason"] = next(iter(earlier), "")
     decisions = [review.decide(user, video.pk, version, **choices)]
+    # The moment that the user pointed at is one of the video that they watched.
+    choices |= {"reason": decisions[0].reason, "time": None}
     for copy in copies:
         if copy.pk not in left_out:
-            try:
-                # The moment that the user pointed at is one of the video that they watched.
-                decisions.append(review.decide(user, copy.pk, shown[copy.pk], **choices | {"time": None}))
-            except review.Refused:
-                continue
+            with suppress(review.Refused):
+                decisions.append(review.decide(user, copy.pk, shown[copy.pk], **choices))
     return decisions

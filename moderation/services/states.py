@@ -8,8 +8,9 @@ from django.db.models.functions import Cast
 from django.utils import timezone
 
 from moderation import webhooks
-from moderation.models import CopyGroup, Detection, GroupChange, ScanStatus, Severity, State, Verdict, Video
+from moderation.models import CopyGroup, Detection, GroupChange, ListAction, ScanStatus, Severity, State, Verdict, Video
 from moderation.queues import Job
+from moderation.services import statistics
 from moderation.webhooks import reports
 
 # Where there is no keyword to give a severity: a person's own flag or a copy of a violation, and a video that was
@@ -41,6 +42,7 @@ def settle(video_ids: Collection[int]) -> None:
     # An appeal puts every hit in question again, and an escalated video keeps those that were withdrawn.
     all_count = Q(video__decision__verdict__in=[Verdict.REOPENED, Verdict.ESCALATED])
     undecided = Detection.objects.filter(Q(verdict="", withdrawn=False) | all_count, video__in=video_ids)
+    undecided = undecided.exclude(action=ListAction.RECORD)
     priorities = dict(undecided.values_list("video").annotate(worst=Max(of_hit, output_field=IntegerField())))
     touch(video_ids)
 
@@ -52,6 +54,7 @@ def settle(video_ids: Collection[int]) -> None:
         if (state, priority) != (video.state, video.priority):
             moves[state, priority, state in (State.REVIEW, State.ESCALATED) and not video.undecided].append(video.pk)
             video.state = state
+    statistics.count_flagged([video.pk for video in videos if video.undecided and not video.queued])
     for (state, priority, enters_queue), ids in moves.items():
         queued = timezone.now() if enters_queue else F("queued")
         Video.objects.filter(pk__in=ids).update(state=state, priority=priority, queued=queued)

@@ -52,7 +52,7 @@ class Summary:
     @property
     def severity(self) -> Severity | None:
         """That of the queue, and once the video has left it, the one that it had there."""
-        severities = [Severity(detection.severity) for detection in self.relevant or self.detections]
+        severities = [Severity(hit.severity) for hit in self.relevant or self.detections if not hit.only_recorded]
         if any(decision.verdict == Verdict.FLAGGED for decision in self.decisions):
             severities.append(Severity.MEDIUM)
         if self.decisions and self.video.scan.reason:

@@ -54,7 +54,8 @@ def _context(request: Request, video: Video) -> dict[str, Any]:
 
 def page(request: Request, uid: UUID) -> HttpResponse:
     video = _video(uid)
-    may_decide = review.may_decide(request.user, video)
+    obstacle = review.obstacle(request.user, video)
+    may_decide = not obstacle
     claimed = review.claim(request.user, video) if may_decide and video.undecided else None
     mine = may_decide and (claimed or not video.undecided)
     if may_decide and not mine:
@@ -66,7 +67,7 @@ def page(request: Request, uid: UUID) -> HttpResponse:
     context = _context(request, video) | notes.context(request, video.decisions.all()) | _readings(video)
     context |= copies.context(request.user, video)
     context |= {
-        "may_decide": may_decide,
+        "obstacle": obstacle,
         "mine": mine,
         "claimed": claimed,
         "playable": playable,

@@ -179,3 +179,13 @@ def test_an_uploader_sees_only_their_own_copies(admin, uploader):
     page = uploader.get(own.uploads.get().batch.get_absolute_url()).text
     assert "In review" in page
     assert "Copy of" not in page
+
+
+def test_an_automatic_block_counts_as_a_violation(admin):
+    making.keyword_list("jackpot", name="Blocked", action="block", category="gambling")
+    earlier, blocked = making.video(*ADVERT), making.video(*ADVERT, "jackpot")
+    grouping.catch_up()
+    assert states(earlier, blocked) == ["review", "violation"]
+    assert "Automatic" in admin.get(earlier.get_absolute_url()).text
+    making.decide(admin, earlier, "violation")
+    assert making.fresh(earlier).decision.reason == "gambling"

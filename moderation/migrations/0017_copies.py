@@ -13,7 +13,7 @@ def mark_violations(apps: Apps, editor: BaseDatabaseSchemaEditor) -> None:
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("moderation", "0013_list_actions"),
+        ("moderation", "0016_single_sign_on"),
     ]
 
     operations = [
