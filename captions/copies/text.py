@@ -17,10 +17,10 @@ _STOCK_WORDS = """
     today leave enjoyed if new stay tuned continued until end part swipe up learn shop now all rights reserved copyright
     terms conditions apply sponsored advertisement subtitles tiktok instagram youtube capcut kinemaster inshot made with
     点赞 关注 收藏 转发 分享 评论 留言 订阅 感谢 谢谢 观看 收看 支持 大家好 大家 欢迎 来到 回到 频道 视频 记得
-    别忘了 不要忘记 喜欢 的话 一键三连 双击 不迷路 下期 本期 再见 我们 我的 更多 精彩 内容 获取 敬请期待 未完待续 点击 下方 链接
+    不要忘记 喜欢 的话 双击 不迷路 下期 本期 再见 我们 我的 更多 精彩 内容 获取 敬请期待 未完待续 点击 下方 链接
     小铃铛 打开 抖音 快手 小红书 剪映 发现 有趣 创作者 记录美好生活 拥抱每一种生活 搜索 扫码 仅供参考 仅供娱乐
     请勿模仿 无不良引导 剧情演绎 纯属虚构 如有雷同 纯属巧合 素材 来源 网络 如有侵权 联系删除 版权所有 请 和 加 点个
-    哦 您的 你的 點讚 按讚 關注 訂閱 感謝 謝謝 觀看 歡迎 頻道 記得 開啟 小鈴鐺 再見 我們
+    别忘了 一键三连 哦 您的 你的 點讚 按讚 關注 訂閱 感謝 謝謝 觀看 歡迎 頻道 記得 開啟 小鈴鐺 再見 我們
     구독 좋아요 알림 설정 댓글 공유 팔로우 부탁드립니다 부탁드려요 부탁해요 눌러 주세요 시청해 주셔서 감사합니다
     안녕하세요 여러분 오늘도 다음 영상 에서 만나요 뵙겠습니다 잊지 마세요 채널 프로필 링크 더보기 확인 유료
     광고 포함 끝까지 과 와 꼭

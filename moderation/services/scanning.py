@@ -148,10 +148,10 @@ def store(mine: Tasks, reading: Reading, seconds: float = 0.0) -> None:
         # If the lists changed meanwhile, this older revision has the video matched again.
         detecting.mark_matched([task.video_id], rules)
         detecting.save({task.video_id: found}, with_unread=not method)
-        if is_first_reading:  # A list change never blocks a stored video, not even when that is read again.
-            review.block(task.video_id)
         if not method:
             grouping.index(task.video_id)
+        if is_first_reading:  # A list change never blocks a stored video, not even when that is read again.
+            review.block(task.video_id)
         states.settle([task.video_id])
         if not method:
             Tally.add_scan(status, reading.duration, seconds)
