@@ -36,6 +36,7 @@ class _Place(NamedTuple):
     reasons: frozenset[Reason]
     likely: bool
     value: str
+    only_as_part: bool = False
 
 
 class Matcher:
@@ -50,8 +51,9 @@ class Matcher:
         for term, needed in split.items():
             if term not in self._whole:
                 self._combined[min(needed, key=uses.__getitem__)].append((term, needed))
+        in_combinations = {part for term, needed in split.items() if term not in self._whole for part in needed}
         self._patterns = PatternSearcher(uses)
-        self._terms = Searcher(self._patterns.others)
+        self._terms = Searcher(self._patterns.others, in_combinations)
         self._allowed, self._allowed_contacts = _allowed_searchers(tuple(allowed))
 
     def allowing(self, allowed: Iterable[str]) -> "Matcher":
@@ -173,7 +175,9 @@ class Matcher:
 
     def _resolve(self, places: list[_Place], shown: Callable[[_Place], _Shown]) -> Iterable[Find]:
         """Turn phrases into terms."""
-        finds = [_find(place.phrase, [place]) for place in places if place.phrase in self._whole]
+        finds = [
+            _find(place.phrase, [place]) for place in places if place.phrase in self._whole and not place.only_as_part
+        ]
         if self._combined:
             by_phrase: defaultdict[Term, list[_Place]] = defaultdict(list)
             for place in places:
@@ -195,7 +199,7 @@ def _allowed_searchers(phrases: tuple[str, ...]) -> tuple[Searcher | None, Patte
 
 def _place(found: Occurrence, spans: tuple[Span, ...], payload: str = "") -> _Place:
     value = payload if found.phrase.text == payload else listed_as(found.phrase.text).value
-    return _Place(found.phrase, spans, found.reasons, found.likely, value)
+    return _Place(found.phrase, spans, found.reasons, found.likely, value, found.only_as_part)
 
 
 def _without_repeats(places: list[_Place]) -> list[_Place]:

@@ -12,7 +12,7 @@ from captions.matching.values import Line
 JITTER = 0.2
 # In seconds. After a longer pause, a caption does not carry on the one before it.
 MAX_PAUSE = 1.5
-# In heights of a box, which fits its letters: the room between two lines of one block, and between two pieces of one line.
+# In heights of a box, which fits its letters: the room between two lines of a block, and between two pieces of a line.
 MAX_LEADING = 2.3
 MAX_WORD_GAP = 3.6
 # As a ratio of heights. A line much larger or smaller belongs to another block.

@@ -18,188 +18,32 @@ MAX_LABELS, MAX_SEGMENTS = 12, 4
 # In characters: the longest name before an @ (RFC 5321), with room for a spelled-out "at".
 MAX_MAILBOX = 80
 
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
 # Endings that make a link of whatever stands before their dot.
-_SURE_ENDINGS = frozenset(
-    [
-        "com",
-        "net",
-        "org",
-        "cn",
-        "kr",
-        "vip",
-        "xyz",
-        "cc",
-        "info",
-        "biz",
-        "io",
-        "tv",
-        "edu",
-        "gov",
-        "icu",
-        "cyou",
-        "cfd",
-        "sbs",
-        "tk",
-        "pw",
-        "hk",
-        "tw",
-        "jp",
-        "uk",
-        "ru",
-    ]
-)
+_SURE_ENDINGS = _words("com net org cn kr vip xyz cc info biz io tv edu gov icu cyou cfd sbs tk pw hk tw jp uk ru")
+# Those of the next set that often close a chat message.
+_SENTENCE_ENDINGS = _words("love today one work life lol xxx")
 # Endings that spam often uses, but that may also start a sentence.
-_SENTENCE_ENDINGS = frozenset(["love", "today", "one", "work", "life", "lol", "xxx"])
-_WORD_ENDINGS = frozenset(
-    [
-        "top",
-        "win",
-        "bet",
-        "club",
-        "shop",
-        "site",
-        "online",
-        "store",
-        "app",
-        "fun",
-        "live",
-        "life",
-        "link",
-        "click",
-        "pro",
-        "co",
-        "me",
-        "us",
-        "gg",
-        "ly",
-        "ai",
-        "one",
-        "ltd",
-        "ink",
-        "work",
-        "tech",
-        "space",
-        "website",
-        "casino",
-        "poker",
-        "games",
-        "game",
-        "cash",
-        "money",
-        "loan",
-        "world",
-        "today",
-        "cloud",
-        "asia",
-        "mobi",
-        "wang",
-        "xin",
-        "ren",
-        "buzz",
-        "lol",
-        "sex",
-        "porn",
-        "xxx",
-        "cam",
-        "red",
-        "love",
-    ]
+_WORD_ENDINGS = _words(
+    "top win bet club shop site online store app fun live life link click pro co me us gg ly ai one ltd ink work tech"
+    " space website casino poker games game cash money loan world today cloud asia mobi wang xin ren buzz lol sex "
+    "porn xxx cam red love"
 )
-_SURE_WORDS = frozenset(["net", "info", "vip", "tv", "cc", "uk", "gov"])
-_COMMON_WORDS = frozenset(
-    [
-        "a",
-        "an",
-        "the",
-        "this",
-        "that",
-        "these",
-        "those",
-        "my",
-        "your",
-        "our",
-        "his",
-        "her",
-        "their",
-        "its",
-        "i",
-        "we",
-        "you",
-        "he",
-        "she",
-        "it",
-        "they",
-        "me",
-        "us",
-        "him",
-        "them",
-        "of",
-        "in",
-        "on",
-        "at",
-        "to",
-        "for",
-        "from",
-        "by",
-        "with",
-        "and",
-        "or",
-        "but",
-        "is",
-        "are",
-        "was",
-        "be",
-        "as",
-        "so",
-        "not",
-        "no",
-        "up",
-        "out",
-        "now",
-        "here",
-        "there",
-        "online",
-        "more",
-        "all",
-        "any",
-        "some",
-        "early",
-        "late",
-        "old",
-        "big",
-        "first",
-        "another",
-        "every",
-        "look",
-        "today",
-    ]
+# The sure endings that are English words too.
+_SURE_WORDS = _words("net info vip tv cc uk gov")
+# Words that stand beside a full stop or "at" in any sentence, and are seldom the name of a site or mailbox.
+_COMMON_WORDS = _words(
+    "a an the this that these those my your our his her their its i we you he she it they me us him them of in on at "
+    "to for from by with and or but is are was be as so not no up out now here there online more all any some early "
+    "late old big first another every look today"
 )
-_FILE_ENDINGS = frozenset(
-    [
-        "zip",
-        "mov",
-        "py",
-        "sh",
-        "md",
-        "pl",
-        "rs",
-        "ps",
-        "so",
-        "cab",
-        "ai",
-        "java",
-        "map",
-        "pub",
-        "run",
-        "data",
-        "new",
-        "int",
-        "id",
-        "name",
-        "next",
-    ]
-)
-_NOT_HOSTS = frozenset(["asp.net", "vb.net", "ado.net"])
+# Endings that more often belong to a file or to program code.
+_FILE_ENDINGS = _words("zip mov py sh md pl rs ps so cab ai java map pub run data new int id name next")
+_NOT_HOSTS = _words("asp.net vb.net ado.net")
 _RESPELLED_ENDINGS = {
     **dict.fromkeys(["c0m", "corn", "c0rn", "컴", "콤", "康姆"], "com"),
     **dict.fromkeys(["n3t", "넷"], "net"),
@@ -207,41 +51,11 @@ _RESPELLED_ENDINGS = {
     **{"0rg": "org", "t0p": "top", "씨오": "co", "케이알": "kr", "오알지": "org"},
 }
 # On these hosts the path names the account or page, and so belongs to the value.
-_MESSENGER_HOSTS = frozenset(["t.me", "telegram.me", "wa.me", "line.me", "lin.ee", "open.kakao.com", "pf.kakao.com"])
-_SHARED_HOSTS = _MESSENGER_HOSTS | frozenset(
-    [
-        "bit.ly",
-        "t.co",
-        "t.cn",
-        "url.cn",
-        "dwz.cn",
-        "goo.gl",
-        "tinyurl.com",
-        "is.gd",
-        "cutt.ly",
-        "rb.gy",
-        "han.gl",
-        "me2.do",
-        "vo.la",
-        "naver.me",
-        "linktr.ee",
-        "discord.gg",
-        "chat.whatsapp.com",
-        "u.wechat.com",
-        "weixin.qq.com",
-        "qm.qq.com",
-        "youtu.be",
-        "youtube.com",
-        "instagram.com",
-        "facebook.com",
-        "x.com",
-        "twitter.com",
-        "tiktok.com",
-        "v.douyin.com",
-        "onlyfans.com",
-        "blog.naver.com",
-        "cafe.naver.com",
-    ]
+_MESSENGER_HOSTS = _words("t.me telegram.me wa.me line.me lin.ee open.kakao.com pf.kakao.com")
+_SHARED_HOSTS = _MESSENGER_HOSTS | _words(
+    "bit.ly t.co t.cn url.cn dwz.cn goo.gl tinyurl.com is.gd cutt.ly rb.gy han.gl me2.do vo.la naver.me linktr.ee "
+    "discord.gg chat.whatsapp.com u.wechat.com weixin.qq.com qm.qq.com youtu.be youtube.com instagram.com "
+    "facebook.com x.com twitter.com tiktok.com v.douyin.com onlyfans.com blog.naver.com cafe.naver.com"
 )
 _MAIL_HOSTS = re.compile(
     r"(?:gmail|hotmail|outlook|yahoo|icloud|proton(?:mail)?|qq|163|126|foxmail|naver|daum|hanmail)\."
@@ -257,7 +71,8 @@ _FIRST_LABEL = re.compile(rf"(?<![a-z0-9])()({_LABEL})")
 _NEXT_LABEL = re.compile(rf"({_DOT})({_LABEL})")
 # A quick test that most ordinary lines fail.
 _HAS_DOT = re.compile(
-    r"[.。·・•,丶ㆍ点奌嚸닷점쩜d](?:(?<=d)[o0]t\b|(?<=[^d,]) ?[)\]}>】]?\s?[a-z0-9컴콤넷씨케康]|(?<=,) ?(?:com|net|vip|cn))"
+    r"[.。·・•,丶ㆍ点奌嚸닷점쩜d](?:(?<=d)[o0]t\b|"
+    r"(?<=[^d,]) ?[)\]}>】]?\s?[a-z0-9컴콤넷씨케康]|(?<=,) ?(?:com|net|vip|cn))"
 )
 _SCHEME = re.compile(r"(?:h[tx]{2}ps?|ftp) ?:? ?/ ?/\s?$")
 _PATH = re.compile(r"(?::\d{2,5})?(?:(?:/\n?|\?(?=\w+=))[a-z0-9_~%&=+#?@!./:-]{0,200})?")

@@ -12,7 +12,10 @@ MIN_ACCOUNT = 5
 _GAP = r"[\W_]{0,2}"
 _APPS = [
     rf"[微薇徽威维围唯卫胃溦嶶葳v]{_GAP}[信芯]|[微薇徽威v]{_GAP}[心新星❤♥💗💕💖]|[微薇]{_GAP}[x电]|w{_GAP}信",
-    r"[加+➕十伽茄] ?(?:[微薇徽威维]|我?[vq](?![xq])(?=[^a-z]|[a-z]{3,32}+[0-9_])|扣|赖|企鹅|飞机)(?![信芯心扣博])|[vq] ?(?=[号群])",
+    r"[加+➕十伽茄] ?(?:[微薇徽威维]|我?[vq](?![xq])(?=[^a-z]|[a-z]{3,32}+[0-9_])|扣|赖|企鹅|飞机)(?![信芯心扣博])",
+    r"[vq] ?(?=[号群])",
+    # The recogniser reads a heart as some letter, and ㅌㄹ as E2.
+    r"[微薇徽威][a-z]信|(?<![a-z0-9])[eㅌ巨][2z己ㄹ](?= ?@)",
     r"扣 ?扣|抠抠|叩叩|寇寇|🐧|纸飞机|电报|公众号|陌陌|钉钉|旺旺",
     rf"카{_GAP}톡|[까카][똑톡툑]|카카오 ?톡?|ㅋ ?[ㅌ톡]|카ㅌ|오픈 ?(?:카?톡|채팅)|옾[톡챗]|위챗|[왓와]츠앱",
     rf"[텔탤]{_GAP}[레래](?: ?그[램렘])?(?![비토마])|텔그|텔ㄹ|ㅌ{_GAP}[ㄹ레](?:ㄱㄹ|그램)?",
@@ -40,6 +43,7 @@ _BETWEEN = re.compile(rf"(?:{_LABEL}|{_LINKING_WORD}|[^\w.。!?,]|[,.](?! )|[_�
 _ACCOUNT = re.compile(
     r"(?:[a-z0-9] ){4,31}[a-z0-9](?![a-z0-9])|[a-z0-9](?:[a-z0-9]|[-_.](?=[a-z0-9_])|_\s(?=\d)){2,39}+"
 )
+_UNMISTAKABLE_ACCOUNT = re.compile(r"[a-z]{3,20}(?:_[a-z0-9_]{2,20}+|[0-9]{2,12}+)(?![a-z0-9@]|\.[a-z0-9])")
 _DETACHED_DIGITS = re.compile(r" \d{2,8}+(?![a-z:%]|[.,]\d)")
 _NOT_AN_ACCOUNT = re.compile(
     r"(?:iphone|ipad|ios|android|windows|win|mac|macos|galaxy|harmonyos|version|ver|v|top|covid|no)[-_.]?[\d.]+(?:pro|max)?"
@@ -80,8 +84,14 @@ def _handle_after(folded: Folded, app: re.Match[str], number_at: dict[int, Conta
     is_labelled = bool(re.search(f"@|{_LABEL}", between[0]))
     before = text[max(0, app.start() - CONTEXT) : app.start()]
     is_invited = bool(_ADDING.search(before))
-    if _WATERMARK.search(before) or not (app["sure"] or is_labelled or is_invited or ":" in between[0]):
+    if _WATERMARK.search(before):
         return None
+    if not (app["sure"] or is_labelled or is_invited or ":" in between[0]):
+        account = _UNMISTAKABLE_ACCOUNT.match(text, start)
+        # "v" also stands between the two sides of a match.
+        if not account or (len(app[0]) == 1 and re.search("[a-z] ?$", before)):
+            return None
+        return Contact(HANDLE, app.start(), account.end(), account[0], (account[0],), likely=True)
 
     account = _ACCOUNT.match(text, start)
     # A number starts at its plus or bracket.

@@ -83,7 +83,8 @@ _NOT_A_NUMBER = re.compile(
     re.VERBOSE,
 )
 UNIT = re.compile(
-    r" ?(?:[%万亿千块円€]|[美欧日韩港]?元(?!宝)|人(?!工)|个(?!人)|[次票件条吨米]|播放|粉丝|积分|公里|[만억천]|원(?![하장])|달러|개(?!인)"
+    r" ?(?:[%万亿千块円€]|[美欧日韩港]?元(?!宝)|人(?!工)|个(?!人)|[次票件条吨米]|播放|粉丝|积分|公里"
+    r"|[만억천]|원(?![하장])|달러|개(?!인)"
     r"|[명회건뷰]($|[^가-힣]|[이의을를은는])|(?:dollars|won|yuan|usd|krw|rmb|views|likes|points|people|users|members|times"
     r"|bytes|km|kg|ml|mah)\b)"
 )

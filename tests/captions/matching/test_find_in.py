@@ -138,8 +138,8 @@ def test_three_parts_must_all_be_on_screen_at_once():
 @pytest.mark.parametrize(
     ("term", "text", "runners_up"),
     [
-        ("地下钱庄", "找地下线庄", {3: "浅钱"}),
-        ("地下钱庄", "找池下线庄", {1: "地", 3: "錢"}),
+        ("地下钱庄", "找地下钟庄", {3: "种钱"}),
+        ("地下钱庄", "找场下钟庄", {1: "地", 3: "錢"}),
         ("바카라", "#바키라", {2: "카"}),
         ("cocaine", " c0caire", {6: "n"}),
         ("fake id", " fakerid", {5: " "}),

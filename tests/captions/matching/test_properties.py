@@ -106,22 +106,8 @@ CONTACTS = Matcher(
 PIECES = st.sampled_from(
     [
         *"0139一零공일ol.。,-_ +()@/:*$!❤\n\u200b①a点닷",
-        *[
-            "139",
-            "1234",
-            "00",
-            "010",
-            "+86",
-            "one ",
-            "double ",
-            "com",
-            ".vip",
-            "www",
-            "http://",
-            " dot ",
-            " at ",
-            "t.me/",
-        ],
+        *["139", "1234", "00", "010", "+86", "one ", "double "],
+        *["com", ".vip", "www", "http://", " dot ", " at ", "t.me/"],
         *["微信", "加v", "qq", "카톡", "id", "call ", "example88", "彩金", "ours.com", "13912345670"],
     ]
 )

@@ -10,22 +10,10 @@ ALLOWING = Matcher(
 @pytest.mark.parametrize(
     "text",
     [
-        *[
-            "example.com",
-            "https://www.example.com/help?a=1",
-            "m.example.com",
-            "EXAMPLE点COM",
-            "help@example.com",
-            "a.gov.cn",
-        ],
-        *[
-            "4008123123",
-            "+86 400 812 3123",
-            "四零零八一二三一二三",
-            "微信：example_help",
-            "t.me/ours",
-            "example.com.Thanks",
-        ],
+        *["example.com", "https://www.example.com/help?a=1", "m.example.com"],
+        *["EXAMPLE点COM", "help@example.com", "a.gov.cn"],
+        *["4008123123", "+86 400 812 3123", "四零零八一二三一二三"],
+        *["微信：example_help", "t.me/ours", "example.com.Thanks"],
     ],
 )
 def test_an_allowed_contact_is_cleared_in_any_spelling(text):
@@ -37,20 +25,10 @@ def test_an_allowed_contact_is_cleared_in_any_spelling(text):
     [
         *["example.com.evil.vip", "example.com.evil.so", "example.com.cn", "example.com.vip", "example.com-evil.vip"],
         *["my-example.com", "myexample.com", "examp1e.com", "exаmple.com", "example.corn", "evil.vip/example.com"],
-        *[
-            "https://example.com@evil.vip",
-            "example.com@evil.vip",
-            "example.com/go?to=evil.vip",
-            "example.com, evil.vip",
-        ],
-        *[
-            "400-812-3124",
-            "4008123123 13912345670",
-            "微信：example_help2",
-            "t.me/ours2",
-            "t.me/theirs",
-            "example.com.top",
-        ],
+        *["https://example.com@evil.vip", "example.com@evil.vip"],
+        *["example.com/go?to=evil.vip", "example.com, evil.vip"],
+        *["400-812-3124", "4008123123 13912345670", "微信：example_help2"],
+        *["t.me/ours2", "t.me/theirs", "example.com.top"],
     ],
 )
 def test_a_contact_that_imitates_an_allowed_one_is_not_cleared(text):

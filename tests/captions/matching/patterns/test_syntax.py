@@ -18,19 +18,8 @@ EXPRESSIONS = [
 UNKNOWN = ["{url}", "{手机}", "彩金+{links}", "call {phone}", "{phone}{link}", "{phone", "*.v"]
 USABLE = [
     *PATTERNS,
-    *[
-        "{Phone}",
-        "｛link｝",
-        "*.vip",
-        "*.co.kr",
-        "彩金+{link}",
-        "{qr}+{phone}",
-        "a+*.vip",
-        "彩金 + {link}",
-        "c++",
-        "f*ck",
-        "a$$",
-    ],
+    *["{Phone}", "｛link｝", "*.vip", "*.co.kr", "彩金+{link}", "{qr}+{phone}"],
+    *["a+*.vip", "彩金 + {link}", "c++", "f*ck", "a$$"],
     *["^_^", "[ad] buy", "(주)대출", "f.*.c.k", "18+", "what?", "https://example.com/a?b[0-1]={c}", r"\o/", "s.o.b."],
 ]
 
