@@ -13,6 +13,7 @@ from django.utils.translation import gettext_lazy as _
 from moderation.access import sso
 from moderation.models import User
 from moderation.services import people
+from moderation.settings.sso import Provider
 from moderation.storage import reserve
 
 # The site learns of a change at the provider only at a sign-in. This is a long shift.
@@ -34,7 +35,7 @@ PROBLEMS = {
 
 def begin(request: HttpRequest) -> HttpResponse:
     """A link leads here. After a form, the policy's form-action would stop the redirect to the provider."""
-    if not _is_open():
+    if not (provider := _provider()):
         return redirect("login")
     reserve.make_room()
     next_page = request.GET.get("next", "")
@@ -42,22 +43,20 @@ def begin(request: HttpRequest) -> HttpResponse:
         next_page = reverse("home")
     callback = request.build_absolute_uri(settings.PUBLIC_URL + reverse("sso_callback"))
     try:
-        return HttpResponseRedirect(
-            sso.begin(request, settings.OIDC, callback, next_page, ASK_AGAIN in request.session)
-        )
+        return HttpResponseRedirect(sso.begin(request, provider, callback, next_page, ASK_AGAIN in request.session))
     except sso.Failure as failure:
         return _back(failure.code, next_page)
 
 
 def callback(request: HttpRequest) -> HttpResponse:
-    if not _is_open():
+    if not (provider := _provider()):
         return redirect("login")
     reserve.make_room()
     next_page = sso.next_page_of(request)
     if next_page is None:  # Also when the browser comes back to this address after a sign-in.
         return redirect("home") if request.user.is_authenticated else _back("expired", reverse("home"))
     try:
-        person = people.update_from_provider(sso.complete(request, settings.OIDC))
+        person = people.update_from_provider(sso.complete(request, provider))
     except sso.Failure as failure:
         return _back(failure.code, next_page)
     if not (person and person.has_group and person.is_active):
@@ -70,9 +69,9 @@ def callback(request: HttpRequest) -> HttpResponse:
     return HttpResponseRedirect(next_page)
 
 
-def _is_open() -> bool:
+def _provider() -> Provider | None:
     """The first admin comes from the setup link, so that the site has an admin who does not need the provider."""
-    return bool(settings.OIDC) and User.people.exists()
+    return settings.OIDC if User.people.exists() else None
 
 
 def _back(problem: str, next_page: str) -> HttpResponse:
