@@ -27,9 +27,11 @@ ROW_PREFERENCE = 0.6  # The same for a first step straight down, so that two spa
 STEEP = math.radians(65)  # A chain that is steeper is read from the top, and any other from the left.
 MAX_OFFSET = 0.3  # Glyph sizes by which the centres of a straight chain may leave its line, as a p and an h do.
 MIN_BEND = 0.35  # Glyph sizes by which a curve must leave its chord for the letters to be turned with it.
+BESIDE, MAX_BESIDE = 1.5, 0.45  # Glyph sizes to another glyph, and the share of a chain that may have one so near.
 CLOSE_GAP = 0.45  # Glyph sizes of the median gap up to which a straight row needs no layout.
 LINE_HEIGHT, RIM = 1.45, 0.1  # Glyph sizes of the line that is laid out, and of the picture kept around each glyph.
-WORD_STEP, SPACE_WIDTH = 1.45, 0.45  # A gap of this many median gaps is a space, which gets this many glyph sizes.
+WORD_STEP, SPACE_WIDTH = 1.45, 0.7  # A gap of this many median gaps is a space, which gets this many glyph sizes.
+SPACE_STEP = 1.7  # So is a step of this many median steps, between letters that stand apart.
 END_MARGIN = 0.8  # Glyph sizes by which a curve goes on past the centres of its end glyphs.
 MAX_DEGREE = 7  # Of the polynomial curve. It is enough for a circle, or two waves.
 
@@ -42,10 +44,11 @@ class Layout(NamedTuple):
 
 
 class Chain(NamedTuple):
-    """Glyphs in reading order, and their typical longer side."""
+    """Glyphs in reading order, and their typical longer side. It is `crowded` if others stand right beside them."""
 
     boxes: list[Box]
     size: float
+    crowded: bool
 
     @property
     def centres(self) -> Image:
@@ -77,9 +80,13 @@ class Chain(NamedTuple):
         return bool(np.ptp(self.centres.imag) < 2 * MAX_OFFSET * self.size)
 
     @property
+    def is_close(self) -> bool:
+        return median(self.gaps) < CLOSE_GAP * self.size
+
+    @property
     def is_plain(self) -> bool:
         """Whether it is a level row of close letters, such as the detector outlines well."""
-        return self.is_level and median(self.gaps) < CLOSE_GAP * self.size and not self.is_bent
+        return self.is_level and self.is_close and not self.is_bent
 
 
 def _extend(chain: list[Box], free: list[Box], size: float) -> None:
@@ -128,7 +135,21 @@ def chain_through(outline: Strip, glyphs: Glyphs) -> Chain | None:
         return None
     whole = centre(boxes[-1]) - centre(boxes[0])
     forwards = whole.imag if abs(whole.imag) > math.sin(STEEP) * abs(whole) else whole.real
-    return Chain(boxes if forwards > 0 else boxes[::-1], glyphs.size)
+    others = np.array([centre(box) for box in glyphs.boxes if box not in boxes])
+    crowded = np.mean([(np.abs(others - centre(box)) < BESIDE * glyphs.size).any() for box in boxes]) > MAX_BESIDE
+    return Chain(boxes if forwards > 0 else boxes[::-1], glyphs.size, bool(crowded))
+
+
+def with_gaps_filled(chain: Chain, frame: Box) -> Chain:
+    """With a box wherever evenly spaced letters would have one more. The detector overlooks a lone I or l."""
+    centres = chain.centres.tolist()
+    step = median(abs(b - a) for a, b in pairwise(centres))
+    onwards = cmath.rect(step, chain.direction)
+    points = [centres[0] - onwards, centres[0]]
+    for start, end in pairwise(centres):
+        points += np.linspace(start, end, max(1, round(abs(end - start) / step)) + 1)[1:].tolist()
+    boxes = (Strip(point.real, point.imag, chain.size, chain.size).box for point in [*points, centres[-1] + onwards])
+    return chain._replace(boxes=[box for box in boxes if frame.holds(box.grown(-box.width / 4, -box.height / 4))])
 
 
 def _upright(picture: Picture, chain: Chain) -> Layout:
@@ -136,7 +157,9 @@ def _upright(picture: Picture, chain: Chain) -> Layout:
     rim, row = max(2, RIM * chain.size), chain.centres.imag.mean()
     boxes = [box.grown(rim, rim).intersection(picture.box) for box in chain.boxes]
     word_gap = WORD_STEP * max(median(chain.gaps), rim) + rim
-    spaces = [round(SPACE_WIDTH * chain.size) if gap > word_gap else 0 for gap in chain.gaps]
+    steps = np.abs(np.diff(chain.centres))
+    is_space = (np.array(chain.gaps) > word_gap) | ((steps > SPACE_STEP * np.median(steps)) & (not chain.is_close))
+    spaces = (is_space * round(SPACE_WIDTH * chain.size)).tolist()
     # On a level row the letters keep their heights, which tell a p from a P.
     tops = [box.y - row if chain.is_level else -box.height / 2 for box in boxes]
     reach = max(LINE_HEIGHT * chain.size / 2, *(max(-top, top + b.height) for top, b in zip(tops, boxes, strict=True)))
@@ -174,7 +197,10 @@ def _straightened(picture: Picture, points: Image, height: float) -> Layout:
 
 
 def layouts(picture: Picture, chain: Chain) -> Iterator[Layout]:
-    """The ways in which the chain may be meant to be read."""
+    """The ways in which the chain may be meant to be read. In a block of text, only a smooth curve is a line."""
     if chain.is_bent:
-        yield _straightened(picture, _curve(chain), LINE_HEIGHT * chain.size)
-    yield _upright(picture, chain)
+        curve = _curve(chain)
+        if not chain.crowded or np.abs(curve - chain.centres[:, None]).min(1).max() < MAX_OFFSET * chain.size:
+            yield _straightened(picture, curve, LINE_HEIGHT * chain.size)
+    if not chain.crowded:
+        yield _upright(picture, chain)

@@ -27,6 +27,7 @@ INK_TOLERANCE, PURE_TOLERANCE = 0.4, 0.17  # Shares of that contrast by which in
 CHROMA_TOLERANCE = 45  # Levels. Video stores colour coarsely, so thin strokes take on that of the footage.
 MIN_PURE = 0.35  # Share of a component that must be pure ink. Footage of a similar colour has less.
 MIN_SHARPNESS = 0.55  # Mean step across a component's border, as a share of the contrast.
+MIN_VIVID_SHARPNESS = 0.3  # The same in saturation, which has half the resolution.
 MIN_AREA, MIN_SIZE = 5, 9  # Pixels of a component, and of a glyph's longer side.
 MAX_COMPONENTS = 400  # More are a texture or a page of text.
 SIZE_QUANTILE = 0.75  # Of the longer sides of the components in the outline, weighted by area: the glyph size.
@@ -43,14 +44,18 @@ class Glyphs(NamedTuple):
 
 
 class Ink(NamedTuple):
-    """A colour in Y, U and V, and the levels by which strokes of that colour stand out."""
+    """A colour in Y, U and V, and the levels by which strokes of that colour stand out.
+
+    A `vivid` ink stands out by its saturation, which takes the place of Y. It matches any colour that is as saturated.
+    """
 
     colour: Image
     contrast: float
+    vivid: bool
 
     def mask(self, yuv: Image, tolerance: float) -> Image:
         reach = np.array((tolerance * self.contrast, CHROMA_TOLERANCE, CHROMA_TOLERANCE))
-        return cv2.inRange(yuv, self.colour - reach, self.colour + reach)
+        return cv2.inRange(yuv, self.colour - reach, self.colour + (255 if self.vivid else reach))
 
 
 def centre(box: Box) -> complex:
@@ -68,26 +73,31 @@ def _scale(picture: Picture, outline: Strip) -> float:
     return min(1, max(OUTLINE_HEIGHT / outline.height, math.sqrt(MIN_PIXELS / picture.box.area)))
 
 
-def _yuv(picture: Picture, box: Box, scale: float) -> Image:
+def _yuv(picture: Picture, box: Box, scale: float, vivid: bool) -> Image:
     size = (max(1, round(box.width * scale)), max(1, round(box.height * scale)))
-    return cv2.merge([resized(plane, *size) for plane in picture.parts(box)])
+    planes = [resized(plane, *size) for plane in picture.parts(box)]
+    if vivid:
+        saturation = cv2.max(*(cv2.convertScaleAbs(plane, alpha=2, beta=-256) for plane in planes[1:]))
+        planes = [saturation, *np.zeros((2, *saturation.shape), np.uint8)]
+    return cv2.merge(planes)
 
 
 def inks(picture: Picture, outline: Strip) -> Iterator[Ink]:
-    """The commonest colour of light strokes, and that of dark ones. One of them may be the letters' rim."""
+    """The commonest colour of light strokes, of dark ones and of vivid ones. One of them may be the letters' rim."""
     scale, box = _scale(picture, outline), outline.box.intersection(picture.box)
     if not box.area:
         return
-    yuv, stroke = _yuv(picture, box, scale), int(np.clip(STROKE_SHARE * outline.height * scale, *STROKE_PIXELS)) | 1
-    luma = cv2.extractChannel(yuv, 0)
-    for operation in (cv2.MORPH_TOPHAT, cv2.MORPH_BLACKHAT):
-        contrast = cv2.morphologyEx(luma, operation, np.ones((stroke, stroke), np.uint8))
+    stroke = int(np.clip(STROKE_SHARE * outline.height * scale, *STROKE_PIXELS)) | 1
+    for operation, vivid in ((cv2.MORPH_TOPHAT, False), (cv2.MORPH_BLACKHAT, False), (cv2.MORPH_TOPHAT, True)):
+        yuv = _yuv(picture, box, scale, vivid)
+        contrast = cv2.morphologyEx(cv2.extractChannel(yuv, 0), operation, np.ones((stroke, stroke), np.uint8))
         strong = contrast > max(MIN_CONTRAST, STRONG * float(contrast.max()))
         if np.count_nonzero(strong) > MIN_AREA:
             colours = yuv[strong]
             bins = (colours // COLOUR_STEP) @ np.array((256, 16, 1))
             commonest = bins == np.bincount(bins).argmax()
-            yield Ink(colours[commonest].mean(0), float(contrast[strong][commonest].mean()))
+            colour = colours.min(0).astype(float) if vivid else colours[commonest].mean(0)
+            yield Ink(colour, float(contrast[strong][commonest].mean()), vivid)
 
 
 def _components(yuv: Image, ink: Ink) -> Image:
@@ -97,7 +107,8 @@ def _components(yuv: Image, ink: Ink) -> Image:
     border = cv2.erode(mask, square) < mask
     steps = cv2.morphologyEx(cv2.extractChannel(yuv, 0), cv2.MORPH_GRADIENT, square)[border]
     owners, areas = labels[border], stats[:, cv2.CC_STAT_AREA]
-    sharp = np.bincount(owners, steps, count) > MIN_SHARPNESS * ink.contrast * np.bincount(owners, minlength=count)
+    least = (MIN_VIVID_SHARPNESS if ink.vivid else MIN_SHARPNESS) * ink.contrast
+    sharp = np.bincount(owners, steps, count) > least * np.bincount(owners, minlength=count)
     pure = np.bincount(labels[ink.mask(yuv, PURE_TOLERANCE) > 0], minlength=count) > MIN_PURE * areas
     kept: Image = stats[sharp & pure & (areas >= MIN_AREA)]
     return kept
@@ -124,7 +135,7 @@ def _merged(parts: list[Box], size: float) -> list[Box]:
 def find_glyphs(picture: Picture, ink: Ink, outline: Strip, window: Box) -> Glyphs:
     """The glyphs of this ink in the window that are about as large as those in the outline."""
     scale = _scale(picture, outline)
-    stats = _components(_yuv(picture, window, scale), ink)
+    stats = _components(_yuv(picture, window, scale, ink.vivid), ink)
     if len(stats) > MAX_COMPONENTS:
         return Glyphs([], 0)
     parts = [Box(*box).moved(window.x, window.y) for box in (stats[:, :4] / scale).round().astype(int).tolist()]

@@ -103,7 +103,7 @@ def _is_replaced(track: Track) -> bool:
     if not is_read(track.gathered):
         return False
     own, whole = (text.text.replace(" ", "").casefold() for text in (track.text, track.gathered.text))
-    return track.text.tiny or own in whole
+    return own in whole or (track.text.tiny and track.text.doubtful)
 
 
 def _join(old: _Line, new: _Line) -> _Line | None:
@@ -148,6 +148,12 @@ def _items(line: _Line, gap: float) -> list[_Line]:
     """The line cut wherever two characters stand this many pixels apart."""
     inked = [index for index, (_, character) in enumerate(line.text) if character.text != " "]
     cuts = [(a, b) for a, b in pairwise(inked) if line.text[b].place - line.text[a].place >= gap]
+    return _split(line, cuts)
+
+
+def _split(line: _Line, cuts: list[tuple[int, int]]) -> list[_Line]:
+    """Each cut has the indices of the last character before it and of the first after it."""
+    inked = [index for index, (_, character) in enumerate(line.text) if character.text != " "]
     firsts, lasts = [inked[0], *(b for _, b in cuts)], [*(a for a, _ in cuts), inked[-1]]
     items = [replace(line, text=line.text[first : last + 1]) for first, last in zip(firsts, lasts, strict=True)]
     for item in items if cuts else ():
@@ -175,10 +181,18 @@ def _captions(line: _Line, stream: int) -> Iterator[Caption]:
 
 
 def _shortened(line: _Line) -> list[_Line]:
+    """An overlong ticker in parts. It is cut at a space if it has one, and not where it may still be read again."""
     if len(line.text) <= MAX_CHARACTERS or not line.is_ticker:
         return [line]
-    middle = [place for place, c in line.text[MAX_CHARACTERS // 4 : -MAX_CHARACTERS // 4] if c.text != " "]
-    return _items(line, max(b - a for a, b in pairwise(middle)))
+    newest = max(line.text, key=lambda placed: placed.character.time).place
+    reach = max(line.frame.width, line.frame.height)
+    inked = [index for index, (_, character) in enumerate(line.text) if character.text != " "]
+    cuts = []
+    for before, after in pairwise(inked):
+        first, second = line.text[before].place, line.text[after].place
+        if abs(first - newest) > 2 * reach and min(before, len(line.text) - after) > MAX_CHARACTERS // 4:
+            cuts.append((after - before > 1, second - first, before, after))
+    return _split(line, [max(cuts)[2:]]) if cuts else [line]
 
 
 def assemble(tracks: Iterable[Track], stream: int) -> Iterator[Caption | Unread]:

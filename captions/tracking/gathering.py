@@ -12,8 +12,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from captions.detection.chains import Chain, Layout, chain_through, layouts
+from captions.detection.chains import Chain, Layout, chain_through, layouts, with_gaps_filled
 from captions.detection.glyphs import Glyphs, centre, find_glyphs, holds, inks
+from captions.detection.regions import LETTER_HEIGHT
+from captions.geometry import Box
 from captions.recognition.recogniser import LIKELY, LONG_LINE, SURE, Reader, Text
 from captions.tracking.track import Gathered, Track
 from captions.tracking.unread import covered_share
@@ -29,14 +31,14 @@ MIN_TILT = math.radians(8)  # From which a line may be a piece of an arc, or sta
 FEW_LETTERS = 2  # Up to this many, a track may be part of a line whose letters stand apart.
 MIN_STICKERS = 3  # Of them that must lack the line's colour.
 WIDE = 1.05  # Line heights for each character from which they are spaced out.
-SPACED = re.compile(r"(?<!\S)\S \S(?!\S)")  # Two letters that were each read as a word.
+SPACED = re.compile(r"^\S\S?( \S\S?){2,}$|(?<!\S)\S \S(?!\S)")  # Letters that were read as words.
 INTERLEAVED = re.compile(r"(\S)(?:\S\1){2}")  # A sticker between the letters is read as the same letter each time.
 MAX_COVERED = 0.4  # Share of an outline under well-read lines from which it is only a block of them.
 NEAR = 4  # Line heights between the ends of two pieces of one curve.
 REACH_OF_LETTER, REACH_OF_LINE, REACH_OF_CURVE = 5, 2, 0.3  # Outline heights around it that are searched first.
 MIN_SHARE = 0.7  # Share of a well-read line's glyphs that a chain must take. With fewer it only crosses that line.
 MAX_OUTLINE = 2.2  # Glyph sizes up to which an outline is as tall as one straight line.
-MIN_LETTERS = 0.7  # Letters that a reading needs for each glyph.
+MIN_LETTERS = 0.55  # Letters that a reading needs for each glyph.
 
 
 def _stands_apart(track: Track) -> bool:
@@ -65,7 +67,20 @@ def _is_suspect(track: Track, tracks: list[Track]) -> bool:
     return text.doubtful and strip.height > max(TALL * side, strip.length / MAX_CURVE_LENGTH)
 
 
-def _chains(picture: Picture, seed: Track) -> Iterator[tuple[Chain, Glyphs]]:
+def _read_glyphs(seed: Track, tracks: list[Track]) -> Glyphs:
+    """The letters that were read in tracks like the seed, whatever their colour."""
+    size, boxes = LETTER_HEIGHT * seed.strip.height, list[Box]()
+    for track in filter(_stands_apart, tracks):
+        strip, symbols = track.strip, [symbol for symbol in track.text.symbols if symbol.text != " "]
+        if 1 / 2 < strip.height / seed.strip.height < 2:
+            for place in [0.5] if len(symbols) == 1 else [symbol.place for symbol in symbols]:
+                box = Strip(*strip.slid((place - 0.5) * strip.length)[:2], size, size).box
+                if not any(abs(centre(box) - centre(other)) < size / 2 for other in boxes):
+                    boxes.append(box)
+    return Glyphs(boxes, size)
+
+
+def _chains(picture: Picture, seed: Track, tracks: list[Track]) -> Iterator[tuple[Chain, Glyphs]]:
     """For each colour of the seed's strokes, the chain through it. The whole frame is searched only if it goes on."""
     strip = seed.strip
     if _stands_apart(seed):
@@ -83,6 +98,11 @@ def _chains(picture: Picture, seed: Track) -> Iterator[tuple[Chain, Glyphs]]:
             chain = chain_through(strip, glyphs)
         if chain:
             yield chain, glyphs
+    if _stands_apart(seed):
+        glyphs = _read_glyphs(seed, tracks)
+        chain = chain_through(strip, glyphs)
+        if chain and len(chain.boxes) > FEW_LETTERS and len((chain := with_gaps_filled(chain, picture.box)).boxes) > 1:
+            yield chain, glyphs
 
 
 def _is_read_already(chain: Chain, glyphs: Glyphs, track: Track) -> bool:
@@ -90,8 +110,13 @@ def _is_read_already(chain: Chain, glyphs: Glyphs, track: Track) -> bool:
     if not track.text.legible or _stands_apart(track) or track.text.confidence < SURE:
         return False
     taken, held = (sum(holds(track.strip, box) for box in boxes) for boxes in (chain.boxes, glyphs.boxes))
-    is_row = not track.strip.angle and track.strip.height < MAX_OUTLINE * chain.size
+    is_row = chain.is_close and not track.strip.angle and track.strip.height < MAX_OUTLINE * chain.size
     return (is_row and taken > max(LONG_LINE, len(chain.boxes) / 2)) or taken < MIN_SHARE * held
+
+
+def _is_left_out(track: Track, chain: Chain) -> bool:
+    """Whether this is a lone letter near the chain that is no part of a line yet. It may have another colour."""
+    return not track.gathered and _stands_apart(track) and bool(chain.surroundings.intersection(track.strip.box).area)
 
 
 def _is_worth_keeping(text: Text, chain: Chain) -> bool:
@@ -158,9 +183,14 @@ class Gatherer:
                 self._gather(picture, track, tracks)
 
     def _gather(self, picture: Picture, seed: Track, tracks: list[Track]) -> None:
-        for chain, glyphs in _chains(picture, seed):
+        longest_known = 0.0  # The other colour of a line that needs no gathering is its rim, which chains badly.
+        for chain, glyphs in _chains(picture, seed, tracks):
+            length = len(chain.boxes) * chain.size
+            if length < longest_known:
+                continue
             pieces = [track for track in tracks if any(holds(track.strip, box) for box in chain.boxes)]
             if chain.is_plain or any(_is_read_already(chain, glyphs, track) for track in pieces):
+                longest_known = length
                 continue
             for layout in layouts(picture, chain):
                 text = self._read(layout.image)
@@ -169,5 +199,7 @@ class Gatherer:
                     for track in pieces:
                         if not track.gathered or _rank(text) > _rank(track.gathered.text):
                             track.gathered = line
-                    if not text.doubtful and len(text.confidences) >= len(seed.text.confidences):
-                        return
+                    if not text.doubtful and len(text.confidences) >= max(len(chain.boxes), len(seed.text.confidences)):
+                        if not any(_is_left_out(track, chain) for track in tracks):
+                            return
+                        break

@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeGuard
 from captions.caption import Unread
 from captions.geometry import Box
 from captions.recognition.recogniser import LIKELY, LONG_LINE
-from captions.tracking.track import Gathered, Track
+from captions.tracking.track import UNKNOWN_SCRIPT, Gathered, Track
 
 MIN_HEIGHT = 0.05  # Of the frame's shorter side, for an illegible line. Smaller ones are mostly signs and packaging.
 MIN_LENGTH = 2.5  # Its heights. A shorter one is mostly a logo.
@@ -41,7 +41,7 @@ def _is_illegible(track: Track) -> bool:
     side = min(track.frame.width, track.frame.height)
     is_large = strip.height >= MIN_HEIGHT * side and strip.length >= MIN_LENGTH * strip.height
     is_text = (track.certain or bool(line)) and text.no_text < LIKELY and len(text.confidences) >= LONG_LINE - 1
-    return is_large and is_text and (bool(line) or not text.legible) and track.text.doubtful
+    return is_large and is_text and (not track.text.legible or (bool(line) and text.unknown_script > UNKNOWN_SCRIPT))
 
 
 def _seconds_needed(track: Track) -> float | None:
