@@ -165,17 +165,17 @@ class Gatherer:
 
     def __init__(self, read: Reader) -> None:
         self._read, self._allowance, self._time = read, float(AT_ONCE), 0.0
-        self._examined: list[Track] = []
+        self._examined: set[Track] = set()
 
     def update(self, picture: Picture, tracks: list[Track]) -> None:
         earned, self._time = A_SECOND * (picture.time - self._time), picture.time
         self._allowance = IN_A_STILL if picture.still else min(AT_ONCE, self._allowance + earned)
-        self._examined = [track for track in tracks if track in self._examined]
+        self._examined &= set(tracks)
         waiting = [t for t in tracks if t not in self._examined and (picture.still or t.last_seen > t.first_seen)]
         for track in sorted(waiting, key=lambda track: (not track.text.legible, -track.strip.height)):
             if self._allowance < 1:
                 break
-            self._examined.append(track)
+            self._examined.add(track)
             if not track.gathered and track.text.legible:
                 track.gathered = _without_stickers(picture, track)
             if not track.gathered and _is_suspect(track, tracks):
