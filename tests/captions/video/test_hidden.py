@@ -161,3 +161,14 @@ def test_braces_that_a_player_shows_are_text(tmp_path, name, codec, stored, show
         packet.stream, packet.pts, packet.dts, packet.duration, packet.time_base = track, 0, 0, 200, Fraction(1, 1000)
         container.mux(packet)
     assert [caption.text for caption in read(tmp_path / name).captions] == [shown]
+
+
+def test_a_quicktime_track_of_closed_captions_is_read_to_its_last_line(tmp_path):
+    with av.open(str(tmp_path / "clip.mov"), "w") as container:
+        video, track = add_stream(container, (96, 64)), container.add_mux_stream("eia_608")
+        encode(container, video, [np.asarray(picture("", (96, 64)))] * 25, [index / 25 for index in range(25)])
+        pairs = POP_ON + ROW_15 + b"online casino\0" + SWAP
+        packet = av.Packet(b"".join(triplets(pairs)))
+        packet.stream, packet.pts, packet.dts, packet.duration, packet.time_base = track, 0, 0, 200, Fraction(1, 1000)
+        container.mux(packet)
+    assert [(c.text, c.start, c.end) for c in read(tmp_path / "clip.mov").captions] == [(TEXT, 0, 1)]

@@ -12,7 +12,7 @@ import pytest
 from PIL import Image
 
 from captions import VideoError, read
-from captions.video.decoding import frames, probe
+from captions.video.decoding import frames, open_stream, probe
 from captions.video.seeking import frame_at
 from captions.video.survey import survey
 from tests.helpers.clips import Text, add_stream, draw_clip, draw_frames, encode
@@ -279,3 +279,10 @@ def test_seeking_gives_the_frame_that_decoding_in_order_gives(tmp_path, suffix):
     for time, pixels in (every[0], every[31], every[77], every[-1]):
         assert np.array_equal(frame_at(path, time), pixels)
     assert np.array_equal(frame_at(path, 99), every[-1][1])
+
+
+def test_frames_are_skipped_but_none_that_is_a_whole_gap_after_the_last_such(tmp_path):
+    options = {"x264-params": "bframes=3:b-adapt=0"}
+    with open_stream(draw_clip(tmp_path / "clip.mp4", seconds=2, size=(96, 64), rate=30, options=options)) as decoder:
+        numbers = {round(picture.time * 30) for picture in decoder.pictures(0.2)}
+    assert set(range(0, 60, 6)) < numbers < set(range(60))
