@@ -12,11 +12,14 @@ from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
 from benchmarks import api_timings, site_data
+from captions.copies import text
 from moderation.models import Batch, KeywordList, Role, Site, State, User, Video
-from moderation.services import keywords, rematching, rules
+from moderation.services import grouping, keywords, rematching, rules
+from moderation.webhooks import similar
 
 TERMS = 100_000
 SMALL = 1000
+ALIKE_SHARE = 0.05  # Of the videos, which makes 5,000 of 100,000.
 REPEATS = 15
 
 
@@ -32,7 +35,21 @@ def time_rematch(change: str) -> None:
         rematching.catch_up(Video.objects.all())
 
 
-def time_pages(client: Client) -> dict[str, tuple[float, int]]:
+def time_copies(label: str, video: Video) -> None:
+    """From the stored captions to the list of copies: the fingerprint, the search, the comparison and `similar`."""
+    times = []
+    for _ in range(REPEATS):
+        text.plain.cache_clear()
+        text.shingles.cache_clear()
+        start = time.perf_counter()
+        found = grouping.find(grouping.fingerprints([video])[video.pk])
+        similar.of_videos([video], None)
+        times.append(time.perf_counter() - start)
+        assert found or not video.copies.exists()
+    print(f"Finding the copies of {label}, among {Video.objects.count():,}: {1000 * median(times):.1f} ms", flush=True)
+
+
+def time_pages(client: Client, original: Video) -> dict[str, tuple[float, int]]:
     """The median milliseconds and the number of queries of each page."""
     keyword_list, batch = KeywordList.objects.get(), Batch.objects.latest("pk")
     addresses = {
@@ -41,6 +58,7 @@ def time_pages(client: Client) -> dict[str, tuple[float, int]]:
         "queue, one list": f"/queue/?list={keyword_list.uid}",
         "all videos": "/queue/?state=all",
         "clip": Video.objects.filter(state=State.REVIEW).latest("pk").get_absolute_url(),
+        "clip with copies": original.get_absolute_url(),
         "search, one character": "/search/?q=的",
         "search, common words": "/search/?q=enter a valid",
         "search, no result": "/search/?q=the password is the",
@@ -80,10 +98,13 @@ def run(videos: int) -> None:
 
     pages = []
     for size in (SMALL, videos):
+        original = site_data.add_copies(admin, round(ALIKE_SHARE * size), revision)
         site_data.grow(admin, size, revision)
         time_rematch(f"adding {len(site_data.PLANTED)} terms")
         site_data.age(moderators)
-        pages.append(time_pages(client))
+        pages.append(time_pages(client, original))
+        time_copies("a video with none", Video.objects.latest("pk"))
+        time_copies(f"a video with {original.copies.count():,}", original.copies.latest("pk"))
     with timed("What a new term would flag"):
         client.post("/lists/impact/", {"text": "lottery"})
     Video.objects.filter(pk__lte=videos // 2).update(revision=0)

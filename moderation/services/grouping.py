@@ -36,8 +36,8 @@ def captions_of(videos: Collection[Video]) -> dict[int, list[Shown]]:
     fields = ("scan", "text", "start", "end", "y", "height", "confidence", "subtitle")
     captions = defaultdict(list)
     for pk, text, start, end, y, height, confidence, subtitle in stored.order_by("pk").values_list(*fields):
-        place = (0.5, SUBTITLE_HEIGHT) if subtitle else ((y + height / 2) / heights[pk], height / heights[pk])
-        captions[pk].append(Shown(text, start, end, *place, confidence))
+        middle, share = (0.5, SUBTITLE_HEIGHT) if subtitle else ((y + height / 2) / heights[pk], height / heights[pk])
+        captions[pk].append(Shown(text, start, end, middle, share, confidence))
     return captions
 
 

@@ -18,7 +18,7 @@ def of_videos(videos: Collection[Video], viewer: User | None) -> dict[int, list[
         visible = visible.filter(Exists(Upload.objects.filter(video=OuterRef("pk"), batch__sender=viewer)))
     others = Video.objects.filter(group=OuterRef("group")).exclude(pk=OuterRef("pk"))
     with_copies = Video.objects.filter(Exists(others), pk__in=[video.pk for video in videos if video.group_id])
-    members = {
+    members: dict[int | None, list[Video]] = {
         group: decided_first(visible.filter(group=group), LISTED_COPIES + 1)
         for group in set(with_copies.values_list("group", flat=True))
     }
