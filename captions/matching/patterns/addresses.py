@@ -10,13 +10,15 @@ from publicsuffixlist import PublicSuffixList
 
 from captions.matching.certainty import Certainty
 from captions.matching.patterns.contact import LOOK_ALIKE, Contact, Folded, is_word
-from captions.matching.patterns.numbers import national_number, number_key
+from captions.matching.patterns.numbers import CONTEXT, national_number, number_key
 from captions.matching.patterns.syntax import EMAIL, HANDLE, LINK
 
 # In labels of a host and segments of a path. They bound the keys of one link, and the work on a long run of dots.
 MAX_LABELS, MAX_SEGMENTS = 12, 4
 # In characters: the longest name before an @ (RFC 5321), with room for a spelled-out "at".
 MAX_MAILBOX = 80
+# In letters. A shorter word before a dot is an abbreviation, unless a sure ending follows.
+MIN_PLAIN_NAME = 3
 
 
 def _words(text: str) -> frozenset[str]:
@@ -33,6 +35,8 @@ _WORD_ENDINGS = _words(
     " space website casino poker games game cash money loan world today cloud asia mobi wang xin ren buzz lol sex "
     "porn xxx cam red love"
 )
+# The endings of large countries, where they are no common word or type of file.
+_COUNTRY_ENDINGS = _words("de fr nl eu au ca br es ch se vn th ph sg mx ua nz")
 # The sure endings that are English words too.
 _SURE_WORDS = _words("net info vip tv cc uk gov")
 # Words that stand beside a full stop or "at" in any sentence, and are seldom the name of a site or mailbox.
@@ -66,12 +70,12 @@ _LABEL = (
     r"(?:[a-z0-9] ){2,62}[a-z0-9](?![a-z0-9])|(?:[a-z0-9]++(?:[-_]++\n?+(?=[a-z0-9]))?+)++"
     rf"|(?<=[닷점쩜点 ])(?:{_SPOKEN_LABELS})(?![가-힣](?<![에으을이입접로은검닷점쩜]))"
 )
-_DOT = r"\s?(?:[(\[{<【] ?(?:dot|[.点닷점]) ?[)\]}>】]|[.。·・•,丶ㆍ点奌嚸닷점쩜]|(?<=\s)d[o0]t(?=\s))\s?"
+_DOT = r"\s?(?:[(\[{<【] ?(?:dot|[.点닷점]) ?[)\]}>】]|[.。·・•,丶、ㆍ点奌嚸닷점쩜]|(?<=\s)d[o0]t(?=\s))\s?"
 _FIRST_LABEL = re.compile(rf"(?<![a-z0-9])()({_LABEL})")
 _NEXT_LABEL = re.compile(rf"({_DOT})({_LABEL})")
 # A quick test that most ordinary lines fail.
 _HAS_DOT = re.compile(
-    r"[.。·・•,丶ㆍ点奌嚸닷점쩜d](?:(?<=d)[o0]t\b|"
+    r"[.。·・•,丶、ㆍ点奌嚸닷점쩜d](?:(?<=d)[o0]t\b|"
     r"(?<=[^d,]) ?[)\]}>】]?\s?[a-z0-9컴콤넷씨케康]|(?<=,) ?(?:com|net|vip|cn))"
 )
 _SCHEME = re.compile(r"(?:h[tx]{2}ps?|ftp) ?:? ?/ ?/\s?$")
@@ -81,9 +85,13 @@ _AT = re.compile(
     r"(?<![a-z0-9._+-])([a-z0-9][a-z0-9._+-]*+(?: dot [a-z0-9]++)?)"
     r"(\s?(?:@|#|[(\[{<【] ?(?:at|@) ?[)\]}>】]|艾特|골뱅이|앳)\s?|\sat\s)$"
 )
-_INVITATION = re.compile(r"(?:\b(?:visit|go ?to|at|join|site|link|url)|网址|官网|访问|登录|上|주소|접속)[ :\n]{0,3}$")
+_INVITATION = re.compile(r"(?:\b(?:visit|go ?to|join|site|link|url)|网址|官网|访问|登录|上|주소|접속)[ :\n]{0,3}$")
+_SENTENCE_GOES_ON = re.compile(r"['’]|[ ,]{1,2}[a-z]")
 _DOT_COM_ERA = re.compile(r"\s?(?:bubble|boom|era|crash|bust|compan|버블|기업)")
-_WITHOUT_DOTS = re.compile(r"www ?([a-z0-9-]{3,63}?) ?(com|net|org|vip|cn)(?!\.?[a-z0-9])")
+# The recogniser often loses a dot, or reads it as a space.
+_WITHOUT_DOTS = re.compile(
+    r"(?:www ?|(?<![a-z0-9.-])(?=[a-z]{2,30}+[0-9]{2,9}+ com))([a-z0-9-]{3,63}?) ?(com|net|org|vip|cn)(?!\.?[a-z0-9])"
+)
 _NATIVE_HOST = re.compile(r"([가-힣]{2,12}|[\u4e00-\u9fff]{2,6})(?:\.(com|cn|kr)(?![a-z0-9])|[닷쩜]컴)")
 
 
@@ -100,13 +108,13 @@ class _Label(NamedTuple):
     @property
     def after_pause(self) -> bool:
         """Whether its dot could as well be the punctuation of a sentence."""
-        return self.dot != "." and self.dot.strip() in ".。·・•,丶ㆍ"
+        return self.dot != "." and self.dot.strip() in ".。·・•,丶、ㆍ"
 
 
 def find_addresses(folded: Folded) -> list[Contact]:
     text = folded.text
     found = []
-    if "www" in text:
+    if "www" in text or " com" in text:
         for match in _WITHOUT_DOTS.finditer(text):
             host = f"{match[1]}.{match[2]}"
             found.append(Contact(LINK, *match.span(), host, host_keys(host), likely=True))
@@ -258,7 +266,7 @@ def _judge(folded: Folded, labels: list[_Label], is_announced: bool) -> Certaint
         return _judge_plain(folded, labels, starts_sentence, has_path or "." in suffix)
     is_coined = _is_coined(name.text)
     if last.after_pause:
-        is_unlike_a_word = ending in ("com", "xyz") and last.dot != ", "
+        is_unlike_a_word = (ending in ("com", "xyz") and last.dot != ", ") or last.dot == " . "
         if is_unlike_a_word or "." in suffix or (is_coined and not starts_sentence):
             return Certainty.YES if is_coined else Certainty.LIKELY
         return Certainty.NO
@@ -281,20 +289,25 @@ def _judge_plain(folded: Folded, labels: list[_Label], starts_sentence: bool, ha
         return Certainty.NO
     if has_link_shape:
         return Certainty.YES
-    goes_on = re.match(r"['’]|[ ,]+[a-z]", folded.text[last.end : last.end + 3])
-    if ending in _WORD_ENDINGS:
-        if is_coined:
+    goes_on = _SENTENCE_GOES_ON.match(folded.text, last.end)
+    if is_coined:
+        if ending in _WORD_ENDINGS:
             return Certainty.LIKELY if starts_sentence else Certainty.YES
-        is_invited = _INVITATION.search(folded.text, max(0, labels[0].start - 12), labels[0].start)
-        if starts_sentence or name.text in _COMMON_WORDS or len(name.text) < 3:
-            return Certainty.NO
-        if is_word(name.text) or ending in _COMMON_WORDS:
-            is_sentence = goes_on or ending in _COMMON_WORDS or ending in _SENTENCE_ENDINGS
-            return Certainty.LIKELY if not is_sentence or (is_invited and not is_word(name.text)) else Certainty.NO
-        return Certainty.LIKELY if goes_on and not is_invited else Certainty.YES
-    if ending in _FILE_ENDINGS or not is_coined or (is_word(ending) and (starts_sentence or goes_on)):
+        is_other = ending in _FILE_ENDINGS or (is_word(ending) and (starts_sentence or goes_on))
+        return Certainty.NO if is_other else Certainty.LIKELY
+    if starts_sentence or name.text in _COMMON_WORDS or len(name.text) < MIN_PLAIN_NAME:
         return Certainty.NO
-    return Certainty.LIKELY
+    if ending not in _WORD_ENDINGS and ending not in _COUNTRY_ENDINGS:
+        return Certainty.NO
+    if _INVITATION.search(folded.text, max(0, labels[0].start - CONTEXT), labels[0].start):
+        return Certainty.YES
+    if ending in _COMMON_WORDS or ending in _SENTENCE_ENDINGS:
+        stands_alone = last.end - labels[0].start == len(folded.text.strip())
+        return Certainty.LIKELY if stands_alone and len(labels) == 2 else Certainty.NO
+    if is_word(name.text):
+        is_slogan = len(labels) > 2 and is_word(labels[-3].text)  # eat.sleep.game
+        return Certainty.NO if goes_on or is_slogan else Certainty.LIKELY
+    return Certainty.LIKELY if goes_on else Certainty.YES
 
 
 def _is_coined(label: str) -> bool:

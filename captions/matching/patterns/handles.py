@@ -8,11 +8,13 @@ from captions.matching.patterns.syntax import HANDLE
 
 # In characters. An account that is clearly marked as one may be one shorter.
 MIN_ACCOUNT = 5
+# A number of this many digits after the name of an app is more often a sum of money than an account.
+MAX_AMOUNT_DIGITS = 6
 
 _GAP = r"[\W_]{0,2}"
 _APPS = [
     rf"[微薇徽威维围唯卫胃溦嶶葳v]{_GAP}[信芯]|[微薇徽威v]{_GAP}[心新星❤♥💗💕💖]|[微薇]{_GAP}[x电]|w{_GAP}信",
-    r"[加+➕十伽茄] ?(?:[微薇徽威维]|我?[vq](?![xq])(?=[^a-z]|[a-z]{3,32}+[0-9_])|扣|赖|企鹅|飞机)(?![信芯心扣博])",
+    r"[加+➕十伽茄] ?(?:[微薇徽威维]|我?[vq](?![xq])(?=[^a-z]|[a-z]{3,32}+[0-9_])|扣|赖|企鹅|飞机)(?! ?[信芯心扣博])",
     r"[vq] ?(?=[号群])",
     # The recogniser reads a heart as some letter, and ㅌㄹ as E2.
     r"[微薇徽威][a-z]信|(?<![a-z0-9])[eㅌ巨][2z己ㄹ](?= ?@)",
@@ -25,7 +27,7 @@ _LATIN_APPS = [
     r"skype|snapchat|kik|discord|viber|zalo|wickr|threema",
 ]
 # These are ordinary words too, so the account must be marked as one.
-_AMBIGUOUS_APPS = r"飞机|企鹅|蝙蝠|[微薇赖✈]|(?<![가-힣])(?:라인|톡|텔|시그널|디코|디엠)"
+_AMBIGUOUS_APPS = r"飞机|企鹅|蝙蝠|卫星|[微薇扣赖✈]|(?<![가-힣])(?:라인|톡|텔|시그널|디코|디엠)"
 _AMBIGUOUS_LATIN_APPS = r"line|signal|snap|tele|wa|ws|[vq]|dm(?: me)?(?: on (?:insta(?:gram)?|ig))?"
 _APP = re.compile(
     rf"(?P<sure>{'|'.join(_APPS)}|(?<![a-z@_])(?:{'|'.join(_LATIN_APPS)})(?=id|[^a-z]|$|[a-z]{{1,32}}+[0-9_]))"
@@ -36,12 +38,12 @@ _HAS_ACCOUNT = re.compile(r"[0-9_@:]|id\b|gram|chat|kakao|skype")
 _HAS_LETTERS = re.compile(r"[a-z]{4}|[a-z] [a-z] [a-z]")
 _LABEL = r"[账帐]?号码?|呺|群号?|아이디|(?:id|username|user|handle|account|number)(?![a-z])"
 _LINKING_WORD = (
-    r"(?:me|us|at|on|is|add|contact|channel|group)(?![a-z0-9_])|客服|咨询|联系|搜索|添加|同号|详聊|[是为加我搜请]"
-    r"|문의|상담|친추|친구|추가|검색|채널|주세요|으로|[는은로방]"
+    r"(?:me|us|at|on|is|add|contact|channel|group)(?![a-z0-9_])|好友|客服|咨询|联系|搜索|添加|同号|详聊|[是为加我搜请]"
+    r"|연락|문의|상담|친추|친구|추가|검색|채널|주세요|으로|[는은로방]"
 )
 _BETWEEN = re.compile(rf"(?:{_LABEL}|{_LINKING_WORD}|[^\w.。!?,]|[,.](?! )|[_ㅡ丶ㆍ]){{0,10}}+")
 _ACCOUNT = re.compile(
-    r"(?:[a-z0-9] ){4,31}[a-z0-9](?![a-z0-9])|[a-z0-9](?:[a-z0-9]|[-_.](?=[a-z0-9_])|_\s(?=\d)){2,39}+"
+    r"(?:[a-z0-9] ){4,31}[a-z0-9](?![a-z0-9])|[a-z0-9](?:[a-z0-9]|[-_.](?=[a-z0-9_])|_\s(?=\d)|#(?=\d{4})){2,39}+"
 )
 _UNMISTAKABLE_ACCOUNT = re.compile(r"[a-z]{3,20}(?:_[a-z0-9_]{2,20}+|[0-9]{2,12}+)(?![a-z0-9@]|\.[a-z0-9])")
 _DETACHED_DIGITS = re.compile(r" \d{2,8}+(?![a-z:%]|[.,]\d)")
@@ -86,21 +88,23 @@ def _handle_after(folded: Folded, app: re.Match[str], number_at: dict[int, Conta
     is_invited = bool(_ADDING.search(before))
     if _WATERMARK.search(before):
         return None
-    if not (app["sure"] or is_labelled or is_invited or ":" in between[0]):
-        account = _UNMISTAKABLE_ACCOUNT.match(text, start)
-        # "v" also stands between the two sides of a match.
-        if not account or (len(app[0]) == 1 and re.search("[a-z] ?$", before)):
-            return None
-        return Contact(HANDLE, app.start(), account.end(), account[0], (account[0],), likely=True)
-
-    account = _ACCOUNT.match(text, start)
     # A number starts at its plus or bracket.
     number = next((number_at[index] for index in range(start - 2, start + 1) if index in number_at), None)
+    if not (app["sure"] or is_labelled or is_invited or ":" in between[0]):
+        return _after_ordinary_word(folded, app, start, number)
+
+    account = _ACCOUNT.match(text, start)
     if number and number.end > start and not (account and account.end() > number.end and not number.pattern):
-        is_amount = UNIT.match(text, number.end) or (len(number.value) <= 6 and number.value.endswith("00"))
+        is_amount = UNIT.match(text, number.end) or (
+            len(number.value) <= MAX_AMOUNT_DIGITS and number.value.endswith("00")
+        )
         # Only QQ has accounts that are numbers and no phone numbers.
-        is_expected = is_labelled or re.search("[q扣抠叩寇企🐧]", app[0]) or (app["sure"] and len(number.value) > 6)
-        if number.pattern or (is_expected and not is_amount and (app["sure"] or len(number.value) > 6)):
+        is_expected = (
+            is_labelled
+            or re.search("[q扣抠叩寇企🐧]", app[0])
+            or (app["sure"] and len(number.value) > MAX_AMOUNT_DIGITS)
+        )
+        if number.pattern or (is_expected and not is_amount and (app["sure"] or len(number.value) > MAX_AMOUNT_DIGITS)):
             return number._replace(pattern=HANDLE, start=app.start(), likely=False)
         return None
     if not account or app[0] == "q" or text.startswith("@", account.end()) or _APP.fullmatch(account[0]):
@@ -117,8 +121,24 @@ def _handle_after(folded: Folded, app: re.Match[str], number_at: dict[int, Conta
     if not (is_coined or "@" in between[0]):
         is_ordinary = all(map(is_word, re.split("[-.]", name)))
         has_colon = ":" in between[0]
-        is_marked = (is_labelled and (has_colon or not app[0].isascii())) or (has_colon and not app[0].isascii())
+        is_marked = (is_labelled and (has_colon or not app[0].isascii() or end == len(text))) or (
+            has_colon and not app[0].isascii()
+        )
         if (is_ordinary and not is_marked) or not (is_announced if app["sure"] else is_labelled):
             return None
     likely = not (is_coined or is_labelled or ":" in between[0])
+    # With a capital letter, it is the name of another app or a product.
+    if likely and not folded.written(start, end).islower():
+        return None
     return Contact(HANDLE, app.start(), end, name, (name,), likely, folded.disguise(start, end))
+
+
+def _after_ordinary_word(folded: Folded, app: re.Match[str], start: int, number: Contact | None) -> Contact | None:
+    """An unmarked account after a name such as 飞机 or LINE. Only capitals tell a Latin name from the word."""
+    if app[0].isascii() and not folded.written(*app.span()).isupper():
+        return None
+    if number and number.end > start:
+        is_account = number.pattern or (app[0] in ("企鹅", "扣", "q") and len(number.value) > MAX_AMOUNT_DIGITS)
+        return number._replace(pattern=HANDLE, start=app.start(), likely=True) if is_account else None
+    account = _UNMISTAKABLE_ACCOUNT.match(folded.text, start)
+    return Contact(HANDLE, app.start(), account.end(), account[0], (account[0],), likely=True) if account else None

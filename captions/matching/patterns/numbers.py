@@ -54,6 +54,7 @@ _IMITATIONS = _by_digit(
     "b 吧 巴 扒",
     "酒 久",
 )
+_NUMERALS["hundred"] = "00"  # As in "one eight hundred".
 _DIGITS = _NUMERALS | _IMITATIONS
 _REPEATS = {"double": 2, "triple": 3}
 
@@ -86,7 +87,7 @@ UNIT = re.compile(
     r" ?(?:[%万亿千块円€]|[美欧日韩港]?元(?!宝)|人(?!工)|个(?!人)|[次票件条吨米]|播放|粉丝|积分|公里"
     r"|[만억천]|원(?![하장])|달러|개(?!인)"
     r"|[명회건뷰]($|[^가-힣]|[이의을를은는])|(?:dollars|won|yuan|usd|krw|rmb|views|likes|points|people|users|members|times"
-    r"|bytes|km|kg|ml|mah)\b)"
+    r"|votes|bytes|kcal|km|kg|ml|mah)\b)"
 )
 _OTHER_LABEL = re.compile(
     r"(?:[$£€¥₩]|(?:单号|订单|编号|编码|条码|卡号|证号|货号|型号|学号|工号|序列号|流水号|验证码|票房|金额|得分|比分|开奖号码"
@@ -251,14 +252,15 @@ def _evidence(row: list[_Numeral], value: str, is_international: bool, before: s
     if has_filler and not (len(separators) == 1 and len(grouping) > 2 and _MOBILE.fullmatch(value)):
         return Evidence.NONE
     is_labelled = bool(_PHONE_LABEL.search(before))
-    if not is_labelled and (_OTHER_LABEL.search(before) or UNIT.match(after) or _DATE_OR_ROUND.fullmatch(value)):
+    is_amount = (UNIT.match(after) and grouping != (3, 4, 4)) or grouping == (2, 3, 3, 3)
+    if not is_labelled and (is_amount or _OTHER_LABEL.search(before) or _DATE_OR_ROUND.fullmatch(value)):
         return Evidence.NONE
 
     is_plain = len(grouping) == 1 or _is_usual(grouping) or set(grouping) in ({1}, {4}) or not in_digits
     words = [numeral for numeral in row if not numeral.written.isascii()]
     has_stray_numeral = 0 < len(words) <= MAX_TRIMMED and (row[0] in words or row[-1] in words)
     # Scores and lottery numbers come in pairs of digits, and prices end in 0 or 9.
-    in_pairs = max(grouping) == 2 and grouping.count(2) > grouping.count(1)
+    in_pairs = max(grouping) == 2 and (grouping.count(2) > grouping.count(1) or list(grouping) == sorted(grouping))
     last_digits = {one.digits for one, after in pairwise(row) if after.separator} | {value[-1]}
     in_prices = in_digits and len(grouping) > 1 and grouping[0] > 3 and last_digits <= {"0", "9"}
     if _MOBILE.fullmatch(value) and (is_labelled or is_international or not (in_pairs or in_prices)):
@@ -271,6 +273,11 @@ def _evidence(row: list[_Numeral], value: str, is_international: bool, before: s
     may_be_whole = is_labelled or (is_plain and not _PRODUCT_CODE.search(before))
     if may_be_whole and (shape := _shape_evidence(value, grouping, is_labelled or not in_digits)):
         return Evidence.WEAK if has_stray_numeral else shape
+    # Adverts and films also show numbers that are not assigned, such as 555-123-4567.
+    has_american_form = grouping[-3:] == (3, 3, 4) and separators <= {"-", ".", ")", ") "}
+    in_english = all(numeral.written.isascii() and len(numeral.written) > 1 for numeral in row)
+    if len(value) == len("5551234567") and may_be_whole and (has_american_form or in_english):
+        return Evidence.WEAK if in_english else Evidence.SHAPE
     if is_labelled and len(value) >= MIN_LOCAL_DIGITS and not UNIT.match(after):
         return Evidence.LABEL if in_digits else Evidence.WEAK
     if len(grouping) == 1 and len(value) < MIN_LOCAL_DIGITS and _SHORT_CODE_LABEL.search(before):
@@ -285,9 +292,9 @@ def _shape_evidence(value: str, grouping: tuple[int, ...], is_expected: bool) ->
             return Evidence.WEAK if _is_assigned(value, "KR") or _is_assigned(value, "CN") else Evidence.NONE
         return Evidence.NONE if value.endswith("00000") and not is_expected else Evidence.SHAPE
     if _KOREAN_SERVICE.fullmatch(value):
-        is_span_of_years = value[:4] < value[4:] < "2100"
-        return Evidence.SHAPE if is_expected or (grouping == (4, 4) and not is_span_of_years) else Evidence.NONE
-    if _NORTH_AMERICAN.fullmatch(value) and (_is_assigned(value, "US") or value.startswith("555")):
+        is_range = value[:4] < value[4:] < "2100" or value[2:4] == value[6:] == "00"
+        return Evidence.SHAPE if is_expected or (grouping == (4, 4) and not is_range) else Evidence.NONE
+    if _NORTH_AMERICAN.fullmatch(value) and _is_assigned(value, "US"):
         if is_expected or grouping[-3:] == (3, 3, 4):
             return Evidence.SHAPE
         return Evidence.NONE if value.endswith("000") else Evidence.WEAK

@@ -16,7 +16,7 @@ from captions.matching.values import Reason, Term
 _NUMBER = re.compile(r"\(?\+?\(?\d[\d ().-]*\d")
 _LINK = re.compile(r"(?:https?://)?(?:www\.)?((?:[\w-]+\.)+[a-z][a-z0-9-]+|\d+(?:\.\d+){3})(?::\d+)?([/?]\S*)?")
 _EMAIL = re.compile(r"[a-z0-9._+-]+@[a-z0-9.-]+")
-_ACCOUNT = re.compile(r"@?([a-z0-9][a-z0-9_.-]{3,})")
+_ACCOUNT = re.compile(r"@?([a-z0-9][a-z0-9_.#-]{3,})")
 _NO_WORD = re.compile(r"^@|_|[a-z]{2}\d{2,}$")
 
 

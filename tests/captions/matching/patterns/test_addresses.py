@@ -50,6 +50,10 @@ def test_a_listed_link_matches_each_spelling(value, text):
         ("http://doit. example. tv/a", "http://doit. example. tv/a"),
         ("접속 바카라.com", "바카라.com"),
         ("visit example dot net", "example dot net"),
+        ("visit example.shop today", "example.shop"),
+        ("example.de", "example.de"),
+        ("example . net", "example . net"),
+        ("example88 com", "example88 com"),
         ("check mysite.ru", "mysite.ru"),
     ],
 )
@@ -67,6 +71,7 @@ def test_a_link_is_marked_whole(text, link):
         *["call me.us too", "done.Online now", "good night.love you", "Buy iPhone15.It is good", "it is 5.Live now"],
         *["photo.jpg", "setup.py", "README.md", "backup2024.zip", "clip01.mov"],
         *["node.js", "ASP.NET", "e.g. this", "U.S.A."],
+        *["eat.sleep.game", "take care c u soon.xxx", "great.shop now"],
         *["Dr.Kim", "No.1", "v2.0.1", "3.5mm", "1.Top picks"],
         *["2.vip会员", "晚上8点live", "10点30分", "有点top", "2.5cc"],
         *["the dot com bubble", "a polka dot top", "yes, net income", "닷컴 버블"],

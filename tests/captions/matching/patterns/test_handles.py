@@ -51,6 +51,8 @@ def test_an_account_is_found_after_any_name_of_an_app(app, account):
         ("V abc8899", "abc8899"),
         ("薇ā信lucky_01", "lucky_01"),
         ("E2@example77", "example77"),
+        ("企鹅 10001234", "10001234"),
+        ("加 微 信好友 abc123", "abc123"),
         ("微信 QQ 10001234", "10001234"),
     ],
 )
@@ -72,6 +74,7 @@ def test_an_account_has_a_plain_value(text, value):
         *["on WhatsApp yesterday", "Telegram Premium"],
         *["line 12345", "the bottom line: nothing", "Q: what2do"],
         *["signal strength5", "Roe v wade1973", "online: user123"],
+        *["微信 TikTok", "command line arg_name"],
         *["TikTok @example_888", "@example_888", "快手号：example888"],
         *["小红书号: 10001234", "抖音号：vx_example88", "YouTube @example"],
         *["视频号 example888", "微博 @example888", "틱톡 @example77"],

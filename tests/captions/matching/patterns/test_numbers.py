@@ -120,6 +120,8 @@ def test_an_exact_number_matches_only_as_written():
         ("call me on 555-0143", ["555-0143"]),
         ("call +1 (202) 555-0143.", ["+1 (202) 555-0143"]),
         ("Txt WIN to 87121 now", ["87121"]),
+        ("555-123-4567", ["555-123-4567"]),
+        ("one eight hundred 555 0199", ["one eight hundred 555 0199"]),
         ("tel 06 12 34 56 78", ["06 12 34 56 78"]),
     ],
 )
@@ -143,6 +145,7 @@ def test_a_number_is_marked_without_its_neighbours(text, numbers):
         *["일이삼사오육칠팔구", "one two three four five six seven eight nine"],
         *["0123456789", "1234567890", "二二三四五六七八"],
         *["이 사이 오이 사 오고 일이 있구", "lol oil loo ill oil", "0000000000"],
+        *["1 3 5 7 9 11 13 15", "1800-2400kcal", "1600 1200", "19 999 999 999"],
         *["call 911", "send it to 10000 people", "电话费100000元", "110105199003071234", "계좌 010-234567-80123"],
     ],
 )
