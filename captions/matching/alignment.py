@@ -18,6 +18,8 @@ from captions.matching.values import Reason
 MIN_FOR_SIMILAR_SHAPES = 7
 # In letters. Up to this size a term is also an abbreviation, a unit or a model's name to someone.
 TINY = 3
+# In letters. A term this long does not come about by chance, whatever stands between its letters.
+UNMISTAKABLE = 8
 
 REPLACEMENTS = frozenset([Reason.HOMOPHONE, Reason.NEAR_SOUND, Reason.LOOK_ALIKE])
 
@@ -118,7 +120,7 @@ def _pairs(found: Alignment, places: Sequence[int]) -> Iterator[tuple[int, Pair]
     """The shortest runs of the term and of the text that cover the same part of the key, by the term's letter."""
     letters = found.layout.letters
     first = start = end = 0
-    for number, key in enumerate(found.form.keys or [letter.key for letter in letters], 1):
+    for number, key in enumerate(found.form.keys.split() or [letter.key for letter in letters], 1):
         end += len(key)
         if end == len(places) or places[end] != places[end - 1]:
             wanted = "".join([letter.steps[0] for letter in letters[first:number]])

@@ -3,11 +3,12 @@
 import re
 
 from captions.matching import chinese, korean, vocabulary
-from captions.matching.alignment import TINY, Alignment, Pair
+from captions.matching.alignment import TINY, UNMISTAKABLE, Alignment
 from captions.matching.certainty import Certainty
-from captions.matching.disguises import MIN_GROUPED_NUMBER, UNMISTAKABLE, is_unusual
+from captions.matching.disguises import MIN_GROUPED_NUMBER
 from captions.matching.folding import SURFACE, Kind, fold
 from captions.matching.forms import SHORT
+from captions.matching.replacements import is_ordinary_korean, judge_chinese_words
 from captions.matching.values import Reason
 from captions.matching.vocabulary import COMMON_ZIPF, GRAMMAR_ZIPF, zipf
 
@@ -15,8 +16,6 @@ from captions.matching.vocabulary import COMMON_ZIPF, GRAMMAR_ZIPF, zipf
 CONTEXT = 12
 # In letters on either side of a hit, in words that run together. A longer run is a code, or is read only in part.
 MAX_JOINED = 40
-# On the Zipf scale. A Chinese character this frequent as a word of its own needs no disguise to explain it.
-FREE_CHARACTER_ZIPF = 5.0
 
 _APOSTROPHE = "['’‘`´ʼ′]"
 _CONTRACTION = re.compile(rf"[a-z]{_APOSTROPHE}(?:s|t|d|m|ll|re|ve)(?![a-z])")
@@ -115,7 +114,7 @@ def _judge_joined(found: Alignment) -> Certainty:
     if not (letters.isascii() and letters.isalpha() and (before or after)):
         return Certainty.NO
     if not (
-        vocabulary.joined_words(before + letters + after) and vocabulary.stands_between_words(before, letters, after)
+        vocabulary.unknown_words(before + letters + after) and vocabulary.stands_between_words(before, letters, after)
     ):
         return Certainty.NO
     found.reasons.add(Reason.LOST_SPACE)
@@ -157,7 +156,7 @@ def _judge_korean(found: Alignment, before: str, after: str) -> Certainty:
     size = len(written.replace(" ", "")) if in_syllables and Reason.JAMO in found.reasons else found.size
     if size < found.size and letters[-1].steps[-1] in korean.CONSONANTS:
         return Certainty.NO  # The term's last consonant stands for a syllable, and is no final: 시ㅂ is not 십.
-    if found.replaced() and _is_ordinary_korean(found, head, written, tail):
+    if found.replaced() and is_ordinary_korean(found, head, written, tail):
         return Certainty.NO
     short = size <= SHORT
     if short and korean.NEGATED_VERB.match(found.text[found.end - 1] + after):
@@ -182,22 +181,6 @@ def _judge_korean(found: Alignment, before: str, after: str) -> Certainty:
         ):
             return Certainty.NO
     return _inside_word(found)
-
-
-def _is_ordinary_korean(found: Alignment, head: str, written: str, tail: str) -> bool:
-    """Whether ordinary words explain a text that only sounds like the term."""
-    changed = [pair.written for pair in found.replaced()]
-    if all(map(is_unusual, changed)):
-        return False
-    context = head + written + tail
-    pieces = [context[start:end] for start in range(len(context)) for end in range(start + 2, start + 5)]
-    if any(zipf(piece, "ko") for piece in pieces if piece[1:] and any(syllable in piece for syllable in changed)):
-        return True
-    if found.size > SHORT:
-        return bool(head) and written[0] in changed
-    # The word list has stems and endings apart, as 짜 and 지 for 짜지.
-    inflected = zipf(written[0], "ko") and zipf(written[-1], "ko") >= GRAMMAR_ZIPF
-    return bool(head or inflected or not korean.PARTICLES.fullmatch(tail))
 
 
 def _reaches_any(words: list[str]) -> bool:
@@ -230,9 +213,9 @@ def _judge_chinese(found: Alignment, before: str, after: str) -> Certainty:
             return Certainty.NO
         return _inside_word(found)
     if replaced:
-        if whole and chinese.is_word(left or right or written):
+        if whole and chinese.is_word(left or right or written):  # 言情小说 for 艳情小说
             return Certainty.NO
-        return _judge_replaced_chinese(found, written, left, right)
+        return judge_chinese_words(found, written, left, right)
     if whole or not (left or right):
         return Certainty.YES
     if found.size > SHORT:
@@ -246,42 +229,6 @@ def _judge_chinese(found: Alignment, before: str, after: str) -> Certainty:
     # One character is in a common word, and the other is a common word itself: 大麻烦.
     free = written[-1] if left else written[0]
     return Certainty.NO if zipf(free, "zh") >= GRAMMAR_ZIPF else _inside_word(found)
-
-
-def _judge_replaced_chinese(found: Alignment, written: str, left: str, right: str) -> Certainty:
-    """A replaced character is a disguise unless ordinary words explain it. `left` and `right` cross the hit's edges."""
-    pairs = found.replaced()
-    at_start, at_end = pairs[0].place == found.start, pairs[-1].place == found.end - 1
-    # 大家微信 does not say 加微信.
-    if (left and at_start) or (right and at_end) or ((left or right) and len(pairs) > 1):
-        return Certainty.NO
-    ordinary = [pair for pair in pairs if not pair.written.isascii() and not is_unusual(pair.written)]
-    homophones, look_alikes = found.changed(Reason.HOMOPHONE), found.changed(Reason.LOOK_ALIKE)
-    overlaps = chinese.is_common(left or right)
-    if found.size <= SHORT:
-        if any(_frequency(pair) >= FREE_CHARACTER_ZIPF for pair in ordinary):
-            return Certainty.NO
-        # A character that only sounds alike or only looks alike is weaker evidence than one that does both.
-        if any(pair not in homophones or pair not in look_alikes for pair in ordinary):
-            free = any(_frequency(pair) >= COMMON_ZIPF + 0.7 for pair in ordinary)
-            return Certainty.NO if left or right or free else Certainty.LIKELY
-        return _inside_word(found) if overlaps else Certainty.YES
-    words = [written[word.start : word.stop] for word in chinese.words(written)]
-    common = [word for word in words if len(word) > 1 and chinese.is_common(word)]
-    for pair in ordinary:
-        character = fold(pair.written).plain
-        in_word = any(character in word for word in common)
-        # It may be a word of its own beside the rest of the term, as in 4星服务.
-        beside_word = _frequency(pair) >= COMMON_ZIPF and written.strip(character) in common
-        if in_word or beside_word:
-            return Certainty.LIKELY if pair in homophones or found.size > SHORT + 2 else Certainty.NO
-    if any(pair not in homophones for pair in ordinary):
-        return Certainty.NO if overlaps else Certainty.LIKELY
-    return _inside_word(found) if overlaps else Certainty.YES
-
-
-def _frequency(pair: Pair) -> float:
-    return zipf(fold(pair.written).plain, "zh")
 
 
 def _inside_word(found: Alignment) -> Certainty:

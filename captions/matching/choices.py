@@ -4,6 +4,8 @@ import re
 from collections.abc import Mapping
 from string import ascii_lowercase
 
+from ahocorasick_rs import AhoCorasick
+
 from captions.matching import chinese, components, korean, vocabulary
 from captions.matching.folding import MASKS, SPELLING, SUBSTITUTES, SURFACE, Glyph, Kind, Table, sounds
 
@@ -13,6 +15,8 @@ _LETTER_KEYS = {
     symbol: tuple(dict.fromkeys(SPELLING[ord(letter)] for letter in letters))
     for symbol, letters in (SUBSTITUTES | dict.fromkeys(MASKS, ascii_lowercase)).items()
 }
+_LONG_VOWELS = "아어오우으이애에"
+_SAME_VOWEL = "|".join(f"(?<=[{korean.with_vowel(vowel)}]{vowel})" for vowel in _LONG_VOWELS)
 _AMBIGUOUS = re.compile(
     # A longer run of digits is a number.
     r"(?P<digits>[0-9](?<![0-9]{2})[0-9]{0,3}(?![0-9]))"
@@ -25,7 +29,18 @@ _AMBIGUOUS = re.compile(
     # After a whole syllable, this vowel is a dash.
     r"|ㅡ(?<=[가-힣ㅡ]ㅡ)"
     # A vowel that is written twice only makes the first longer, as in 씨이발.
-    + "".join(f"|{vowel}(?<=[{korean.with_vowel(vowel)}].)(?=[가-힣])" for vowel in "아어오우으이애에")
+    rf"|[{_LONG_VOWELS}](?=[가-힣])(?:{_SAME_VOWEL})"
+)
+# Every match of _AMBIGUOUS has one of these. Most ordinary lines have none, and this search is several times faster.
+_TRIGGERS = AhoCorasick(
+    [
+        *_LETTER_KEYS,
+        *korean.CONSONANTS,
+        *(letter * 3 for letter in ascii_lowercase),
+        *DOT_WORDS.split("|"),
+        "ㅡ",
+        *(syllable + vowel for vowel in _LONG_VOWELS for syllable in korean.with_vowel(vowel)),
+    ]
 )
 # Without one of these in the text, no digit or symbol stands for a letter.
 _LATIN = re.compile("[a-z@$]")
@@ -38,8 +53,12 @@ def choices(text: str, syllables: Mapping[str, tuple[str, ...]]) -> dict[int, tu
 
     `syllables` has the keys of the Korean syllables that a consonant may stand for.
     """
-    found: dict[int, tuple[str, ...]] = {match.start(): ("",) for match in _LETTER_EMOJI.finditer(text)}
+    found: dict[int, tuple[str, ...]] = {}
+    for match in _LETTER_EMOJI.finditer(text):
+        found[match.start()] = ("",)
     surface = text.translate(SURFACE)
+    if not _TRIGGERS.find_matches_as_indexes(surface):
+        return found
     latin = _LATIN.search(surface)
     for match in _AMBIGUOUS.finditer(surface):
         for index in range(*match.span()):
@@ -54,7 +73,7 @@ def choices(text: str, syllables: Mapping[str, tuple[str, ...]]) -> dict[int, tu
 
 def sound_choices(text: str) -> dict[int, str]:
     """The other keys by sound of characters that ordinary text does not use, by index, with spaces between them."""
-    if text.isascii() or not text.translate(_OTHER_SOUNDS):
+    if not text.translate(_OTHER_SOUNDS):
         return {}
     return {index: keys for index, code in enumerate(map(ord, text)) if (keys := _OTHER_SOUNDS[code])}
 

@@ -3,15 +3,14 @@
 import re
 from collections import Counter
 
-from captions.matching import chinese, korean, vocabulary
-from captions.matching.alignment import TINY, Alignment, Cut
+from captions.matching import korean
+from captions.matching.alignment import TINY, UNMISTAKABLE, Alignment, Cut
 from captions.matching.certainty import Certainty
 from captions.matching.folding import MASKS, VISIBLE, Kind, fold
 from captions.matching.forms import SHORT
+from captions.matching.replacements import judge_replacements
 from captions.matching.values import Reason
 
-# In letters. A term this long does not come about by chance, whatever stands between its letters.
-UNMISTAKABLE = 8
 # In letters. Up to this size, ordinary words and the punctuation around them spell terms by chance.
 FEW_LETTERS = 4
 # In digits. From here on a number is a telephone or account number, which people write in groups.
@@ -38,7 +37,7 @@ def judge_disguise(found: Alignment) -> Certainty:
     if Reason.INITIAL in found.reasons:
         certainty = min(certainty, _judge_initials(found))
     if found.replaced():
-        certainty = min(certainty, _judge_replacements(found))
+        certainty = min(certainty, judge_replacements(found))
     if found.respellings:
         certainty = min(certainty, _judge_respellings(found))
     return certainty
@@ -110,35 +109,6 @@ def _judge_initials(found: Alignment) -> Certainty:
     if found.size == 1 or "".join(found.pieces()) in korean.ABBREVIATIONS:
         return Certainty.NO
     return Certainty.LIKELY
-
-
-def _judge_replacements(found: Alignment) -> Certainty:
-    pairs = found.replaced()
-    kinds = [fold(pair.written[0]).kind for pair in pairs]
-    if found.size <= SHORT:
-        # One digit or letter beside a character is a number or a label, and a space parts two words.
-        label = any(pair.written.isascii() and len(pair.written) == 1 for pair in pairs)
-        if label or any(cut.filler.isspace() for cut in found.cuts):
-            return Certainty.NO
-    # Short runs of pinyin are English words too: "machine" is ma-chi-ne.
-    if kinds.count(Kind.DIGIT) > 1 or (
-        kinds.count(Kind.LETTER) == found.size and len("".join(found.pieces())) < UNMISTAKABLE
-    ):
-        return Certainty.NO
-    if 2 * (kinds.count(Kind.HAN) + kinds.count(Kind.HANGUL)) <= found.size:
-        return Certainty.YES
-    # Most of the term is changed. That is enough only with the very same sounds, or with letters that nobody uses.
-    homophones = found.changed(Reason.HOMOPHONE)
-    distant = [pair for pair in pairs if pair not in homophones and not is_unusual(pair.written)]
-    return Certainty.NO if distant else Certainty.LIKELY
-
-
-def is_unusual(written: str) -> bool:
-    """Whether a Chinese character or Korean syllable is one that ordinary text hardly has."""
-    if korean.is_syllable(written):
-        return written not in vocabulary.usual_syllables()
-    glyph = fold(written[0])
-    return glyph.kind is Kind.HAN and chinese.is_unusual(glyph.plain)
 
 
 def _judge_respellings(found: Alignment) -> Certainty:

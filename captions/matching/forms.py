@@ -7,7 +7,7 @@ from itertools import islice, product
 from typing import NamedTuple
 
 from captions.matching import chinese, korean, numerals
-from captions.matching.folding import SHAPE, SPELLING, VISIBLE, Glyph, Kind, Table, fold, pinyin_key, sounds
+from captions.matching.folding import SHAPE, SOUND, SPELLING, VISIBLE, Glyph, Kind, Table, fold, pinyin_key, sounds
 from captions.matching.values import Reason, Term
 
 # In Korean syllables or Chinese characters. Terms up to this size turn up inside and across ordinary words.
@@ -17,6 +17,8 @@ MAX_PRONUNCIATIONS = 8
 
 # One letter for each Chinese character or Korean syllable, to count them.
 _SCRIPTS = Table(lambda glyph: "c" if glyph.kind is Kind.HAN else "k" if korean.is_syllable(glyph.steps[0]) else "")
+_SPACED_SOUND = Table(lambda glyph: SOUND[ord(glyph.steps[0])] + " ")
+_SPACED_SHAPE = Table(lambda glyph: SHAPE[ord(glyph.steps[0])] + " ")
 _DOMAIN = re.compile(r"(?:https?://)?((?:www\.)?((?:[a-z0-9_-]+\.)+[a-z][a-z0-9-]+(?::\d+)?(?:/\S*)?))", re.IGNORECASE)
 _CLOSING_PUNCTUATION = re.compile(r"(?<=[^\W\d_]{2})[.!?。！？]+$")
 # With fewer letters, an s makes another word: his, has, its.
@@ -38,12 +40,12 @@ _SINGULARS = [
 
 
 class Form(NamedTuple):
-    """A term written as `text`, for a `reason`. In a form by sound or shape, `keys` has the key of each letter."""
+    """A term written as `text`, for a `reason`. By sound or shape, `keys` has the key of each letter, spaced."""
 
     term: Term
     text: str
     reason: Reason | None = None
-    keys: tuple[str, ...] = ()
+    keys: str = ""
 
 
 class Layout(NamedTuple):
@@ -68,11 +70,11 @@ def layout(text: str) -> Layout:
 
 
 def spelled_forms(term: Term, text: str) -> Iterator[Form]:
-    if domain := _DOMAIN.fullmatch(text.rstrip("./")):
+    if "." in text and (domain := _DOMAIN.fullmatch(text.rstrip("./"))):
         # The scheme and "www." are often left out, and name the same site.
         yield from (Form(term, form) for form in dict.fromkeys(domain.group(0, 1, 2)))
         return
-    if not term.exact:
+    if not term.exact and not text[-1].isalnum():
         text = _CLOSING_PUNCTUATION.sub("", text)
     yield Form(term, text)
     scripts = "" if text.isascii() else text.translate(_SCRIPTS)
@@ -82,27 +84,28 @@ def spelled_forms(term: Term, text: str) -> Iterator[Form]:
         regional = chinese.in_taiwan(text.translate(VISIBLE))
         if regional.translate(SPELLING) != text.translate(SPELLING):
             yield Form(term, regional, Reason.TRADITIONAL)
-    if last := _LAST_WORD.search(text):
+    if last := _LAST_WORD.search(text, len(text) - 3):
         # A single word without its s is too often another word, as with "news".
         for ending, other in _PLURALS + (_SINGULARS if " " in text else []):
             if match := ending.search(text, last.start()):
                 yield Form(term, text[: match.start()] + other, Reason.PLURAL)
 
 
-def spoken_forms(form: Form) -> Iterator[Form]:
+def spoken_forms(form: Form) -> list[Form]:
     """The form by the sound of its Chinese characters or Korean syllables."""
     scripts = form.text.translate(_SCRIPTS)
     if len(scripts) < SHORT:
-        return
+        return []
+    if "c" not in scripts:
+        return [Form(form.term, form.text, form.reason, form.text.translate(_SPACED_SOUND))]
     letters = [character for character in form.text if SPELLING[ord(character)]]
     pronunciations = list(islice(product(*map(sounds, letters)), MAX_PRONUNCIATIONS))
-    if scripts.count("c") > SHORT:
+    if len(scripts) > SHORT:
         usual = pronunciations[0]
         for number, letter in enumerate(letters):
             for near in _near_sounds(letter):
                 pronunciations.append((*usual[:number], near, *usual[number + 1 :]))
-    for keys in pronunciations[:MAX_PRONUNCIATIONS]:
-        yield Form(form.term, form.text, form.reason, keys)
+    return [Form(form.term, form.text, form.reason, " ".join(keys)) for keys in pronunciations[:MAX_PRONUNCIATIONS]]
 
 
 @cache
@@ -110,8 +113,8 @@ def _near_sounds(character: str) -> tuple[str, ...]:
     return tuple(map(pinyin_key, chinese.near_readings(fold(character).plain)))
 
 
-def shaped_forms(form: Form) -> Iterator[Form]:
+def shaped_forms(form: Form) -> list[Form]:
     """The form by the shape of its Chinese characters."""
-    if form.text.translate(_SCRIPTS).count("c") >= SHORT:
-        keys = tuple(filter(None, map(SHAPE.__getitem__, map(ord, form.text))))
-        yield Form(form.term, form.text, form.reason, keys)
+    if form.text.translate(_SCRIPTS).count("c") < SHORT:
+        return []
+    return [Form(form.term, form.text, form.reason, form.text.translate(_SPACED_SHAPE))]

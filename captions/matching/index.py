@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import partial
 from itertools import accumulate
 from typing import NamedTuple
@@ -17,7 +17,8 @@ from captions.matching.respelling import Respelling
 MAX_PASSED_OVER = 8
 # In forks of one walk. Words in heavy disguise take a few hundred; this only bounds the time spent on noise.
 MAX_FORKS = 2000
-
+# In units of a key. Looking up this much of it in a set saves most searches through the sorted keys.
+HEAD = 5
 # In letters. Shorter terms are found in words that run together by chance.
 MIN_JOINED = 4
 
@@ -25,8 +26,9 @@ MIN_JOINED = 4
 _MID_WORD = re.compile("(?<=[a-z])[a-z]|(?<=[A-Z])[A-Za-z]").match
 _STARTS = re.compile("[A-Z]+[a-z]*|[a-z]+|[^ ]").finditer
 
-# By index in a text: the other keys that the character may have, each with the respelling that it comes from, if any.
-Forks = Mapping[int, Sequence[tuple[str, Respelling | None]]]
+# Another key that a character may have, with the respelling that it comes from, if any. They are held by index.
+Fork = tuple[str, Respelling | None]
+Forks = Mapping[int, Sequence[Fork]]
 # The next index, the key so far, its places, the respellings taken, whether a fork was taken, characters passed over.
 _Step = tuple[int, str, tuple[int, ...], tuple[Respelling, ...], bool, int]
 
@@ -49,29 +51,27 @@ class Index:
         self._keys = sorted(forms)
         self._automaton = AhoCorasick(self._keys, store_patterns=False)
         self._longest = max(map(len, forms), default=0)
+        self._heads = {key[:HEAD] for key in forms}
         self._keys.append("\U0010ffff")  # So that a bisection always lands on a key.
 
-    def __bool__(self) -> bool:
-        return bool(self._forms)
-
-    def search(self, text: str, forks: Forks, joined: Sequence[range] = ()) -> list[Candidate]:
-        """A key may start or end inside a Latin word only in the `joined` parts of the text."""
-        runs = text.translate(self._runs).split()
-        key = "".join(runs)
+    def search(self, text: str, forks: Forks, joined: Collection[int] = ()) -> list[Candidate]:
+        """A key may start or end inside a Latin word only at the `joined` indexes."""
+        key = text.translate(self._table)
         matches = self._automaton.find_matches_as_indexes(key, overlapping=True)
         if matches and not joined:
             # Against a long list, nearly every line has keys inside its words and syllables. This drops them cheaply.
-            edges = set(accumulate(map(len, runs), initial=0))
+            edges = set(accumulate(map(len, text.translate(self._runs).split()), initial=0))
             matches = [match for match in matches if match[1] in edges and match[2] in edges]
         if not (matches or forks):
             return []
         offsets = self._table.offsets(text)
-        inside = set().union(*joined)
         found = []
         for number, start, end in matches:
             first, stop = bisect_right(offsets, start) - 1, bisect_left(offsets, end)
-            mid_word = [index for index in (first, stop) if _MID_WORD(text, index)]
-            if mid_word and (stop - first < MIN_JOINED or not inside.issuperset(mid_word)):
+            long = stop - first >= MIN_JOINED
+            if _MID_WORD(text, first) and not (long and first in joined):
+                continue
+            if _MID_WORD(text, stop) and not (long and stop in joined):
                 continue
             if offsets[first] == start and offsets[stop] == end:
                 found.append(Candidate(self._forms[self._keys[number]], _places(offsets, first, stop)))
@@ -101,6 +101,8 @@ class Index:
             start = word.start()
             stop = stops[bisect_left(stops, start)]
             first, last = offsets[start], offsets[stop]
+            if last - first >= HEAD and key[first : first + HEAD] not in self._heads:
+                continue
             if last - first <= longest and (start == stop or first < offsets[start + 1]):
                 prefix = key[first:last]
                 if keys[bisect_left(keys, prefix)].startswith(prefix):
@@ -117,7 +119,7 @@ class Index:
                 still_open.add(prefix)
                 continue
             usual = table[ord(text[index])]
-            ways: Sequence[tuple[str, Respelling | None]] = ()
+            ways: Sequence[Fork] = ()
             if index in forks:
                 if (index, prefix, respelled, forked) in seen:
                     continue

@@ -107,6 +107,8 @@ def from_latin(letters: str) -> tuple[str, ...]:
 
 def compose(text: str) -> str:
     """Join the syllables that macOS stores in pieces, without moving any character to another index."""
+    if text.isascii():
+        return text
     return _DECOMPOSED.sub(lambda match: unicodedata.normalize("NFC", match[0]).ljust(len(match[0]), PADDING), text)
 
 

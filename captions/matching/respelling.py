@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from itertools import compress
 from operator import add
 from typing import NamedTuple
 
-from captions.matching import chinese, components, korean, vocabulary
+from captions.matching import chinese, components, korean
 from captions.matching.values import Reason
 
 # What writers use for a jamo because it has that shape. Unicode's list of look-alikes has none of these.
@@ -15,13 +16,14 @@ _SHAPES = _CONSONANT_SHAPES | _VOWEL_SHAPES | {"^^": "ㅆ" + korean.PADDING}
 _DRAWN_SYLLABLE = re.compile(
     rf"(\^\^|[{korean.CONSONANTS}{''.join(_CONSONANT_SHAPES)}])([ㅏ-ㅣ{''.join(_VOWEL_SHAPES)}])"
 )
+_SHAPE = re.compile(f"[A-Za-z{''.join(_SHAPES)}]")
 _HANGUL = re.compile("[가-힣ㄱ-ㅣ]")
 HAN = re.compile("[\u4e00-\u9fff]")
 _LATIN_IN_KOREAN = re.compile("[A-Za-z](?:(?<=[가-힣].)[A-Za-z]{0,5}\\b|(?<![A-Za-z].)[A-Za-z]{0,5}(?=[가-힣]))", re.A)
 # Two syllables or more, on the standard two-set keyboard.
-_TYPED_WORD = re.compile(r"\b(?:[{0}]{{1,3}}[{1}]{{1,2}}){{2,}}[{0}]{{0,2}}\b".format(*korean.KEYS), re.ASCII)
+_TYPED_WORD = re.compile(r"(?:[{0}]{{1,3}}[{1}]{{1,2}}){{2,}}[{0}]{{0,2}}".format(*korean.KEYS))
 # The same letter after every letter. Fewer repeats than these are found in ordinary words.
-_LATIN_FILLER = re.compile(r"(?<![A-Za-z])[A-Za-z]([A-Za-z])(?:[A-Za-z]\1){2,}[A-Za-z]")
+_LATIN_FILLER = re.compile(r".(.)(?:.\1){2,}.")
 _WIDE_FILLER = re.compile(r"[\u4e00-\u9fff가-힣]([^\W\d_])(?:[\u4e00-\u9fff가-힣]\1)+[\u4e00-\u9fff가-힣]")
 
 
@@ -36,26 +38,27 @@ class Respelling(NamedTuple):
         return text[: self.start] + self.text + text[self.start + len(self.text) :]
 
 
-def respellings(text: str, wanted: set[str]) -> Iterator[Respelling]:
+def respell_word(word: re.Match[str]) -> Iterator[Respelling]:
+    """For a run of Latin letters that is no English word."""
+    if _TYPED_WORD.fullmatch(word[0]):
+        for index, key in enumerate(word[0], word.start()):
+            yield Respelling(index, korean.KEYBOARD[key], Reason.KEYBOARD)
+    if run := _LATIN_FILLER.match(word.string, *word.span()):
+        yield from _fillers(run)
+
+
+def respell_chinese_and_korean(text: str, wanted: set[str]) -> list[Respelling]:
     """To save time, components are joined only into the `wanted` characters."""
-    for word in _TYPED_WORD.finditer(text):
-        if not vocabulary.zipf(word[0].lower(), "en"):
-            for index, key in enumerate(word[0], word.start()):
-                yield Respelling(index, korean.KEYBOARD[key], Reason.KEYBOARD)
-    yield from _fillers(_LATIN_FILLER, text)
-    if text.isascii():
-        return
-    yield from _fillers(_WIDE_FILLER, text)
-    if _HANGUL.search(text):
-        yield from _korean(text)
+    found = [filler for run in _WIDE_FILLER.finditer(text) for filler in _fillers(run)]
+    if _SHAPE.search(text) and _HANGUL.search(text):
+        found += _korean(text)
     if HAN.search(text):
-        yield from _joined_components(text, wanted)
+        found += _joined_components(text, wanted)
+    return found
 
 
-def _fillers(pattern: re.Pattern[str], text: str) -> Iterator[Respelling]:
-    for run in pattern.finditer(text):
-        for index in range(run.start() + 1, run.end(), 2):
-            yield Respelling(index, "*", Reason.INSERTED)
+def _fillers(run: re.Match[str]) -> list[Respelling]:
+    return [Respelling(index, "*", Reason.INSERTED) for index in range(run.start() + 1, run.end(), 2)]
 
 
 def _korean(text: str) -> Iterator[Respelling]:
@@ -72,9 +75,8 @@ def _korean(text: str) -> Iterator[Respelling]:
 
 def _joined_components(text: str, wanted: set[str]) -> Iterator[Respelling]:
     joined = components.joined()
-    if joined.keys().isdisjoint(map(add, text, text[1:])):
-        return
-    for index, pair in enumerate(map(add, text, text[1:])):
-        for character in joined.get(pair, ""):
+    pairs = list(map(add, text, text[1:]))
+    for index, pair in compress(enumerate(pairs), map(joined.__contains__, pairs)):
+        for character in joined[pair]:
             if character in wanted and not chinese.is_common(pair):
                 yield Respelling(index, character + korean.PADDING, Reason.PARTS)

@@ -14,16 +14,18 @@ from captions.matching.certainty import Certainty
 from captions.matching.choices import choices, sound_choices
 from captions.matching.disguises import judge_disguise
 from captions.matching.folding import SHAPE, SOUND, SPELLING, SURFACE, VISIBLE
-from captions.matching.forms import SHORT, Form, shaped_forms, spelled_forms, spoken_forms
-from captions.matching.index import Candidate, Forks, Index
-from captions.matching.respelling import HAN, Respelling, respellings
+from captions.matching.forms import Form, shaped_forms, spelled_forms, spoken_forms
+from captions.matching.index import Candidate, Fork, Forks, Index
+from captions.matching.replacements import may_be_replaced
+from captions.matching.respelling import HAN, Respelling, respell_chinese_and_korean, respell_word
 from captions.matching.values import Reason, Term
 
 # The reasons that leave a text saying exactly what the term says.
 EXACT = frozenset([Reason.CASE, Reason.WIDTH, Reason.BROKEN, Reason.INSIDE_WORD])
 
-# A text with its forks by spelling and by sound, and the keys begun by spelling and by sound.
-Prepared = tuple[str, Forks, Forks]
+# A text, its forks by spelling and by sound, and the indexes of the letters that may be several words run together.
+Prepared = tuple[str, Forks, Forks, set[int]]
+# The keys begun by spelling and by sound.
 OpenEnds = tuple[set[str], set[str]]
 
 _PASS = ("", None)
@@ -57,9 +59,9 @@ class Searcher:
                     characters.update(form.text)
                     if not phrase.exact and form.reason is not Reason.TRADITIONAL:
                         for other in spoken_forms(form):
-                            spoken["".join(other.keys)].append(other)
+                            spoken[other.keys.replace(" ", "")].append(other)
                         for other in shaped_forms(form):
-                            shaped["".join(other.keys)].append(other)
+                            shaped[other.keys.replace(" ", "")].append(other)
             elif visible := text.translate(VISIBLE).strip():
                 symbols[visible].append(phrase)
         self._spelled = Index(spelled, SPELLING)
@@ -73,47 +75,51 @@ class Searcher:
 
     def prepare(self, text: str, runners_up: Mapping[int, str]) -> Prepared:
         text = korean.compose(text)
-        spelled: defaultdict[int, list[tuple[str, Respelling | None]]] = defaultdict(list)
-        spoken: defaultdict[int, list[tuple[str, Respelling | None]]] = defaultdict(list)
+        unknown = vocabulary.unknown_words(text)
+        respellings = [other for word in unknown for other in respell_word(word)]
+        spelled: dict[int, list[Fork]] = {}
+        spoken: dict[int, list[Fork]] = {}
         for index, keys in choices(text, self._syllables).items():
-            spelled[index] += [(key, None) for key in keys]
+            spelled[index] = [(key, None) for key in keys]
+        if not text.isascii():
             # A sound may have filler in it. With a misread character as well, it is too far from the term.
-            if "" in keys and not text.isascii():
-                spoken[index].append(_PASS)
-        for index, others in sound_choices(text).items():
-            spoken[index] += [(key, None) for key in others.split()]
-        for other in respellings(text, self._characters):
-            spelled[other.start].append((other.text.translate(SPELLING), other))
-            if other.reason is Reason.NEAR_SOUND:
-                spoken[other.start].append((other.text.translate(SOUND), other))
+            spoken = {index: [_PASS] for index, forks in spelled.items() if _PASS in forks}
+            for index, others in sound_choices(text).items():
+                spoken.setdefault(index, []).extend((key, None) for key in others.split())
+            respellings += respell_chinese_and_korean(text, self._characters)
         for index, others in runners_up.items():
-            spelled[index] += [(SPELLING[ord(other)], Respelling(index, other, Reason.MISREAD)) for other in others]
-        return text, spelled, spoken
+            respellings += [Respelling(index, other, Reason.MISREAD) for other in others]
+        for other in respellings:
+            spelled.setdefault(other.start, []).append((other.text.translate(SPELLING), other))
+            if other.reason is Reason.NEAR_SOUND:
+                spoken.setdefault(other.start, []).append((other.text.translate(SOUND), other))
+        return text, spelled, spoken, {index for word in unknown for index in range(*word.span())}
 
     def search(self, prepared: Prepared, covering: range | None = None) -> list[Occurrence]:
         """With `covering`, only what starts before that stretch of the text and ends after it."""
-        text, forks, sounds = prepared
-        candidates = self._spelled.search(text, forks, vocabulary.joined_words(text))
-        if self._spoken:
-            candidates += self._spoken.search(text, sounds)
-        if self._shaped and HAN.search(text):
+        text, forks, sounds, joined = prepared
+        candidates = self._spelled.search(text, forks, joined)
+        candidates += self._spoken.search(text, sounds)
+        if not text.isascii() and HAN.search(text):
             candidates += self._shaped.search(text, {})
         if covering is not None:
             candidates = [c for c in candidates if c.places[0] < covering.start and c.places[-1] >= covering.stop]
-        found = [occurrence for candidate in candidates for occurrence in _judge(text, candidate, self._parts)]
+        found: list[Occurrence] = []
+        for candidate in candidates:
+            found += _judge(text, candidate, self._parts)
         if self._symbols and covering is None:
             found += self._search_symbols(text)
         return _best(found) if len(found) > 1 else found
 
     def open_ends(self, prepared: Prepared) -> OpenEnds:
         """The phrases that a line may have begun."""
-        text, forks, sounds = prepared
-        spoken = self._spoken.open_ends(text, sounds) if self._spoken and not text.isascii() else set()
+        text, forks, sounds, _ = prepared
+        spoken = self._spoken.open_ends(text, sounds) if not text.isascii() else set()
         return self._spelled.open_ends(text, forks), spoken
 
     def carry_on(self, ends: OpenEnds, prepared: Prepared) -> tuple[bool, OpenEnds]:
         """Whether a line may complete one of the phrases begun, and those that run through all of it."""
-        text, forks, sounds = prepared
+        text, forks, sounds, _ = prepared
         spelled, still_spelled = self._spelled.carry_on(ends[0], text, forks)
         spoken, still_spoken = self._spoken.carry_on(ends[1], text, sounds)
         return spelled or spoken, (still_spelled, still_spoken)
@@ -130,7 +136,7 @@ def _judge(text: str, candidate: Candidate, parts: Container[Term]) -> Iterator[
     for respelling in candidate.respellings:
         text = respelling.apply(text)
     for form in candidate.forms:
-        if len(form.keys) == SHORT and not _keeps_a_letter(text, form, candidate):
+        if form.keys and not may_be_replaced(text, form, candidate.places):
             continue
         found = align(text, form, candidate.places)
         if not found or (form.keys and found.reasons.isdisjoint(REPLACEMENTS)):
@@ -144,12 +150,6 @@ def _judge(text: str, candidate: Candidate, parts: Container[Term]) -> Iterator[
             if (certainty or weak) and (not form.term.exact or found.reasons <= EXACT):
                 reasons = frozenset(found.reasons | {Reason.INSIDE_WORD} if weak else found.reasons)
                 yield Occurrence(form.term, found.start, found.end, reasons, certainty is not Certainty.YES, weak)
-
-
-def _keeps_a_letter(text: str, form: Form, candidate: Candidate) -> bool:
-    """Whether one of a short term's two letters still has its shape. Most texts that only sound alike fail here."""
-    first, last = text[candidate.places[0]], text[candidate.places[-1]]
-    return SHAPE[ord(first)] == SHAPE[ord(form.text[0])] or SHAPE[ord(last)] == SHAPE[ord(form.text[-1])]
 
 
 def _best(found: list[Occurrence]) -> list[Occurrence]:

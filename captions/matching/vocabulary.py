@@ -16,8 +16,8 @@ RARE_ZIPF = 2.0
 # In letters. Nearly all longer words are in the long list only.
 MAX_WORD = 15
 
-# A shorter run has no room for a term and another word.
-_LONG_RUN = re.compile("[A-Za-z]{7,}")
+# Shorter runs have no room for any of the disguises that make an unknown word.
+_LATIN_WORD = re.compile("[A-Za-z]{4,}")
 
 
 @cache
@@ -45,11 +45,11 @@ def usual_syllables() -> frozenset[str]:
     return frozenset(filter(korean.is_syllable, "".join(_scale("ko"))))
 
 
-def joined_words(text: str) -> list[range]:
-    """The long runs of Latin letters that are no English word, and so may be several."""
+def unknown_words(text: str) -> list[re.Match[str]]:
+    """The runs of Latin letters that are no English word. They may be several words, or one in disguise."""
     known = _scale("en")
-    runs = [run for run in _LONG_RUN.finditer(text) if run[0].lower() not in known]
-    return [range(*run.span()) for run in runs if run[0].lower() not in _scale("en", "large")]
+    runs = [run for run in _LATIN_WORD.finditer(text) if run[0].lower() not in known]
+    return runs and [run for run in runs if run[0].lower() not in _scale("en", "large")]
 
 
 def stands_between_words(before: str, word: str, after: str) -> bool:

@@ -1,0 +1,134 @@
+"""Judges Chinese characters and Korean syllables that replace others of a like sound or shape.
+
+Ordinary text sounds or looks like some term all the time. It is a disguise only if ordinary words do not explain it.
+"""
+
+from collections.abc import Sequence
+
+from captions.matching import chinese, korean, vocabulary
+from captions.matching.alignment import UNMISTAKABLE, Alignment, Pair
+from captions.matching.certainty import Certainty
+from captions.matching.folding import SHAPE, SOUND, SURFACE, Kind, fold
+from captions.matching.forms import SHORT, Form
+from captions.matching.values import Reason
+from captions.matching.vocabulary import COMMON_ZIPF, GRAMMAR_ZIPF, zipf
+
+# On the Zipf scale. A Chinese character this frequent as a word of its own explains itself in a short term.
+FREE_ZIPF = 5.0
+# The same, for a character that only sounds alike or only looks alike, which is weaker evidence than both.
+WEAK_FREE_ZIPF = 4.7
+# In characters. A term this long is not met by chance, even if a replaced character makes an ordinary word in it.
+LONG = 5
+# In syllables. Nearly all entries of the Korean word list are this short.
+MAX_KOREAN_WORD = 4
+
+
+def may_be_replaced(text: str, form: Form, places: Sequence[int]) -> bool:
+    """A quick test, before alignment, that most texts fail if they only share a short term's sound or shape."""
+    if len(form.keys.split()) > SHORT:
+        return True
+    written = (text[places[0]] + text[places[-1]]).translate(SURFACE)
+    wanted = "".join([letter for letter in form.text.translate(SURFACE) if letter.isalnum()])
+    if written[0] == wanted[:1] or written[1] == wanted[-1:]:
+        return not zipf(written, "ko" if korean.is_syllable(written[0]) else "zh")
+    if any(map(_is_unusual, written)):
+        return True
+    return all(written.translate(table) == wanted.translate(table) for table in (SHAPE, SOUND))
+
+
+def judge_replacements(found: Alignment) -> Certainty:
+    """By how much of the term is replaced, and with what."""
+    pairs = found.replaced()
+    kinds = [fold(pair.written[0]).kind for pair in pairs]
+    if found.size <= SHORT:
+        # One digit or letter beside a character is a number or a label, and a space parts two words.
+        label = any(len(pair.written) == 1 and fold(pair.written).plain.isascii() for pair in pairs)
+        if label or any(cut.filler.isspace() for cut in found.cuts):
+            return Certainty.NO
+    # Short runs of pinyin are English words too: "machine" is ma-chi-ne.
+    if kinds.count(Kind.DIGIT) > 1 or (
+        kinds.count(Kind.LETTER) == found.size and len("".join(found.pieces())) < UNMISTAKABLE
+    ):
+        return Certainty.NO
+    if 2 * (kinds.count(Kind.HAN) + kinds.count(Kind.HANGUL)) <= found.size:
+        return Certainty.YES
+    # Most of the term is replaced. That is enough only with the very same sounds, or with letters that nobody uses.
+    homophones = found.changed(Reason.HOMOPHONE)
+    distant = any(pair not in homophones for pair in _ordinary(pairs))
+    return Certainty.NO if distant else Certainty.LIKELY
+
+
+def judge_chinese_words(found: Alignment, written: str, left: str, right: str) -> Certainty:
+    """`left` and `right` are the dictionary's words that the hit starts and ends in the middle of, if any."""
+    pairs = found.replaced()
+    at_start, at_end = pairs[0].place == found.start, pairs[-1].place == found.end - 1
+    # 大家微信 does not say 加微信.
+    if (left and at_start) or (right and at_end) or ((left or right) and len(pairs) > 1):
+        return Certainty.NO
+    judge = _judge_short_chinese if found.size <= SHORT else _judge_long_chinese
+    certainty = judge(found, written, left or right)
+    if certainty and chinese.is_common(left or right):
+        found.reasons.add(Reason.INSIDE_WORD)
+        return Certainty.LIKELY
+    return certainty
+
+
+def _judge_short_chinese(found: Alignment, written: str, crossing: str) -> Certainty:
+    ordinary = _ordinary(found.replaced())
+    if chinese.is_word(written) or any(_frequency(pair) >= FREE_ZIPF for pair in ordinary):
+        return Certainty.NO
+    both = set(found.changed(Reason.HOMOPHONE)) & set(found.changed(Reason.LOOK_ALIKE))
+    if both.issuperset(ordinary):
+        return Certainty.YES
+    explained = crossing or any(_frequency(pair) >= WEAK_FREE_ZIPF for pair in ordinary)
+    return Certainty.NO if explained else Certainty.LIKELY
+
+
+def _judge_long_chinese(found: Alignment, written: str, crossing: str) -> Certainty:
+    words = [written[word.start : word.stop] for word in chinese.words(written)]
+    common = [word for word in words if len(word) > 1 and chinese.is_common(word)]
+    certainty = Certainty.YES
+    for pair in _ordinary(found.replaced()):
+        character = fold(pair.written[0]).plain
+        in_word = any(character in word for word in common)
+        # It may be a word of its own beside the rest of the term, as in 4星服务.
+        beside_word = _frequency(pair) >= COMMON_ZIPF and written.strip(character) in common
+        same_sound = pair in found.changed(Reason.HOMOPHONE)
+        if not same_sound and found.size < LONG and (in_word or beside_word or chinese.is_common(crossing)):
+            return Certainty.NO
+        if in_word or beside_word or not same_sound:
+            certainty = Certainty.LIKELY
+    return certainty
+
+
+def is_ordinary_korean(found: Alignment, head: str, written: str, tail: str) -> bool:
+    """`head` and `tail` are the rest of the words that the hit starts and ends in."""
+    replaced = [pair.written for pair in _ordinary(found.replaced())]
+    if not replaced:
+        return False
+    context = head + written + tail
+    pieces = [context[n : n + size] for size in range(2, MAX_KOREAN_WORD + 1) for n in range(len(context) - size + 1)]
+    if any(zipf(piece, "ko") for piece in pieces if any(syllable in piece for syllable in replaced)):
+        return True
+    if found.size > SHORT:
+        return bool(head) and written[0] in replaced
+    # The word list has stems and endings apart, as 짜 and 지 for 짜지.
+    inflected = zipf(written[0], "ko") and zipf(written[-1], "ko") >= GRAMMAR_ZIPF
+    return bool(head or inflected or not korean.PARTICLES.fullmatch(tail))
+
+
+def _ordinary(pairs: list[Pair]) -> list[Pair]:
+    """Those that are written with a character or syllable of everyday text, and so not in pinyin or digits."""
+    wide = [pair for pair in pairs if fold(pair.written[0]).kind in (Kind.HAN, Kind.HANGUL)]
+    return [pair for pair in wide if not _is_unusual(pair.written[0])]
+
+
+def _is_unusual(character: str) -> bool:
+    if korean.is_syllable(character):
+        return character not in vocabulary.usual_syllables()
+    glyph = fold(character)
+    return glyph.kind is Kind.HAN and chinese.is_unusual(glyph.plain)
+
+
+def _frequency(pair: Pair) -> float:
+    return zipf(fold(pair.written[0]).plain, "zh")
