@@ -1,7 +1,6 @@
 """Every address of the site, with the lowest role that may use it."""
 
 from django.conf import settings
-from django.contrib.auth.views import LogoutView
 from django.urls import URLPattern, path
 from django.views.i18n import set_language
 
@@ -21,6 +20,7 @@ from moderation.web.views import (
     queue,
     report,
     search,
+    sso,
     suggestions,
     terms,
     uploads,
@@ -41,7 +41,9 @@ urlpatterns = [
     route("language/", set_language, "language", EVERYONE),
     route("setup/<token>/", accounts.setup, "setup", EVERYONE),
     route("login/", accounts.Login.as_view(), "login", EVERYONE),
-    route("logout/", LogoutView.as_view(), "logout", EVERYONE),
+    route("login/sso/", sso.begin, "sso", EVERYONE),
+    route("login/sso/callback/", sso.callback, "sso_callback", EVERYONE),
+    route("logout/", accounts.Logout.as_view(), "logout", EVERYONE),
     route("", accounts.home, "home", UPLOADER),
     route("password/", accounts.password, "password", UPLOADER),
     route("status/", overview.status, "status", UPLOADER),
@@ -54,6 +56,7 @@ urlpatterns = [
     route("batches/<uuid:uid>/results.csv", uploads.export, "export_batch", UPLOADER),
     route("queue/", queue.page, "queue", MODERATOR),
     route("queue/videos.csv", queue.export, "export_queue", MODERATOR),
+    route("queue/save/", queue.save, "save_queue", MODERATOR),
     route("queue/next/", decisions.next_clip, "next", MODERATOR),
     route("queue/decide/", decisions.decide_many, "decide_many", MODERATOR),
     route("queue/undo/", decisions.undo, "undo", MODERATOR),

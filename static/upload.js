@@ -58,12 +58,12 @@ function* inRequests(entries) {
   let some = [];
   let characters = 0;
   for (const entry of entries) {
-    some.push(entry);
-    characters += entry.path.length + ENTRY_CHARACTERS;
-    if (characters > LIST_CHARACTERS) {
+    if (characters > LIST_CHARACTERS || (some.length && some[0].account !== entry.account)) {
       yield some;
       [some, characters] = [[], 0];
     }
+    some.push(entry);
+    characters += entry.path.length + ENTRY_CHARACTERS;
   }
   if (some.length) yield some;
 }
@@ -72,7 +72,8 @@ function* inRequests(entries) {
 async function list(entries, onAnswer) {
   for (const some of inRequests(entries)) {
     const files = JSON.stringify(some.map(({ path, file, copy }) => [path, file.size, copy]));
-    const response = await post(drop.dataset.start, { batch: batch.batch, files }, { signal: stopper.signal });
+    const fields = { batch: batch.batch, files, account: some[0].account };
+    const response = await post(drop.dataset.start, fields, { signal: stopper.signal });
     const { rows, ...addresses } = await response.json();
     batch = { ...batch, ...addresses };
     some.forEach((entry, index) => onAnswer(entry, rows[index]));
@@ -151,8 +152,9 @@ function entryFor({ file, path }, taken) {
   const others = namesakes.get(key);
   const same = (other) => other.state === "unsent" || other.file.lastModified === file.lastModified;
   const known = others.find((other) => !taken.has(other) && same(other));
-  if (known) return Object.assign(known, { file });
-  const entry = { file, path, copy: others.length, state: "unsent" };
+  const account = byId("account").value;
+  if (known) return Object.assign(known, { file, account });
+  const entry = { file, path, account, copy: others.length, state: "unsent" };
   entry.row = byId("file-row").content.firstElementChild.cloneNode(true);
   entry.row.querySelector("span").textContent = path;
   byId("file-rows").append(entry.row);

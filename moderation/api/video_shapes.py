@@ -42,7 +42,18 @@ class Copy(BaseModel):
     decision: Literal["violation", "cleared", "escalated"] | None
 
 
-class Video(BaseModel):
+class Post(BaseModel):
+    """What the sender said of one upload."""
+
+    reference: str | None
+    account: str | None
+    title: str | None
+    link: str | None
+
+
+class Video(Post):
+    """`account`, `title` and `link` are those of the upload just sent or asked for, and else of the latest."""
+
     id: UUID = Field(description="The same bytes have the same id, whoever sends them.")
     version: int = Field(description="Rises with each change of the result. Keep the report with the highest.")
     scan: ScanStatus
@@ -58,6 +69,7 @@ class Video(BaseModel):
     unread: list[Stretch] = Field(description="Text in a script that was not read. Always empty for the uploader role.")
     reference: str | None = Field(description="The one just sent or asked for, and else the latest.")
     references: list[str] = Field(description="Those of the latest 100 uploads that the token may see.")
+    posts: list[Post] = Field(description="The latest 20 different ones that the token may see.")
     name: str
     similar: list[Copy] = Field(
         description="At most 20 copies, decided ones first. The uploader role sees only those that it sent. "
@@ -74,8 +86,7 @@ class Videos(Page):
     items: list[Video]
 
 
-class Upload(BaseModel):
-    reference: str | None
+class Upload(Post):
     name: str
     sender: str
     created: datetime

@@ -6,13 +6,14 @@ from typing import Annotated, Literal
 from uuid import UUID
 
 from django.conf import settings
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, Max, OuterRef, Q, QuerySet
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 from ninja.files import UploadedFile
 from ninja.params import File, Form, Query
 from ninja.responses import Status
 from ninja.router import Router
+from ninja.schema import Schema
 from pydantic import AfterValidator, AwareDatetime, Field
 
 from captions.errors import FrameTooLarge, TooLarge, TooLong, VideoError
@@ -20,7 +21,7 @@ from moderation.access.problems import Problem
 from moderation.api import video_shapes as shapes
 from moderation.api.auth import ADMIN, MODERATOR, UPLOADER, Bearer, Call
 from moderation.api.shapes import Paging, answers
-from moderation.models import Batch, Role, ScanStatus, State, User, Video
+from moderation.models import Batch, Role, ScanStatus, State, Upload, User, Video
 from moderation.models.detections import EVIDENCE, LONGEST_VALUE
 from moderation.services import detecting, intake, rematching
 from moderation.webhooks import reports
@@ -32,8 +33,16 @@ EARLIEST, LATEST = datetime(1970, 1, 1, tzinfo=UTC), datetime(9000, 1, 1, tzinfo
 Moment = Annotated[AwareDatetime, AfterValidator(lambda moment: min(max(moment, EARLIEST), LATEST).astimezone(UTC))]
 
 
+class NewPost(Schema):
+    reference: str = Field("", max_length=255, description="What your own system calls the video.")
+    account: str = Field("", max_length=255, description="Who posted it.")
+    title: str = Field("", max_length=1000)
+    link: str = Field("", max_length=2000, description="Where a moderator can see the post. It is never fetched.")
+
+
 class Listing(Paging):
     reference: str | None = Field(None, min_length=1, max_length=255)
+    account: str | None = Field(None, min_length=1, max_length=255)
     sha256: str | None = Field(None, pattern="^[0-9a-f]{64}$")
     value: str | None = Field(None, max_length=LONGEST_VALUE, description="A hit's `value`. Not for the uploader role.")
     scan: ScanStatus | None = None
@@ -43,6 +52,10 @@ class Listing(Paging):
     since: Moment | None = Field(None, description="First sent at this time or later.")
     until: Moment | None = Field(None, description="First sent before this time.")
 
+    @property
+    def of_post(self) -> Q:
+        return _given(reference=self.reference, account=self.account)
+
     def videos(self, user: User) -> QuerySet[Video]:
         videos, uploads = Video.objects.all(), reports.visible_uploads(user)
         # An uploader must not learn when someone else sent the same bytes.
@@ -51,8 +64,8 @@ class Listing(Paging):
             videos = videos.filter(times)
         else:
             uploads = uploads.filter(times)
-        if self.reference or not user.moderates:
-            videos = videos.filter(pk__in=uploads.filter(_given(reference=self.reference)).values("video"))
+        if self.of_post or not user.moderates:
+            videos = videos.filter(pk__in=uploads.filter(self.of_post).values("video"))
         if self.value and not user.moderates:
             raise Problem(403, "forbidden", "The filter `value` needs a token with the role moderator or above.")
         if self.value:
@@ -93,22 +106,18 @@ def _batch(sender: User) -> Batch:
 
 
 @router.post("", auth=Bearer(Role.UPLOADER, settings.MAX_UPLOAD_BYTES), response=answers(201, shapes.Video, 503, 507))
-def upload_video(
-    request: Call,
-    file: File[UploadedFile],
-    reference: str = Form("", max_length=255, description="What your own system calls the video."),  # type: ignore[type-arg]
-) -> object:
+def upload_video(request: Call, file: File[UploadedFile], post: Form[NewPost]) -> object:
     """Once this has answered, the video will be read to its end or put before a person.
 
     Sending the same bytes again is safe: they are stored and read once, and the answer holds what is known by then.
     """
     path = Path(file.temporary_file_path())  # type: ignore[attr-defined]
     try:
-        upload = intake.admit(_batch(request.auth), file.name or "", path, reference=reference)
+        upload = intake.admit(_batch(request.auth), file.name or "", path, **post.model_dump())
     except VideoError as error:
         raise Problem(*REFUSALS.get(type(error), (422, "not_a_video")), str(error)) from None
     uid = Video.objects.values_list("uid", flat=True).get(uploads=upload)
-    return Status(201, report(request.auth, uid) | {"reference": reference or None, "name": upload.name})
+    return Status(201, report(request.auth, uid) | upload.post | {"name": upload.name})
 
 
 @router.get("", response=answers(200, shapes.Videos))
@@ -120,8 +129,13 @@ def list_videos(request: Call, listing: Query[Listing]) -> object:
         ids = [row.pk for row in rows]
         rematching.catch_up(Video.objects.filter(pk__in=ids))
         rows = list(reports.load(videos.filter(pk__in=ids)).order_by("-pk"))
-        asked = {"reference": listing.reference} if listing.reference else {}
-        return [shown | asked for shown in reports.describe(rows, reports.findings(rows), request.auth)]
+        described = reports.describe(rows, reports.findings(rows), request.auth)
+        if listing.of_post:
+            asked = reports.visible_uploads(request.auth).filter(listing.of_post, video__in=ids)
+            latest = Upload.objects.filter(pk__in=asked.values("video").annotate(last=Max("pk")).values("last"))
+            posts = {upload.video_id: upload.post for upload in latest}
+            described = [shown | posts.get(row.pk, {}) for row, shown in zip(rows, described, strict=True)]
+        return described
 
     return listing.page(videos.only("pk"), show)
 
@@ -152,8 +166,5 @@ def list_uploads(request: Call, id: UUID, paging: Query[Paging]) -> object:
     uploads = reports.visible_uploads(request.auth).filter(video=get_object_or_404(_one(request.auth, id)))
     return paging.page(
         uploads.select_related("batch__sender"),
-        lambda rows: [
-            {"reference": u.reference or None, "name": u.name, "sender": str(u.batch.sender), "created": u.created}
-            for u in rows
-        ],
+        lambda rows: [u.post | {"name": u.name, "sender": str(u.batch.sender), "created": u.created} for u in rows],
     )

@@ -19,6 +19,8 @@ def find_person(username: str) -> User:
 
 def ask_for_password(person: User) -> None:
     """Gives the person the password that is typed, and does not save it."""
+    if person.uses_sso:
+        raise CommandError(f"{person} uses single sign-on, and cannot have a password.")
     problem = ""
     for _ in range(PASSWORD_ATTEMPTS):
         try:

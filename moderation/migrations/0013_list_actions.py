@@ -51,7 +51,8 @@ class Migration(migrations.Migration):
             field=models.CharField(
                 choices=[("review", "Send to review"), ("block", "Block automatically"), ("record", "Record only")],
                 default="review",
-                help_text="Blocking rules a new video a violation at once, if its hit is certain. Likely hits and stored videos go to review. Recording keeps the hits without flagging, to try a list out.",
+                help_text="Blocking rules a new video a violation at once, if its hit is certain. Likely hits and "
+                "stored videos go to review. Recording keeps the hits without flagging, to try a list out.",
                 max_length=10,
                 verbose_name="Action on a hit",
             ),

@@ -5,7 +5,7 @@ from moderation.models.decisions import Decision
 from moderation.models.detections import Detection, Part, Verdict
 from moderation.models.keywords import AllowedPhrase, Category, DismissedPhrase, KeywordList, ListAction, Severity, Term
 from moderation.models.people import Role, Token, User
-from moderation.models.site import Site
+from moderation.models.site import SavedQueue, Site
 from moderation.models.tallies import Tally
 from moderation.models.tasks import Preview, Scan, ScanStatus, SecondLook
 from moderation.models.uploads import Batch, Upload
@@ -35,6 +35,7 @@ __all__ = [
     "Role",
     "Sample",
     "SampleKey",
+    "SavedQueue",
     "Scan",
     "ScanStatus",
     "SecondLook",

@@ -1,9 +1,11 @@
-"""The site's settings."""
+"""The settings of the site, and those of each moderator."""
 
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from captions.pipeline.recipe import Recipe
+from moderation.models.keywords import Severity
+from moderation.models.people import User
 
 
 class Site(models.Model):
@@ -16,6 +18,9 @@ class Site(models.Model):
     # Comma-separated codes.
     languages = models.CharField(_("Languages"), max_length=200, blank=True)
     retention_days = models.PositiveSmallIntegerField(_("Delete videos after this many days"), null=True, blank=True)
+    deadline_high = models.PositiveIntegerField(_("Deadline for High, in minutes"), null=True, blank=True)
+    deadline_medium = models.PositiveIntegerField(_("Deadline for Medium, in minutes"), null=True, blank=True)
+    deadline_low = models.PositiveIntegerField(_("Deadline for Low, in minutes"), null=True, blank=True)
     # Rises with each change that can alter what matches.
     revision = models.PositiveIntegerField(default=0)
     # The revision at which an allowed phrase was last removed, since when any term may match where it did not.
@@ -23,6 +28,12 @@ class Site(models.Model):
 
     def __str__(self) -> str:
         return f"revision {self.revision}"
+
+    @property
+    def deadlines(self) -> dict[Severity, int]:
+        """In minutes, for the severities that have one."""
+        minutes = zip(Severity, (self.deadline_low, self.deadline_medium, self.deadline_high), strict=True)
+        return {severity: limit for severity, limit in minutes if limit}
 
     @property
     def recipe(self) -> Recipe:
@@ -33,3 +44,13 @@ class Site(models.Model):
     def lock(cls) -> None:
         """Until the transaction ends, nobody else changes lists, users, tokens or settings. Lock no video after it."""
         cls.objects.select_for_update(no_key=True).get()
+
+
+class SavedQueue(models.Model):
+    """A moderator's own filter for the queue, as a query string."""
+
+    user = models.OneToOneField(User, models.CASCADE, primary_key=True, related_name="+")
+    query = models.TextField()
+
+    def __str__(self) -> str:
+        return self.query

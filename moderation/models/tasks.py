@@ -59,6 +59,7 @@ class Scan(Task):
 
     video = models.OneToOneField(Video, models.CASCADE, primary_key=True, related_name="scan")
     thorough = models.BooleanField(default=False)
+    languages = models.CharField(max_length=20, blank=True)  # Of the captions, as comma-separated codes.
     # Since when every reading has had a `reason`. A person who decided after that knew of it.
     unfinished_since = models.DateTimeField(null=True)
 

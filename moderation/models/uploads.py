@@ -12,6 +12,7 @@ from moderation.models.site import Site
 from moderation.models.videos import State, Video
 
 BATCH_FILES = 1000  # The pages that show a batch count its files.
+POST_FIELDS = ("reference", "account", "title", "link")
 
 
 class Result(models.TextChoices):
@@ -91,6 +92,10 @@ class Upload(models.Model):
     video = models.ForeignKey(Video, models.SET_NULL, null=True, related_name="uploads")
     # What the sender calls the video in its own system.
     reference = models.CharField(max_length=255, blank=True, db_index=True)
+    # Who posted the video on the platform, under what title, and where.
+    account = models.CharField(max_length=255, blank=True, db_index=True)
+    title = models.CharField(max_length=1000, blank=True)
+    link = models.CharField(max_length=2000, blank=True)
     refusal = models.TextField(blank=True)
     cancelled = models.BooleanField(default=False)
     # The result and the checksum of a video that has been deleted.
@@ -100,6 +105,14 @@ class Upload(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def post(self) -> dict[str, str | None]:
+        return {name: getattr(self, name) or None for name in POST_FIELDS}
+
+    @property
+    def has_web_link(self) -> bool:
+        return self.link.lower().startswith(("http://", "https://"))
 
     @property
     def arrived(self) -> bool:

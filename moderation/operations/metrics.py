@@ -14,7 +14,7 @@ from moderation import webhooks
 from moderation.models import Outcome, Scan, ScanStatus, State, Tally, Video
 from moderation.models.tasks import UNDER_WAY
 from moderation.queues import Job, live_workers
-from moderation.services import rematching
+from moderation.services import deadlines, rematching
 from moderation.webhooks import delivering
 
 ENDINGS = (ScanStatus.COMPLETE, ScanStatus.INCOMPLETE, ScanStatus.FAILED)
@@ -35,6 +35,7 @@ class Figures(Collector):
         yield _gauge("reviews_pending", "Videos before a person.", "state", {k: v.count() for k, v in reviews.items()})
         ages = {state: _age(videos.aggregate(since=Min("queued"))["since"]) for state, videos in reviews.items()}
         yield _gauge("review_age_seconds", "The longest wait for a decision.", "state", ages)
+        yield GaugeMetricFamily("captionwatch_reviews_overdue", "Videos past their deadline.", deadlines.count() or 0)
         rematches = rematching.outdated().count()
         yield GaugeMetricFamily("captionwatch_rematches_pending", "Videos yet to meet changed lists.", rematches)
         shared = (Job.pictures, Job.copies, Job.low_priority)  # These have no worker of their own.

@@ -44,12 +44,14 @@ def find_or_start(sender: User, uid: UUID, name: str, files: Sequence[Listed]) -
 
 
 @transaction.atomic
-def list_files(batch: Batch, files: Sequence[Listed]) -> dict[Listed, Upload]:
+def list_files(batch: Batch, files: Sequence[Listed], account: str = "") -> dict[Listed, Upload]:
     """Each file's row, which is added if the batch has none. A file that is too large is refused at once."""
     _lock(batch)
     rows = _rows_for(batch, files)
     new = {file: _new_row(batch, file) for file in files if file not in rows}
     Upload.objects.bulk_create(new.values())
+    if account:
+        batch.uploads.filter(MISSING, pk__in=[row.pk for row in (rows | new).values()]).update(account=account)
     return rows | new
 
 

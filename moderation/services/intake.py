@@ -162,7 +162,7 @@ def delete(user: User | None, video: Video) -> None:
     leftovers.discard(video)
     search.forget(StoredCaption.objects.filter(scan=video.pk))
     result = Upload.objects.filter(pk=OuterRef("pk")).values(result=upload_result(for_uploader=True))
-    video.uploads.update(outcome=Subquery(result), sha256=video.sha256)
+    video.uploads.update(outcome=Subquery(result), sha256=video.sha256, title="", link="")
     grouping.remove(video.pk)
     with keywords.counting([video.pk]):
         video.delete()

@@ -112,7 +112,7 @@ class Rules:
         return by_key
 
     def matches(self, finds: Iterable[matching.Find], listed: Mapping[str, list[Term]]) -> list[Match]:
-        """Those finds of one text whose term is still listed. Each place counts once, for the list of the highest rank."""
+        """Those finds of one text whose term is still listed. Each place counts once, for the strongest list."""
         best: dict[matching.Find, Match] = {}
         keys_by_line = defaultdict(set)
         for find in finds:

@@ -11,6 +11,7 @@ from django.db.models import F
 from django.db.models.functions import Coalesce, Now
 
 from captions import Reading, RecipeError, VideoError
+from captions.matching.languages import languages
 from captions.pipeline.isolated_reading import read_isolated
 from captions.pipeline.recipe import METHODS
 from captions.process.isolation import Progress
@@ -139,6 +140,7 @@ def store(mine: Tasks, reading: Reading, seconds: float = 0.0) -> None:
             _add_captions(task, reading)
         else:
             _replace_captions(task, reading)
+            row.update(languages=",".join(languages(c.text for c in reading.captions if not c.code)))
             row.update(unfinished_since=None if reading.complete else Coalesce("unfinished_since", Now()))
             video.update(version=F("version") + 1, duration=reading.duration or F("duration"))
             stored = stored.exclude(method="")

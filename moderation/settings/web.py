@@ -56,6 +56,7 @@ TEMPLATES = [
                 "django.templatetags.static",
                 "moderation.web.audit",
                 "moderation.web.display",
+                "moderation.web.posts",
             ],
         },
     }

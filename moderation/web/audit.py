@@ -44,6 +44,9 @@ LABELS = {
     "engine": _("Engine"),
     "languages": _("Languages"),
     "retention_days": _("Delete videos after this many days"),
+    "deadline_high": _("Deadline for High, in minutes"),
+    "deadline_medium": _("Deadline for Medium, in minutes"),
+    "deadline_low": _("Deadline for Low, in minutes"),
 }
 CHOICES: dict[str, type[Choices]] = {
     "verdict": Verdict,

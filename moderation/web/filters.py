@@ -2,18 +2,37 @@
 
 from datetime import date, datetime, time
 from typing import Any
+from urllib.parse import urlencode
 
 import django_filters as filters
 from django import forms
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.http import QueryDict
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from moderation.models import Batch, Detection, KeywordList, State, Term, Video
-from moderation.services import detecting, search
+from moderation.models import (
+    Batch,
+    Category,
+    Detection,
+    KeywordList,
+    ListAction,
+    SavedQueue,
+    State,
+    Term,
+    Upload,
+    User,
+    Video,
+)
+from moderation.services import deadlines, detecting, search
 
 OFFERED_BATCHES = 30
+LANGUAGES = [("zh", _("Chinese")), ("ko", _("Korean")), ("en", _("English")), ("ja", _("Japanese"))]
+
+
+def own_queue(user: User) -> QueryDict:
+    """Empty if the user has saved none."""
+    return QueryDict(SavedQueue.objects.filter(user=user).values_list("query", flat=True).first())
 
 
 class Dated(filters.FilterSet):  # type: ignore[misc]
@@ -43,8 +62,16 @@ class VideoFilter(Dated):
     list = filters.ModelChoiceFilter(
         label=_("List"), queryset=KeywordList.objects.all(), to_field_name="uid", empty_label=_("Any"), method="by_list"
     )
+    category = filters.ChoiceFilter(
+        label=_("Category"), choices=Category.choices, empty_label=_("Any"), method="by_category"
+    )
+    language = filters.ChoiceFilter(
+        "scan__languages", "contains", label=_("Language"), choices=LANGUAGES, empty_label=_("Any")
+    )
     term = filters.CharFilter(label=_("Term"), method="by_term")
     value = filters.CharFilter(label=_("Number, link or account"), method="by_value")
+    account = filters.CharFilter(label=_("Account"), method="by_upload")
+    reference = filters.CharFilter(label=_("Reference"), method="by_upload")
     batch = filters.ModelChoiceFilter(
         label=_("Batch"), queryset=Batch.objects.all(), to_field_name="uid", method="by_batch"
     )
@@ -54,6 +81,12 @@ class VideoFilter(Dated):
         query["state"] = query.get("state") or State.REVIEW
         super().__init__(query, Video.objects.order_by("-pk"))
 
+    @property
+    def chosen(self) -> str:
+        """The filters that are set, as a query string. The default state is left out."""
+        given = {name: self.data[name] for name in self.filters if self.data.get(name)}
+        return urlencode({name: value for name, value in given.items() if (name, value) != ("state", State.REVIEW)})
+
     def offer_batches(self) -> None:
         """Offers only the newest batches. An older one is reached from its own page."""
         chosen = self.form.cleaned_data.get("batch")
@@ -62,7 +95,7 @@ class VideoFilter(Dated):
 
     def by_state(self, videos: QuerySet[Video], name: str, state: str) -> QuerySet[Video]:
         if state in (State.REVIEW, State.ESCALATED):
-            videos = videos.order_by("-priority", "queued", "pk")
+            videos = deadlines.in_queue_order(videos)
         return videos if state == "all" else videos.filter(state=state)
 
     def by_list(self, videos: QuerySet[Video], name: str, keyword_list: KeywordList) -> QuerySet[Video]:
@@ -78,6 +111,14 @@ class VideoFilter(Dated):
 
     def by_value(self, videos: QuerySet[Video], name: str, value: str) -> QuerySet[Video]:
         return videos.filter(pk__in=detecting.with_value(value).values("video"))
+
+    def by_category(self, videos: QuerySet[Video], name: str, category: str) -> QuerySet[Video]:
+        """That of a hit's list, or the reason that a person gave."""
+        hits = Detection.objects.filter(video=OuterRef("pk"), category=category).exclude(action=ListAction.RECORD)
+        return videos.filter(Exists(hits) | Q(decision__reason=category))
+
+    def by_upload(self, videos: QuerySet[Video], name: str, value: str) -> QuerySet[Video]:
+        return videos.filter(pk__in=Upload.objects.filter(**{name: value}).values("video"))
 
     def by_batch(self, videos: QuerySet[Video], name: str, batch: Batch) -> QuerySet[Video]:
         return videos.filter(pk__in=batch.uploads.values("video"))

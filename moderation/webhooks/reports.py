@@ -10,11 +10,12 @@ from django.db.models.functions import RowNumber
 from moderation.models import Detection, ReportVersion, Severity, State, Upload, User, Video
 from moderation.models.detections import EVIDENCE
 from moderation.models.tasks import UNDER_WAY
+from moderation.models.uploads import POST_FIELDS
 from moderation.webhooks import similar
 
 Report = dict[str, Any]
 # The same bytes can be sent a million times. A report names the latest, and the API pages through the rest.
-LISTED_UPLOADS = 100
+LISTED_UPLOADS, LISTED_POSTS = 100, 20
 # A report holds at most this many detections, and as many stretches of unread text. The API pages through them all.
 LISTED_DETECTIONS = 100
 SUSPECT = (State.REVIEW, State.ESCALATED, State.VIOLATION, State.CANCELLED)
@@ -110,13 +111,16 @@ def describe(videos: Sequence[Video], found: dict[int, Report], viewer: User | N
 
     def report(video: Video) -> Report:
         references = list(dict.fromkeys(upload.reference for upload in uploads[video.pk] if upload.reference))
+        posts = {tuple(upload.post.values()): upload.post for upload in uploads[video.pk] if any(upload.post.values())}
         return {
             "id": str(video.uid),
             "version": version(video),
             **found[video.pk],
             **hidden,
+            **(uploads[video.pk][0].post if uploads[video.pk] else dict.fromkeys(POST_FIELDS)),
             "reference": next(iter(references), None),
             "references": references,
+            "posts": list(posts.values())[:LISTED_POSTS],
             "name": next((upload.name for upload in uploads[video.pk]), ""),
             "similar": copies[video.pk],
             "sha256": video.sha256,

@@ -25,12 +25,13 @@ class Command(BaseCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("folder", type=Path)
+        parser.add_argument("--account", default="", type=intake.tidy_name, help="who posted the videos")
 
-    def handle(self, *args: Any, folder: Path, **options: Any) -> None:
+    def handle(self, *args: Any, folder: Path, account: str, **options: Any) -> None:
         if not folder.is_dir():
             raise CommandError(f"{folder} is not a folder.")
         startup.prepare()
-        self.folder, self.counts = folder.resolve(), Counter[str]()
+        self.folder, self.account, self.counts = folder.resolve(), account, Counter[str]()
         self.batch: Batch | None = None
         try:
             with startup.checked():
@@ -59,13 +60,14 @@ class Command(BaseCommand):
             sha256 = intake.digest(path)
         except (VideoError, OSError) as error:
             return self.refuse(path, getattr(error, "strerror", error))
-        if Upload.objects.filter(video__sha256=sha256, name=intake.tidy_name(name), batch__sender=self.sender).exists():
+        fields = {"name": intake.tidy_name(name), "account": self.account}
+        if Upload.objects.filter(video__sha256=sha256, batch__sender=self.sender, **fields).exists():
             self.counts["added before"] += 1
             return None
         if not self.batch or self.batch.full:
             self.batch = self.sender.batches.create(name=intake.tidy_name(str(self.folder)))
         with intake.copy_of(path) as copy:
-            upload = intake.accept(Upload(batch=self.batch, name=intake.tidy_name(name)), copy)
+            upload = intake.accept(Upload(batch=self.batch, **fields), copy)
         if upload.refusal:
             return self.refuse(path, upload.refusal)
         self.counts["queued"] += 1

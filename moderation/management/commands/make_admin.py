@@ -24,6 +24,8 @@ class Command(BaseCommand):
         # The People page also treats names that differ only in case as one.
         namesakes = User.people.filter(username__iexact=username)
         if person := namesakes.filter(username=username).first() or namesakes.first():
+            if person.uses_sso:
+                raise CommandError(f"{person} gets their role from the sign-in provider. Name another user.")
             people.change(None, person, Role.ADMIN, is_active=True)
         else:
             person = self.add(username)

@@ -1,13 +1,18 @@
 """The form of the site's settings."""
 
 import re
+from typing import Any
 
 from django import forms
+from django.core.validators import MaxValueValidator, MinValueValidator
 from django.utils.translation import gettext_lazy as _
 
 from captions.errors import RecipeError
 from moderation.models import Action, AuditEntry, Site, User
 from moderation.web.forms.stale import StaleCheck
+
+DEADLINES = ["deadline_high", "deadline_medium", "deadline_low"]
+LONGEST_DEADLINE = 365 * 24 * 60  # Minutes.
 
 
 class SiteForm(StaleCheck, forms.ModelForm):  # type: ignore[type-arg]
@@ -37,7 +42,13 @@ class SiteForm(StaleCheck, forms.ModelForm):  # type: ignore[type-arg]
 
     class Meta:
         model = Site
-        fields = ["thorough", "engine", "languages", "retention_days"]
+        fields = ["thorough", "engine", "languages", "retention_days", *DEADLINES]
+        help_texts = {DEADLINES[-1]: _("A video that waits longer is overdue, and comes first within its severity.")}
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        for name in DEADLINES:
+            self.fields[name].validators += [MinValueValidator(1), MaxValueValidator(LONGEST_DEADLINE)]
 
     def clean_languages(self) -> str:
         return ",".join(dict.fromkeys(re.findall(r"[^\s,，、;]+", self.cleaned_data["languages"].lower())))

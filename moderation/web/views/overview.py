@@ -16,6 +16,7 @@ from moderation.api import auth, errors
 from moderation.models import Scan, ScanStatus, SecondLook, Site
 from moderation.operations import metrics
 from moderation.queues import live_workers, redis
+from moderation.services import deadlines
 from moderation.web import charts
 from moderation.web.forms.site import SiteForm
 from moderation.web.status import Status
@@ -29,6 +30,7 @@ def page(request: Request) -> HttpResponse:
     context = {
         "ages": ages,
         "oldest": oldest,
+        "overdue": deadlines.count(),
         "fullest_age": max(count for label, count in ages),
         "days": days,
         "busiest_day": max(max(day.scanned, day.flagged) for day in days),

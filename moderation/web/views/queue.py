@@ -4,21 +4,28 @@ from collections.abc import Iterable
 
 from django.db.models import Prefetch
 from django.http import HttpResponse, HttpResponseBase
-from django.shortcuts import render
+from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
 
 from moderation.access.roles import Request
-from moderation.models import Decision, Detection, Video
+from moderation.models import Decision, Detection, SavedQueue, Upload, Video
+from moderation.models.uploads import POST_FIELDS
 from moderation.web import copies, evidence, notes, spreadsheet
 from moderation.web.display import clock, standing
-from moderation.web.filters import VideoFilter
+from moderation.web.filters import VideoFilter, own_queue
+from moderation.web.posts import POST_HEADINGS
 from moderation.web.reasons import reason_words
 from moderation.web.status import Status
 
-EXPORTED_HITS = 100  # A cell of Excel holds 32,767 characters.
+EXPORTED_HITS, EXPORTED_POSTS = 100, 10  # A cell of Excel holds 32,767 characters.
 
 
 def page(request: Request) -> HttpResponse:
+    own = own_queue(request.user)
+    if own and not request.GET:
+        return redirect(reverse("queue", query=own))
     filters = VideoFilter(request.GET)
     videos = copies.queue_page(request, filters.rows.select_related("scan", "claimed_by"), filters.data["state"])
     evidence.attach_leads(videos.rows)
@@ -27,10 +34,25 @@ def page(request: Request) -> HttpResponse:
         "form": filters.form,
         "state": filters.data["state"],
         "filtered": any(value for name, value in filters.data.items() if name in filters.filters and name != "state"),
+        "has_own_queue": bool(own),
+        "is_own_queue": bool(own) and filters.chosen == VideoFilter(own).chosen,
         "page": videos,
         "no_videos": not videos.rows and not Video.objects.exists(),
     }
     return render(request, "review/queue.html", context | notes.context(request, Decision.objects.all()))
+
+
+@require_POST
+def save(request: Request) -> HttpResponse:
+    """Makes the filters in the address the user's own queue, or forgets that."""
+    filters = VideoFilter(request.GET)
+    if "forget" in request.POST:
+        SavedQueue.objects.filter(user=request.user).delete()
+    elif filters.is_valid() and filters.chosen:
+        SavedQueue.objects.update_or_create(user=request.user, defaults={"query": filters.chosen})
+    else:
+        return redirect(reverse("queue", query=request.GET))
+    return redirect("queue")
 
 
 def export(request: Request) -> HttpResponseBase:
@@ -38,6 +60,7 @@ def export(request: Request) -> HttpResponseBase:
     videos = videos.prefetch_related(
         Prefetch("detections", evidence.current_detections()),
         Prefetch("decisions", Decision.not_undone().order_by("pk")),
+        Prefetch("uploads", Upload.objects.order_by("-pk")[:EXPORTED_POSTS], to_attr="latest_uploads"),
     )
     status = Status()
 
@@ -61,11 +84,12 @@ def export(request: Request) -> HttpResponseBase:
             request.build_absolute_uri(video.get_absolute_url()),
             _joined(hit.term for hit in dismissed),
             _joined(hit.value for hit in hits[:EXPORTED_HITS]),
+            *(_joined(getattr(upload, name) for upload in vars(video)["latest_uploads"]) for name in POST_FIELDS),
         ]
 
     header = [_("File"), _("Uploaded"), _("State"), _("Severity"), _("Lists"), _("Terms"), _("Captions"), _("Details")]
     header += [_("Decided by"), _("Decided at"), _("Reason"), _("Note"), "SHA-256", _("Link"), _("Dismissed terms")]
-    header += [_("Number, link or account")]
+    header += [_("Number, link or account"), *POST_HEADINGS]
     return spreadsheet.download("videos", header, map(row, videos.iterator(500)))
 
 

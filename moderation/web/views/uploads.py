@@ -27,6 +27,7 @@ from moderation.services.batches import Listed
 from moderation.web import batch_results, evidence, spreadsheet
 from moderation.web.display import standing
 from moderation.web.paging import paginate
+from moderation.web.posts import POST_HEADINGS
 from moderation.web.reasons import reason_words
 from moderation.web.status import Status
 
@@ -64,7 +65,7 @@ def start_batch(request: Request) -> HttpResponse:
     name = intake.tidy_name(request.POST.get("name", "")) or _batch_name(files)
     batch = batches.find_or_start(request.user, uid, name, files)
     _check_sender(request, batch)
-    rows = batches.list_files(batch, files)
+    rows = batches.list_files(batch, files, intake.tidy_name(request.POST.get("account", "")))
     addresses = {"page": batch.get_absolute_url(), "files": reverse("add_file", args=[batch.uid])}
     return JsonResponse({"batch": batch.uid, **addresses, "rows": [_answer(file and rows[file]) for file in listed]})
 
@@ -166,9 +167,10 @@ def export(request: Request, uid: UUID) -> HttpResponseBase:
             state = standing(video, status, for_uploader=not request.user.moderates)[1]
             details = reason_words(video.scan.reason)
         arrived = upload.created if upload.arrived else None
-        return [upload.name, arrived, state, details, video.sha256 if video else upload.sha256, upload.same_as]
+        sha256 = video.sha256 if video else upload.sha256
+        return [upload.name, arrived, state, details, sha256, upload.same_as, *upload.post.values()]
 
-    header = [_("File"), _("Uploaded"), _("State"), _("Details"), "SHA-256", _("Duplicate of")]
+    header = [_("File"), _("Uploaded"), _("State"), _("Details"), "SHA-256", _("Duplicate of"), *POST_HEADINGS]
     return spreadsheet.download("batch", header, map(row, batch_results.in_name_order(uploads)))
 
 

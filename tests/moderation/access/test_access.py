@@ -8,7 +8,7 @@ from moderation.models import Batch, Decision, Role, Token, User
 from moderation.web.views.accounts import setup_token
 from tests.helpers import making
 
-PUBLIC = {"health", "language", "setup", "login", "logout", "api_reference"}
+PUBLIC = {"health", "language", "setup", "login", "sso", "sso_callback", "logout", "api_reference"}
 UPLOADERS = {
     *PUBLIC,
     *("home", "password", "status", "uploads"),
@@ -17,7 +17,7 @@ UPLOADERS = {
 MODERATORS = {
     *UPLOADERS,
     *("queue", "export_queue", "next", "decide_many", "undo", "search", "export_search", "overview"),
-    *("report", "export_report"),
+    *("report", "export_report", "save_queue"),
     *("clip", "evidence", "subtitles", "read_again", "looks", "claim", "decide", "false_match"),
     *("picture", "moment_picture", "poster", "play", "original", "preview"),
 }
