@@ -33,8 +33,9 @@ _APP = re.compile(
     rf"(?P<sure>{'|'.join(_APPS)}|(?<![a-z@_])(?:{'|'.join(_LATIN_APPS)})(?=id|[^a-z]|$|[a-z]{{1,32}}+[0-9_]))"
     rf"|{_AMBIGUOUS_APPS}|(?<![a-z0-9@_])(?:{_AMBIGUOUS_LATIN_APPS})(?=id\b|[^a-z]|$)"
 )
-# A quick test that most ordinary lines fail.
-_HAS_ACCOUNT = re.compile(r"[0-9_@:]|id\b|gram|chat|kakao|skype")
+# Quick tests that most ordinary lines fail.
+_HAS_ACCOUNT = re.compile(r"[0-9_@:](?:(?<=[_@])|(?<=[a-z].)|(?<=[a-z][-.# ].)|[a-z]{3})")
+_HAS_LATIN_SIGN = re.compile(r"id\b|gram|chat|kakao|skype")
 _HAS_LETTERS = re.compile(r"[a-z]{4}|[a-z] [a-z] [a-z]")
 _LABEL = r"[账帐]?号码?|呺|群号?|아이디|(?:id|username|user|handle|account|number)(?![a-z])"
 _LINKING_WORD = (
@@ -51,6 +52,7 @@ _NOT_AN_ACCOUNT = re.compile(
     r"(?:iphone|ipad|ios|android|windows|win|mac|macos|galaxy|harmonyos|version|ver|v|top|covid|no)[-_.]?[\d.]+(?:pro|max)?"
     r"|[\d.-]+(?:[a-z]{1,3}|times|days|hours)?|(?:https?|www)\b.*|.*\.(?:com|net|org|me|cn|kr|exe|apk|pdf|jpg|png|mp4)"
 )
+_QQ = re.compile("[q扣抠叩寇企🐧]")
 _WATERMARK = re.compile(r"(?:抖音|快手|小红书|视频)号:? ?$")
 _ADDING = re.compile(r"(?:[加+➕]我?|\b(?:add|contact|message|dm|text|my)(?: me| us)?(?: on| via)?) ?$")
 # The account stands first: 13800138000(微信同号), @example on Telegram.
@@ -61,7 +63,7 @@ _ACCOUNT_ON_APP = re.compile(rf"@([a-z][a-z0-9_]{{3,31}}) (?:on |in |via |\()(?:
 def find_handles(folded: Folded, numbers: list[Contact]) -> list[Contact]:
     """`numbers` are the rows of digits in the text, any of which may be an account."""
     text = folded.text
-    if not (numbers or _HAS_ACCOUNT.search(text) or (not text.isascii() and _HAS_LETTERS.search(text))):
+    if not (numbers or _HAS_ACCOUNT.search(text) or (_HAS_LATIN_SIGN if text.isascii() else _HAS_LETTERS).search(text)):
         return []
     found = [
         number._replace(pattern=HANDLE) for number in numbers if number.pattern and _SAME_NUMBER.match(text, number.end)
@@ -94,43 +96,53 @@ def _handle_after(folded: Folded, app: re.Match[str], number_at: dict[int, Conta
         return _after_ordinary_word(folded, app, start, number)
 
     account = _ACCOUNT.match(text, start)
-    if number and number.end > start and not (account and account.end() > number.end and not number.pattern):
-        is_amount = UNIT.match(text, number.end) or (
-            len(number.value) <= MAX_AMOUNT_DIGITS and number.value.endswith("00")
-        )
-        # Only QQ has accounts that are numbers and no phone numbers.
-        is_expected = (
-            is_labelled
-            or re.search("[q扣抠叩寇企🐧]", app[0])
-            or (app["sure"] and len(number.value) > MAX_AMOUNT_DIGITS)
-        )
-        if number.pattern or (is_expected and not is_amount and (app["sure"] or len(number.value) > MAX_AMOUNT_DIGITS)):
-            return number._replace(pattern=HANDLE, start=app.start(), likely=False)
-        return None
+    is_longer = account and number and account.end() > number.end and not number.pattern
+    if number and number.end > start and not is_longer:
+        is_account = number.pattern or _is_numeric_account(text, app, number, is_labelled)
+        return number._replace(pattern=HANDLE, start=app.start(), likely=False) if is_account else None
     if not account or app[0] == "q" or text.startswith("@", account.end()) or _APP.fullmatch(account[0]):
         return None
+    return _named_account(folded, app, account, is_labelled, is_invited)
 
-    name, end = "".join(account[0].split()), account.end()
-    is_announced = is_labelled or is_invited or ":" in between[0] or not app[0].isascii()
+
+def _is_numeric_account(text: str, app: re.Match[str], number: Contact, is_labelled: bool) -> bool:
+    """For a number that is no phone number."""
+    if UNIT.match(text, number.end):
+        return False
+    is_marked = is_labelled or bool(_QQ.search(app[0]))
+    if len(number.value) > MAX_AMOUNT_DIGITS:
+        return is_marked or bool(app["sure"])
+    return is_marked and bool(app["sure"]) and not number.value.endswith("00")
+
+
+def _named_account(
+    folded: Folded, app: re.Match[str], account: re.Match[str], is_labelled: bool, is_invited: bool
+) -> Contact | None:
+    text, (start, end) = folded.text, account.span()
+    between = text[app.end() : start]
+    # Latin letters stand out after a Chinese or Korean name, but are the rest of the sentence after an English one.
+    stands_out = not app[0].isascii()
+    is_announced = is_labelled or is_invited or stands_out or ":" in between
+    name = "".join(account[0].split())
     digits = _DETACHED_DIGITS.match(text, end)
     if digits and name.isalpha() and is_announced and app["sure"] and not UNIT.match(text, digits.end()):
         name, end = name + digits[0].strip(), digits.end()
     is_coined = bool(re.search("[0-9_]", name))
-    if len(name) < MIN_ACCOUNT - (is_labelled or (is_coined and is_announced)) or _NOT_AN_ACCOUNT.fullmatch(name):
+    shortest = MIN_ACCOUNT - 1 if is_labelled or (is_coined and is_announced) else MIN_ACCOUNT
+    if len(name) < shortest or _NOT_AN_ACCOUNT.fullmatch(name):
         return None
-    if not (is_coined or "@" in between[0]):
-        is_ordinary = all(map(is_word, re.split("[-.]", name)))
-        has_colon = ":" in between[0]
-        is_marked = (is_labelled and (has_colon or not app[0].isascii() or end == len(text))) or (
-            has_colon and not app[0].isascii()
-        )
-        if (is_ordinary and not is_marked) or not (is_announced if app["sure"] else is_labelled):
-            return None
-    likely = not (is_coined or is_labelled or ":" in between[0])
+    handle = Contact(HANDLE, app.start(), end, name, (name,), False, folded.disguise(start, end))
+    if is_coined or "@" in between:
+        return handle
+    if not (is_announced if app["sure"] else is_labelled):
+        return None
+    if all(map(is_word, re.split("[-.]", name))):
+        signs = [is_labelled, stands_out, ":" in between, is_labelled and end == len(text)]
+        return handle if sum(signs) > 1 else None
+    if is_labelled or ":" in between:
+        return handle
     # With a capital letter, it is the name of another app or a product.
-    if likely and not folded.written(start, end).islower():
-        return None
-    return Contact(HANDLE, app.start(), end, name, (name,), likely, folded.disguise(start, end))
+    return handle._replace(likely=True) if folded.written(start, end).islower() else None
 
 
 def _after_ordinary_word(folded: Folded, app: re.Match[str], start: int, number: Contact | None) -> Contact | None:
@@ -138,7 +150,7 @@ def _after_ordinary_word(folded: Folded, app: re.Match[str], start: int, number:
     if app[0].isascii() and not folded.written(*app.span()).isupper():
         return None
     if number and number.end > start:
-        is_account = number.pattern or (app[0] in ("企鹅", "扣", "q") and len(number.value) > MAX_AMOUNT_DIGITS)
+        is_account = number.pattern or (_QQ.search(app[0]) and len(number.value) > MAX_AMOUNT_DIGITS)
         return number._replace(pattern=HANDLE, start=app.start(), likely=True) if is_account else None
     account = _UNMISTAKABLE_ACCOUNT.match(folded.text, start)
     return Contact(HANDLE, app.start(), account.end(), account[0], (account[0],), likely=True) if account else None
