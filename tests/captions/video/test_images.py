@@ -45,12 +45,12 @@ def test_each_format_gives_one_still(tmp_path, suffix):
 
 
 @pytest.mark.parametrize("mode", ["1", "L", "P", "LA", "CMYK", "I;16", "F"])
-def test_each_kind_of_pixel_is_read(tmp_path, mode):
+def test_each_kind_of_pixel_keeps_its_brightness(tmp_path, mode):
     grey = picture(TEXT).convert("L")
     deep = {"I;16": np.asarray(grey, np.uint16) * 257, "F": np.asarray(grey, np.float32) / 255}
     image = Image.fromarray(deep[mode]) if mode in deep else grey.convert(mode, dither=Image.Dither.NONE)
     image.save(tmp_path / "picture.tiff")
-    assert texts(tmp_path / "picture.tiff") == [TEXT]
+    assert_shows(frame_at(tmp_path / "picture.tiff", 0), (grey if mode in deep else image).convert("RGB"))
 
 
 @pytest.mark.parametrize("suffix", ["jpg", "png", "webp", "tiff", "avif"])
