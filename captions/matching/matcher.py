@@ -64,11 +64,14 @@ class Matcher:
 
     def find(self, text: str, every_spelling: bool = False) -> list[Hit]:
         """The hits in a text, from left to right. A term a+b gives one for each part."""
-        places = [_place(one, (Span(0, one.start, one.end),)) for one in self._search(self._terms.prepare(text, {}))]
-        if self._patterns and (contacts := find_contacts(text)):
-            places = self._with_contacts(places, [Located(c, text, (Span(0, c.start, c.end),)) for c in contacts])
-        if not places:
+        prepared = self._terms.prepare(text, {})
+        found = self._terms.search(prepared)
+        contacts = find_contacts(text) if self._patterns else []
+        if not (contacts or (found and self._make_a_term({one.phrase for one in found}))):
             return []
+        places = [_place(one, (Span(0, one.start, one.end),)) for one in self._clear(found, prepared[0])]
+        if contacts:
+            places = self._with_contacts(places, [Located(c, text, (Span(0, c.start, c.end),)) for c in contacts])
         finds = self._resolve(places, lambda _: (0, 0.0, 0.0))
         values = {span: place.value for place in places for span in place.spans if place.value}
         if not every_spelling:
@@ -111,6 +114,11 @@ class Matcher:
 
         finds = self._resolve(places, shown)
         return sorted(finds, key=lambda find: (find.spans, find.term)) if every_spelling else one_per_place(finds)
+
+    def _make_a_term(self, phrases: set[Term]) -> bool:
+        """Many ordinary lines hold one part of some a+b. This spares them the search for allowed phrases."""
+        combined = (needed for phrase in phrases for _, needed in self._combined.get(phrase, ()))
+        return not self._whole.isdisjoint(phrases) or any(map(phrases.issuperset, combined))
 
     def _search(self, prepared: Prepared, covering: range | None = None) -> list[Occurrence]:
         return self._clear(self._terms.search(prepared, covering), prepared[0])

@@ -40,10 +40,11 @@ _LABEL = (
 _DOT = r"\s?(?:[(\[{<【] ?(?:dot|[.点닷점]) ?[)\]}>】]|[.。·・•,丶、ㆍ点奌嚸닷점쩜]|(?<=\s)d[o0]t(?=\s))\s?"
 _FIRST_LABEL = re.compile(rf"(?<![a-z0-9])()({_LABEL})")
 _NEXT_LABEL = re.compile(rf"({_DOT})({_LABEL})")
+_ENDINGS = "|".join(sorted({*SURE_ENDINGS, *WORD_ENDINGS, *RESPELLED_ENDINGS}))
 # A quick test that most ordinary lines fail.
 _HAS_DOT = re.compile(
-    r"[.。·・•,丶、ㆍ点奌嚸닷점쩜d](?:(?<=d)[o0]t\b|"
-    r"(?<=[^d,]) ?[)\]}>】]?\s?[a-z0-9컴콤넷씨케康]|(?<=,) ?(?:com|net|vip|cn))"
+    r"[.。·・•,丶、ㆍ点奌嚸닷점쩜d](?:(?<=d)[o0]t\b|(?<=[^d,]) ?[)\]}>】]?(?:(?<!\.)\s)?[a-z0-9컴콤넷씨케康]"
+    rf"|(?<=[.,])\s?(?:{_ENDINGS}|[a-z] [a-z] [a-z])(?![a-z]))"
 )
 _SCHEME = re.compile(r"(?:h[tx]{2}ps?|ftp) ?:? ?/ ?/\s?$")
 _ACCOUNT_IN_PATH = re.compile(r"(?:/[a-z]{1,2})*/[+@~]?([a-z][a-z0-9_]{3,31}|[0-9]{8,15})")
@@ -65,7 +66,7 @@ def find_addresses(folded: Folded) -> list[Contact]:
         for match in _WITHOUT_DOTS.finditer(text):
             host = f"{match[1]}.{match[2]}"
             found.append(Contact(LINK, *match.span(), host, host_keys(host), likely=True))
-    if not _HAS_DOT.search(text):
+    if not (_HAS_DOT.search(text) or "www" in text or "//" in text):
         return found
     if not text.isascii() and ("컴" in text or ".c" in text or ".kr" in text):
         for match in _NATIVE_HOST.finditer(text):
