@@ -6,6 +6,7 @@ scale. Now and then the detector also sees the whole frame, for lettering that t
 
 import math
 from collections.abc import Iterable, Iterator
+from functools import reduce
 
 from captions.detection.detector import TEXT_HEIGHT, detect, scale_for
 from captions.detection.interface import FoundLine, TrackerState
@@ -18,6 +19,8 @@ from captions.video.picture import Picture, Strip
 
 PIXELS_PER_WORK = 12_000  # What the detector does for one unit of the tracker's budget.
 MAX_PASSES = 4  # Of the detector over one growing region.
+NEXT_CHARACTER = 0.8  # Line heights past each end of a line. The detector sometimes leaves out the character there.
+NEXT_CHARACTER_LOGIT = 0.5  # Mean logit there above which the line is also read with it.
 FULL_FRAME_SECONDS = 30.0  # Between the detector's passes over the whole frame.
 FULL_FRAME_PIXELS = 512 * 288  # The size at which it sees the frame then.
 
@@ -50,6 +53,21 @@ class ScoutedFinder:
         for region in self._prepared(regions, picture):
             for strip in self._lines(picture, region):
                 yield self._found(picture, strip, detected=strip != region.line)
+                yield from self._lengthened(picture, strip)
+
+    def _lengthened(self, picture: Picture, strip: Strip) -> Iterator[FoundLine]:
+        """A line that was just read, with one more character at each end where the scout sees one."""
+        tracks = self._tracker.text_tracks()
+        if any(track.origin == strip for track in tracks):
+            half, step = strip.length / 2, NEXT_CHARACTER * strip.height
+            others = [track.strip for track in tracks if track.origin != strip]
+            ends = [
+                end
+                for end in (strip.part(-half - step, -half), strip.part(half, half + step))
+                if self._scout.mean_logit(end) > NEXT_CHARACTER_LOGIT and all(other.gap(end) > 0 for other in others)
+            ]
+            if ends:
+                yield self._found(picture, reduce(Strip.joined, ends, strip))
 
     def _found(self, picture: Picture, strip: Strip, detected: bool = True) -> FoundLine:
         # The scout and the detector each take stitches and tiles for text, but seldom both.

@@ -30,6 +30,7 @@ PAGE_PIXELS = 1920 * 1080  # A still picture gets WORK_AT_ONCE for each such are
 HINT_KEPT = 0.4  # Share of its edges from which a lost line is still there in some form, even if too faint to find.
 MAX_OVERHANG = 0.45  # Line heights by which a part may stick out of a tracked line: less than a new character.
 INSIDE_AREA = 0.85  # Share of its area in a level tracked line from which a strip is a part of it, on any row.
+MIN_GAIN = 0.02  # Of `Text.score`, by which a second outline of a line must read better to replace the first.
 TOO_TALL = 1.5  # Times the height of a line, from which an outline around it is loose, or holds other lines too.
 BLOCK_AREA = 0.6  # Share of an outline that tracked lines fill if it is only those lines, outlined as one.
 SAME_SIZE = 0.7  # Share of an illegible track's height and length from which a strip is the same thing again.
@@ -195,7 +196,7 @@ class Tracker:
             track.disregard()
         if track.is_text:
             rivals = [old for old in self.text_tracks() if old.time == picture.time and overlaps(old)]
-            if rivals and sum(old.text.score for old in rivals) > track.text.score:
+            if rivals and sum(old.text.score for old in rivals) + MIN_GAIN > track.text.score:
                 return None
             self._active = [old for old in self._active if old not in rivals]
             self._end([old for old in self._active if overlaps(old) and old not in within], [picture])
