@@ -22,6 +22,7 @@ SIDE_MARGIN = 0.12  # Line heights cut off above and below, where the detector's
 PLANE_WEIGHTS = (3, 1, 1)  # Of Y, U and V. Colour is coarser and noisier, so it is used only if it shows much more.
 TYPICAL_PERCENTILE = 93  # Of a patch's edge strengths: the typical strength of its strokes.
 MIN_STRENGTH = 20  # Sobel units, a step of 5 levels. Weaker edges are compression noise.
+CLEAR_STRENGTH = 200  # The same from which brightness shows a line so well that its colour is not tried.
 INK_STRENGTH = 0.6  # Share of the typical strength from which an edge is ink.
 NEW_STRENGTH = 0.75  # The same for an edge that was not there before. It is higher, as moving footage adds edges.
 WINDOW = 0.5  # Line heights over which changes are summed: about one Latin letter.
@@ -45,7 +46,7 @@ class Comparison(NamedTuple):
 
 def _gradient(patch: Image) -> tuple[Image, Image, Image]:
     """Both derivatives, and the power: the square of the edge strength."""
-    dx, dy = cv2.Sobel(patch, cv2.CV_32F, 1, 0), cv2.Sobel(patch, cv2.CV_32F, 0, 1)
+    dx, dy = (derivative.astype(np.float32) for derivative in cv2.spatialGradient(patch))
     return dx, dy, dx * dx + dy * dy
 
 
@@ -84,15 +85,18 @@ class Edges:
         self._size = max(3, round(core.length * scale)), max(3, round(core.height * scale))
         self._end = round(END_MARGIN * strip.height * scale)  # Columns of each end margin.
         self._along = np.linspace(-0.5, 0.5, self._size[0])
-        powers = [_typical(_gradient(self._patch(picture, strip, plane))[2]) for plane in range(3)]
-        self._plane = int(np.argmax(np.multiply(powers, PLANE_WEIGHTS)))
+        self._plane = 0
         self._remember(picture, strip)
+        if self._typical < CLEAR_STRENGTH**2:
+            powers = [_typical(_gradient(self._patch(picture, strip, plane))[2]) for plane in range(3)]
+            self._plane = int(np.argmax(np.multiply(powers, PLANE_WEIGHTS)))
+            self._remember(picture, strip)
 
     def _remember(self, picture: Picture, strip: Strip) -> None:
         self._place, self._reference = strip, self._patch(picture, strip, self._plane)
         self._dx, self._dy, self._power = _gradient(self._reference)
         end = self._end
-        typical = max(_typical(self._power[:, end : -end or None]), MIN_STRENGTH**2)
+        self._typical = typical = max(_typical(self._power[:, end : -end or None]), MIN_STRENGTH**2)
         self._ink, self._new_power = self._power > INK_STRENGTH**2 * typical, NEW_STRENGTH**2 * typical
         self._ink[:, :end] = self._ink[:, self._ink.shape[1] - end :] = False
         room = self._room(picture, strip)

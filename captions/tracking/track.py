@@ -8,7 +8,7 @@ frames are found among those between the samples.
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 from functools import cache, partial
 from itertools import pairwise
@@ -25,8 +25,8 @@ from captions.video.picture import Image, Picture, Strip, resized
 MIN_KEPT = 0.6  # Share of its edges that a line must keep.
 MIN_KEPT_AFTER_JUMP = 0.8  # The same far from its predicted place, where one character alone may be another line's.
 MIN_KEPT_TO_REFINE = 0.2  # The same for a still line to be worth a search within a few pixels.
-# By how much more that share must be at a refined place. A moving line may lose a little; a still one should stay.
-REFINE_GAIN_MOVING, REFINE_GAIN_STILL = -0.02, 0.03
+# By how much more that share must be at another place. A still line should stay, and a moving one is best measured.
+REFINE_GAIN, PREDICTED_GAIN = 0.03, 0.02
 FIT_GAIN = 0.04  # The same with a change of shape, which can also fit the footage behind a line that has kept its own.
 MIN_KEPT_TO_REFIT, GOOD_FIT = 0.4, 0.85  # Between these shares, a fit is near enough to improve in a second step.
 # Times that a line grows before it is read again. A doubtful one reads better, and beside any, more may be legible.
@@ -37,6 +37,7 @@ ENDING_CHANGE = 0.7  # Share of the change that ended a line from which an earli
 CHECK_CONTEXT = 1.4  # Line heights that are read on each side of a change, so that no changed character is cut.
 # Line heights from a change within which a letter must be confirmed, and may be. Its place is known only roughly.
 CHECK_INNER, CHECK_OUTER = 0.45, 0.8
+ROUGH_SECONDS = 0.12  # Between the frames tested for the start of a warped or illegible line, which has no exact one.
 MIN_STEP = 0.4  # Pixels. A smaller move is the noise of the measurement.
 MIN_TICKER_SHIFT = 1.5  # Pixels that a line must have moved along its row before its front may be covered.
 MIN_TRAVEL = 0.25  # Line heights that a line must travel, in more than one step, to count as moving.
@@ -98,6 +99,7 @@ class Gathered:
     boxes: list[Box]
     strip: Strip
     time: float
+    others: list["Gathered"] = field(default_factory=list)  # Further lines in the same outline, or another order.
 
 
 class Track:
@@ -182,6 +184,8 @@ class Track:
         """Whether it has grown so much or moved so far that its row should be read again."""
         if self.strip.height > self.origin.height * (REREAD_ZOOM_DOUBTFUL if self.text.doubtful else REREAD_ZOOM):
             return not self.text.hopeless
+        if self.strip == self.origin:
+            return False
         along, across = self.origin.offset(self.strip)
         room = abs(self.origin.project(self.frame.width, self.frame.height)[0])
         entering = self._was_cut and self._visible_area(self.strip) >= self._visible_area(self.origin)
@@ -231,10 +235,14 @@ class Track:
         """The line within a few pixels of this place. The cheapest test comes first."""
         if self._is_warped and self.just_moved:
             return self._fit(picture, place)
-        best = self._compare(picture, place)
-        if self.just_moved or (best.is_inexact and not self._is_warped):
-            gain = REFINE_GAIN_MOVING if self.just_moved else REFINE_GAIN_STILL
-            best = best.or_better(self._compare(picture, self._edges.refine(picture, place)), gain)
+        if self.just_moved:
+            best = self._compare(picture, self._edges.refine(picture, place))
+            if best.kept < GOOD_FIT:
+                best = best.or_better(self._compare(picture, place), PREDICTED_GAIN)
+        else:
+            best = self._compare(picture, place)
+            if best.is_inexact and not self._is_warped and best.kept + REFINE_GAIN < 1:
+                best = best.or_better(self._compare(picture, self._edges.refine(picture, place)), REFINE_GAIN)
         gain = 0 if self._is_warped else FIT_GAIN
         if best.is_inexact and best.kept + gain < 1:
             fitted = self._fit(picture, best.strip)
@@ -341,6 +349,8 @@ class Track:
     def trace_back(self, picture: Picture, earlier: Iterable[Picture], not_before: float) -> None:
         """Finds the line's first frame among the earlier ones, which come latest first."""
         for before in earlier:
+            if (self._is_warped or not self.is_text) and picture.time - before.time < ROUGH_SECONDS:
+                continue
             self.start = change_time(before, picture)
             if before.time < not_before:
                 return

@@ -12,7 +12,7 @@ import numpy as np
 
 from captions.video.picture import Image
 
-WINDOW = 15  # Pixels around a point that the flow matches.
+WINDOW = 16  # Pixels around a point that the flow matches. OpenCV is twice as fast with a multiple of 8.
 PYRAMID_LEVELS = 1  # Halvings. In a smaller image, characters are too alike.
 STOP = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 8, 0.05)  # Steps, and the pixels of a step that ends them.
 MAX_COLUMNS = 14  # Of points.

@@ -64,3 +64,27 @@ def test_a_change_among_frames_that_were_not_decoded_is_put_in_their_middle():
     track = start(bars(1), text("0123456789"))
     track.finish([bars(1), bars(1.2, shown=[])])
     assert track.end == pytest.approx(1.12)
+
+
+def brief(time, *answers, dx=0):
+    """A track that was seen in one sampled frame."""
+    track = start(bars(time), *answers)
+    track.first = track.strip = ROW.moved(dx, 0)
+    return track
+
+
+@pytest.mark.parametrize(
+    ("later", "dx", "expected"),
+    [("0123456789", 0, "0123456780"), ("0123456789", 300, "second one"), ("other words", 0, "second one")],
+    ids=["the same line", "another place", "another line"],
+)
+def test_a_brief_doubtful_line_is_read_again_unless_the_next_track_has_read_it_better(later, dx, expected):
+    track = brief(0, text("0123456780", 0.8), text("second one", 0.95))
+    track.settle([track, brief(0.2, text(later), dx=dx)])
+    assert track.text.text == expected
+
+
+def test_a_brief_line_that_is_far_from_legible_is_not_read_again():
+    track = brief(0, text("0123456789", 0.3))
+    track.settle([])
+    assert not track.is_text
