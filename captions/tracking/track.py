@@ -196,6 +196,13 @@ class Track:
         return strip.box.intersection(self.frame).area
 
     @property
+    def was_cut_behind(self) -> bool:
+        """Whether it moves along its row, and its back end was at the frame's border when it was read."""
+        along, across = self.origin.offset(self.strip)
+        back = self.origin.slid(-math.copysign(self.origin.length / 2, along))
+        return abs(along) > abs(across) and not self.frame.holds(Strip(back.x, back.y, 2 * BORDER, 2 * BORDER).box)
+
+    @property
     def _was_cut(self) -> bool:
         """Whether the border of the frame ran along the line when it was read."""
         return not self.frame.holds(self.origin.part(-1, 1).grown(0, BORDER).box)

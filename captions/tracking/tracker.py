@@ -94,7 +94,7 @@ class Tracker:
         places = [track.strip.grown(track.strip.height / 2, 4) for track in self.text_tracks()]
         for track in self.text_tracks():
             if track.moving and not track.has_unread_tail:
-                track.has_unread_tail = self._finder.sees_text(track.swept_area, places)
+                track.has_unread_tail = track.was_cut_behind or self._finder.sees_text(track.swept_area, places)
         still = (track for track in lost if track.is_text and not (track.has_unread_tail or track.moving))
         hints = [track.strip for track in still if track.comparison.kept > HINT_KEPT]
         self._add(picture, self._finder.find(picture, hints))
