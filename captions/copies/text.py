@@ -6,7 +6,7 @@ from functools import lru_cache
 
 # Senders change these from copy to copy, and platforms stamp them on unrelated videos.
 _CONTACT = re.compile(
-    r"(抖音|快手|视频|小红书)号\s*:?\s*\S+|@\s?[\w.-]{1,24}|(https?://|www\.)[!-~]+"
+    r"(抖?音|快手|视频|小红书)号\s*:?\s*\S+|@\s?[\w.-]{1,24}|(https?://|www\.)[!-~]+"
     r"|\b[a-z0-9-]{1,63}\.(com|net|org|cn|kr|tv|me|cc|vip|top|xyz)\b[!-~]*"
 )
 # The words of greetings, farewells, disclaimers and requests to subscribe. The list is model-written.

@@ -133,8 +133,13 @@ def unindexed() -> QuerySet[Video]:
     return Video.objects.filter(UNINDEXED)
 
 
+def _next_unindexed() -> int | None:
+    """Violations go first, so that their new copies are caught soon after an upgrade."""
+    return unindexed().order_by("-ruled_violation", "-pk").values_list("pk", flat=True).first()
+
+
 def is_due() -> bool:
-    return GroupChange.objects.exists() or unindexed().exists()
+    return GroupChange.objects.exists() or _next_unindexed() is not None
 
 
 def catch_up() -> None:
@@ -147,9 +152,7 @@ def catch_up() -> None:
 
 
 def _index_step() -> bool:
-    """Violations go first, so that their new copies are caught soon after an upgrade."""
-    ids = unindexed().order_by("-ruled_violation", "-pk").values_list("pk", flat=True)
-    if not (video_id := ids.first()):
+    if not (video_id := _next_unindexed()):
         return False
     with transaction.atomic():
         if unindexed().filter(pk__in=states.lock(Video.objects.filter(pk=video_id))).exists():

@@ -14,7 +14,9 @@ from moderation.models.copies import decided_first
 from moderation.services import copies, grouping, search
 from moderation.web.paging import PAGE_SIZE, Page, paginate, whole_number
 
+GROUPED_STATES = (State.REVIEW, State.ESCALATED)  # In other views of the queue, each video has a row.
 SHOWN_WAITING = 50  # One key decides these in one transaction, which must stay short.
+SHOWN_BEHIND_ROWS = 200
 SHOWN_OTHERS = 5
 SHOWN_DIFFERENCES = 3
 COMPARED_DIFFERENCES = 30  # Finding the closest line is the slow part.
@@ -40,7 +42,7 @@ class Copy(NamedTuple):
 
 def queue_page(request: HttpRequest, rows: QuerySet[Video], state: str) -> Page[Video]:
     """Shows the waiting copies among the rows as one row, whose video gets their number as `copy_count`."""
-    if state not in (State.REVIEW, State.ESCALATED):
+    if state not in GROUPED_STATES:
         return paginate(request, rows)
     needed = (whole_number(request, "page") or 1) * PAGE_SIZE + 1
     firsts: dict[int, int] = {}
@@ -95,6 +97,17 @@ def context(user: User, video: Video) -> dict[str, Any]:
         "other_copies": [describe(loaded[pk]) for pk in other_ids if pk in loaded],
         "copies_left_out": max(0, total - len(loaded)),
     }
+
+
+def behind_rows(user: User, videos: Sequence[Video]) -> dict[Video, dict[str, Any]]:
+    """The `context` of each selected row of the queue that stands for copies too, as far as one form can hold them."""
+    found: dict[Video, dict[str, Any]] = {}
+    room = SHOWN_BEHIND_ROWS
+    for video in videos:
+        if room > 0 and video.undecided and copies.waiting_with(video).exclude(pk__in=[v.pk for v in videos]).exists():
+            found[video] = context(user, video)
+            room -= len(found[video]["waiting_copies"])
+    return found
 
 
 def _is_legible(caption: Shown) -> bool:

@@ -3,6 +3,7 @@
 from datetime import date, datetime, time
 from typing import Any
 from urllib.parse import urlencode
+from uuid import UUID
 
 import django_filters as filters
 from django import forms
@@ -75,6 +76,7 @@ class VideoFilter(Dated):
     batch = filters.ModelChoiceFilter(
         label=_("Batch"), queryset=Batch.objects.all(), to_field_name="uid", method="by_batch"
     )
+    copies_of = filters.UUIDFilter(label=_("Copies of"), method="by_original", widget=forms.HiddenInput)
 
     def __init__(self, query: QueryDict) -> None:
         query = query.copy()
@@ -119,6 +121,9 @@ class VideoFilter(Dated):
 
     def by_upload(self, videos: QuerySet[Video], name: str, value: str) -> QuerySet[Video]:
         return videos.filter(pk__in=Upload.objects.filter(**{name: value}).values("video"))
+
+    def by_original(self, videos: QuerySet[Video], name: str, uid: UUID) -> QuerySet[Video]:
+        return videos.filter(group__in=Video.objects.filter(uid=uid).values("group"))
 
     def by_batch(self, videos: QuerySet[Video], name: str, batch: Batch) -> QuerySet[Video]:
         return videos.filter(pk__in=batch.uploads.values("video"))

@@ -17,6 +17,7 @@ from django.views.decorators.http import require_POST
 from moderation.access.roles import Request
 from moderation.models import Decision, Detection, State, User, Verdict, Video
 from moderation.services import copies, keywords, review
+from moderation.web import copies as shown_copies
 from moderation.web import notes, trials
 from moderation.web.filters import VideoFilter
 from moderation.web.forms.decisions import DecisionForm
@@ -114,7 +115,7 @@ def _saved(request: Request, decisions: list[Decision]) -> None:
 
 def _decide_with_copies(request: Request, video: Video, choices: dict[str, Any]) -> list[Decision]:
     versions = _seen(request, "copy") if choices["verdict"] in copies.SHARED_VERDICTS else {}
-    shown = {copy.pk: versions[copy.uid] for copy in Video.objects.filter(uid__in=versions)}
+    shown = {copy.pk: versions[copy.uid] for copy in video.copies.filter(uid__in=versions)}
     decisions = copies.decide(request.user, video, _seen(request).get(video.uid, -1), shown, **choices)
     if left_out := len(shown.keys() - {decision.video_id for decision in decisions}):
         words = _(
@@ -158,8 +159,11 @@ def decide_many(request: Request) -> HttpResponse:
     videos = list(Video.objects.filter(uid__in=versions))
     warnings = {video: warning for video in videos if (warning := _warning(video, choices["verdict"]))}
     confirmed = request.POST.get("confirmed")
-    if warnings and not confirmed:
+    grouped = not confirmed and (request.GET.get("state") or State.REVIEW) in shown_copies.GROUPED_STATES
+    with_copies = shown_copies.behind_rows(request.user, videos) if grouped else {}
+    if (warnings or with_copies) and not confirmed:
         context = {
+            "with_copies": with_copies,
             "choices": choices,
             "verdict": Verdict(choices["verdict"]).label,
             "versions": versions,
@@ -176,7 +180,7 @@ def decide_many(request: Request) -> HttpResponse:
         if video in warnings and confirmed != "all":
             continue
         try:
-            decisions.append(review.decide(request.user, video.pk, versions[video.uid], **choices))
+            decisions += _decide_with_copies(request, video, choices)
         except review.Refused as refusal:
             messages.error(request, f"{video}: {refusal}")
             notes.hand_back(request, reverse("queue"), choices["reason"], choices["note"])

@@ -69,6 +69,7 @@ def export(request: Request) -> HttpResponseBase:
         hits = sorted((hit for hit in summary.relevant if hit.term), key=lambda hit: hit.start)
         dismissed = sorted(set(summary.detections) - set(summary.relevant), key=lambda hit: hit.start)
         requests = [decision.get_verdict_display() for decision in summary.requests]
+        requests += [_("Copy of a violation")] if video.copies_violation else []
         decision = video.decision
         return [
             video.name,

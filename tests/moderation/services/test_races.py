@@ -10,8 +10,9 @@ from django.db.models import Sum
 
 from moderation import webhooks
 from moderation.models import Decision, Delivery, Detection, Role, Tally, Term, User, Verdict, Video
-from moderation.services import keywords, review
+from moderation.services import copies, grouping, keywords, review
 from tests.helpers import making
+from tests.helpers.adverts import ADVERT
 from tests.helpers.calling import Caller
 from tests.helpers.committing import db  # noqa: F401
 
@@ -111,3 +112,43 @@ def test_decisions_undos_and_rematches_at_once_leave_every_count_and_version_rig
         sent = [loads(delivery.body)["data"] for delivery in Delivery.objects.filter(video=video).order_by("pk")]
         assert [report["version"] for report in sent] == list(range(2, len(sent) + 2))
         assert sent[-1] == platform.report(video)
+
+
+def test_copies_that_are_read_at_once_form_one_group(site):
+    videos = [making.unread_video() for _ in range(THREADS)]
+    together(lambda number: making.read(videos[number], *ADVERT))
+    assert [making.fresh(video).copies.count() for video in videos] == [THREADS - 1] * THREADS
+
+
+def test_people_who_decide_one_group_from_different_clips_decide_each_copy_once(site):
+    making.keyword_list("casino")
+    users, videos = admins(), [making.video(*ADVERT, "casino") for _ in range(THREADS)]
+    shown = {video.pk: video.version for video in videos}
+
+    def decide(number):
+        with suppress(review.Refused):
+            copies.decide(users[number], videos[number], videos[number].version, shown, verdict=Verdict.VIOLATION)
+
+    together(decide)
+    assert [video.decisions.count() for video in videos] == [1] * THREADS
+    assert Decision.objects.values("user").distinct().count() == 1
+
+
+def test_copies_follow_their_violation_while_it_is_made_and_undone(site):
+    making.keyword_list("casino")
+    user, original = admins()[0], making.video(*ADVERT)
+    unread = [[making.unread_video() for _ in range(3)] for _ in range(THREADS)]
+
+    def act(number):
+        for video in unread[number]:
+            if number == 0:
+                decision = review.decide(user, original.pk, making.fresh(original).version, Verdict.VIOLATION)
+                grouping.catch_up()
+                review.undo(user, decision.pk)
+            making.read(video, *ADVERT)
+            grouping.catch_up()
+
+    together(act)
+    while grouping.is_due():
+        grouping.catch_up()
+    assert set(Video.objects.values_list("state", flat=True)) == {"clean"}

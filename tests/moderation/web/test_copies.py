@@ -7,7 +7,7 @@ from moderation import webhooks
 from moderation.models import Action, AuditEntry, Batch, Delivery, Video
 from moderation.services import grouping, intake
 from moderation.web import copies
-from tests.helpers import making
+from tests.helpers import desk, making
 from tests.helpers.adverts import ADVERT, CHINESE, RECIPE
 
 SPAM = [*ADVERT, "Visit the casino tonight"]
@@ -46,6 +46,7 @@ def test_waiting_copies_are_one_row_with_their_number(moderator, monkeypatch):
     assert "+4 copies" in moderator.get("/queue/").text
     assert rows(moderator, batch=batch.uid) == [(first[3], 1)]
     assert len(moderator.get("/queue/?state=all").context["page"].rows) == 10
+    assert moderator.get("/queue/", {"state": "all", "copies_of": second[1].uid}).context["page"].rows == second[::-1]
 
 
 def test_the_clip_page_shows_what_differs_and_the_earlier_decision(moderator):
@@ -57,6 +58,7 @@ def test_the_clip_page_shows_what_differs_and_the_earlier_decision(moderator):
     for words in ("ruled a violation", "original.mp4", "Known &lt;b&gt;scam", "01<mark>77</mark>", "Lacks 1 line"):
         assert words in page
     assert "Copy of a violation" in moderator.get("/queue/").text
+    assert [row["Details"] for row in desk.exported(moderator)] == ["Copy of a violation"] * 2 + [""]
 
 
 def test_each_copy_gets_a_decision_an_audit_entry_and_a_webhook_and_one_undo_takes_all_back(admin):
@@ -129,3 +131,14 @@ def test_the_next_clip_is_no_copy_of_one_that_is_taken_or_skipped(moderator, col
     assert moderator.post(reverse("next")).url == first.get_absolute_url()
     assert colleague.post(reverse("next")).url == other.get_absolute_url()
     assert moderator.post(reverse("next"), {"skip": "", "video": making.seen(first)}).url == reverse("queue")
+
+
+def test_deciding_a_selected_row_shows_its_copies_first(moderator):
+    row, copy, alone = making.video(*SPAM), making.video(*SPAM), making.video("casino")
+    fields = {"video": [making.seen(row), making.seen(alone)], "verdict": "violation"}
+    page = moderator.post(reverse("decide_many"), fields).text
+    assert f'name="copy" value="{making.seen(copy)}"' in page
+    assert states(row, copy, alone) == ["review"] * 3
+    fields |= {"copy": making.seen(copy), "confirmed": "all"}
+    assert "Violation ×3" in moderator.post(reverse("decide_many"), fields, follow=True).text
+    assert states(row, copy, alone) == ["violation"] * 3
