@@ -19,6 +19,7 @@ from django.utils import timezone
 from captions.copies import fingerprint
 from moderation.models import (
     Batch,
+    Category,
     CopyGroup,
     Decision,
     Detection,
@@ -34,11 +35,12 @@ from moderation.models import (
     Video,
     bulk,
 )
+from moderation.models.tallies import quarter_of
 from moderation.services import grouping, keywords, search, states
 
 CAPTIONS_A_VIDEO = 20
 VIDEOS_A_BATCH = 500
-DAYS = 30
+DAYS = 365
 PLANTED = ["加微信", "网络赌博", "六合彩", "카지노", "바카라", "online casino", "free bitcoin", "jackpot"]
 chance = random.Random(1)
 key_uses = Counter[int]()
@@ -165,11 +167,17 @@ def _add_batch(user: User, size: int, revision: int, original: Video | None = No
 
 @transaction.atomic
 def age(moderators: list[User]) -> None:
-    """Spreads the site's past over a month, in which half of the flagged videos were decided."""
+    """Spreads the site's past over a year, in which half of the flagged videos were decided."""
 
     def moment() -> datetime:
         return timezone.now() - timedelta(days=DAYS * chance.random())
 
+    def tally(event: str, when: datetime, **fields: object) -> None:
+        tallies.append(Tally(event=event, quarter=quarter_of(when), count=1, **fields))
+
+    tallies: list[Tally] = []
+    for _ in range(Video.objects.count() - Tally.objects.filter(event=Tally.SCANNED).count()):
+        tally(Tally.SCANNED, moment())
     waiting = Video.objects.filter(state=State.REVIEW, version__lt=2)
     # The copies all wait, at the head of the queue.
     waiting.filter(group__videos__name="original.mp4").update(
@@ -177,14 +185,15 @@ def age(moderators: list[User]) -> None:
     )
     for video_id in waiting.values_list("pk", flat=True):
         decision = None
+        cause = {"category": chance.choice(Category.values), "list_name": f"list {chance.randrange(10)}"}
         if chance.random() < 0.5:
             verdict, user = chance.choice(["violation", "cleared"]), chance.choice(moderators)
             decision = Decision.objects.create(video_id=video_id, user=user, verdict=verdict)
             Detection.objects.filter(video=video_id).update(verdict=verdict)
-            Tally.add(verdict, 1, user, moment())
+            tally(verdict, moment(), user=user, seconds=60 * chance.randrange(1000), **cause)
         Video.objects.filter(pk=video_id).update(decision=decision, queued=moment(), version=F("version") + 1)
-        Tally.add(Tally.FLAGGED, 1, when=moment())
-        Tally.add(Tally.SCANNED, 10, when=moment())
+        tally(Tally.FLAGGED, moment(), **cause)
+    Tally.objects.bulk_create(tallies, 1000)
     states.settle(list(Decision.objects.values_list("video", flat=True)))
     GroupChange.objects.all().delete()
     keywords.recount(PLANTED)

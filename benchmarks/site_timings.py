@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import timedelta
 from statistics import median
 
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -10,6 +11,7 @@ from django.core.management import call_command
 from django.db import connection
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
 
 from benchmarks import api_timings, site_data
 from captions.copies import text
@@ -20,7 +22,7 @@ from moderation.webhooks import similar
 TERMS = 100_000
 SMALL = 1000
 ALIKE_SHARE = 0.05  # Of the videos, which makes 5,000 of 100,000.
-REPEATS = 15
+REPEATS, SLOW_REPEATS = 15, 3
 
 
 @contextmanager
@@ -63,14 +65,18 @@ def time_pages(client: Client, original: Video) -> dict[str, tuple[float, int]]:
         "search, common words": "/search/?q=enter a valid",
         "search, no result": "/search/?q=the password is the",
         "overview": "/overview/",
+        "report, a year": f"/report/?since={timezone.localdate() - timedelta(days=site_data.DAYS - 1)}",
+        "suggestions": "/lists/suggestions/",
+        "queue, with a deadline": "/queue/",
         "batch": batch.get_absolute_url(),
         "list": keyword_list.get_absolute_url(),
         "list, searched": f"{keyword_list.get_absolute_url()}?q=casino",
     }
     results = {}
     for name, address in addresses.items():
+        Site.objects.update(deadline_medium=60 if name == "queue, with a deadline" else None)
         times = []
-        for _ in range(REPEATS):
+        for _ in range(SLOW_REPEATS if name == "suggestions" else REPEATS):
             start = time.perf_counter()
             assert client.get(address).status_code == 200
             times.append(time.perf_counter() - start)

@@ -54,7 +54,9 @@ def queue_page(request: HttpRequest, rows: QuerySet[Video], state: str) -> Page[
         if not any(counts[group] > 1 for group in shown):
             break
         firsts |= {group: pk for group, pk in reversed(ahead) if counts[group] > 1}
-    page = paginate(request, kept)
+    page = paginate(request, [Video(pk=pk) for _, pk in ahead[:needed]])
+    loaded = rows.order_by().in_bulk([video.pk for video in page.rows])
+    page.rows = [loaded[video.pk] for video in page.rows if video.pk in loaded]
     grouped = rows.filter(group__in=[video.group_id for video in page.rows if video.group_id])
     sizes = dict(grouped.order_by().values_list("group").annotate(size=Count("pk")))
     for video in page.rows:

@@ -13,6 +13,7 @@ from django.utils.translation import gettext_lazy as _
 
 from captions.matching import Reason
 from moderation.models import Decision, Detection, ScanStatus, State, Video
+from moderation.services import deadlines
 from moderation.web.reasons import reason_words
 from moderation.web.status import Status
 
@@ -122,3 +123,10 @@ def standing(video: Video, status: Status, for_uploader: bool = False) -> tuple[
 def state_badge(context: template.Context, video: Video) -> SafeString:
     style, words = standing(video, context["status"], for_uploader=not context["user"].moderates)
     return format_html('<span class="badge {}">{}</span>', style, words)
+
+
+@register.simple_tag(takes_context=True)
+def overdue_badge(context: template.Context, video: Video) -> str:
+    if not deadlines.is_overdue(video, context["status"].site.deadlines):
+        return ""
+    return format_html('<span class="badge violation">{}</span>', gettext("Overdue"))

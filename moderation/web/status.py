@@ -33,8 +33,12 @@ class Status:
         return rematching.outdated().count()
 
     @cached_property
+    def site(self) -> Site:
+        return Site.objects.get()
+
+    @property
     def revision(self) -> int:
-        return Site.objects.get().revision
+        return self.site.revision
 
     @cached_property
     def has_keywords(self) -> bool:

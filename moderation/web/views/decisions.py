@@ -19,7 +19,7 @@ from moderation.models import Decision, Detection, State, User, Verdict, Video
 from moderation.services import copies, keywords, review
 from moderation.web import copies as shown_copies
 from moderation.web import notes, trials
-from moderation.web.filters import VideoFilter
+from moderation.web.filters import VideoFilter, own_queue
 from moderation.web.forms.decisions import DecisionForm
 from moderation.web.forms.lists import PhraseForm
 
@@ -37,7 +37,7 @@ def _go(request: Request, target: Video | None) -> HttpResponse:
 
 def _advance(request: Request) -> HttpResponse:
     """Opens the first clip in the queue that nobody else has and this user has not skipped, nor a copy of it."""
-    query = request.GET.copy()
+    query = (request.GET or own_queue(request.user)).copy()
     if not (query.get("state") == State.ESCALATED and request.user.is_admin):
         query["state"] = State.REVIEW
     skipped = request.session.get("skipped", [])
