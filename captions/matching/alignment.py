@@ -159,7 +159,8 @@ def _explain(wanted: str, written: str) -> frozenset[Reason] | None:
     if korean.is_syllable(wanted) and len(written) == 1 and korean.is_syllable(written):
         made_up = written not in vocabulary.usual_syllables()
         near = korean.distorted_from(written) if made_up else [korean.sound(written)]
-        return frozenset([Reason.NEAR_SOUND]) if korean.sound(wanted) in near else None
+        is_near = korean.sound(wanted) in near or written in korean.distortions(wanted)
+        return frozenset([Reason.NEAR_SOUND]) if is_near else None
     if korean.is_syllable(wanted) and plain == letter.plain[0]:
         return frozenset([Reason.INITIAL])
     if letter.kind is Kind.LETTER and (letter.plain in SUBSTITUTES.get(plain, "") or plain in MASKS):

@@ -2,13 +2,13 @@
 
 import re
 
-from captions.matching import chinese, korean, vocabulary
+from captions.matching import chinese, korean, numerals, vocabulary
 from captions.matching.alignment import TINY, UNMISTAKABLE, Alignment
 from captions.matching.certainty import Certainty
 from captions.matching.disguises import MIN_GROUPED_NUMBER
 from captions.matching.folding import SURFACE, Kind, fold
 from captions.matching.forms import SHORT
-from captions.matching.replacements import is_ordinary_korean, judge_chinese_words
+from captions.matching.replacements import judge_chinese_words, judge_korean_words
 from captions.matching.values import Reason
 from captions.matching.vocabulary import COMMON_ZIPF, GRAMMAR_ZIPF, zipf
 
@@ -52,8 +52,14 @@ def judge_boundaries(found: Alignment) -> Certainty:
     if joined:
         return _judge_joined(found)
     kinds = {letter.kind for letter in letters}
+    if Reason.NUMERAL in found.reasons and numerals.continue_number(before[:1], found.text[found.start]):
+        return Certainty.NO
     if Kind.HANGUL in kinds:
-        return _judge_korean(found, before, after)
+        head = _until(_NOT_SYLLABLE, before)[::-1] if letters[0].kind is Kind.HANGUL else ""
+        tail = _until(_NOT_SYLLABLE, after) if letters[-1].kind is Kind.HANGUL else ""
+        written = _visible(text[found.start : found.end])
+        certainty = judge_korean_words(found, head, written, tail)
+        return certainty and min(certainty, _judge_korean(found, before, after, head, tail))
     if Kind.HAN in kinds:
         return _judge_chinese(found, before, after)
     if found.cuts and found.spelled_out and found.size < UNMISTAKABLE:
@@ -142,10 +148,8 @@ def _is_ordinary_english(found: Alignment, before: str, after: str) -> bool:
     )
 
 
-def _judge_korean(found: Alignment, before: str, after: str) -> Certainty:
+def _judge_korean(found: Alignment, before: str, after: str, head: str, tail: str) -> Certainty:
     letters = found.layout.letters
-    head = _until(_NOT_SYLLABLE, before)[::-1] if letters[0].kind is Kind.HANGUL else ""
-    tail = _until(_NOT_SYLLABLE, after) if letters[-1].kind is Kind.HANGUL else ""
     if not korean.is_syllable(found.text[found.end - 1]) and re.match("[ㅏ-ㅛㅝ-ㅟㅡ-ㅣ]", after):
         return Certainty.NO  # The last consonant opens the next syllable. ㅜ and ㅠ are left out, being tears.
     written = _visible(found.text[found.start : found.end])
@@ -156,8 +160,6 @@ def _judge_korean(found: Alignment, before: str, after: str) -> Certainty:
     size = len(written.replace(" ", "")) if in_syllables and Reason.JAMO in found.reasons else found.size
     if size < found.size and letters[-1].steps[-1] in korean.CONSONANTS:
         return Certainty.NO  # The term's last consonant stands for a syllable, and is no final: 시ㅂ is not 십.
-    if found.replaced() and is_ordinary_korean(found, head, written, tail):
-        return Certainty.NO
     short = size <= SHORT
     if short and korean.NEGATED_VERB.match(found.text[found.end - 1] + after):
         return Certainty.NO

@@ -22,7 +22,7 @@ def _decompositions() -> dict[str, list[list[str]]]:
 
 @cache
 def _uses() -> Counter[str]:
-    return Counter(part for ways in _decompositions().values() for way in ways if len(way) == 2 for part in way)
+    return Counter(part for character in _decompositions() for part in _halves(character))
 
 
 @cache
@@ -50,7 +50,11 @@ def shape(character: str) -> str:
 
 def look_alike(one: str, other: str) -> bool:
     """Whether two simplified characters differ only in a radical, a stroke or an inner component."""
-    return not {one, body(one)}.isdisjoint({other, body(other)})
+    return body(one) == body(other) or one in _halves(other) or other in _halves(one)
+
+
+def _halves(character: str) -> list[str]:
+    return [part for way in _decompositions().get(character, ()) if len(way) == 2 for part in way]
 
 
 @cache

@@ -113,9 +113,6 @@ def _judge_initials(found: Alignment) -> Certainty:
 
 def _judge_respellings(found: Alignment) -> Certainty:
     counts = Counter(respelling.reason for respelling in found.respellings)
-    # A repeated letter is filler only if it stands between all the letters.
-    if counts[Reason.INSERTED] and not found.spelled_out:
-        return Certainty.NO
     # Any letters are some Korean on the keyboard, so only two whole syllables or more are evidence.
     if counts[Reason.KEYBOARD] and (found.size < SHORT or found.cuts or Reason.INITIAL in found.reasons):
         return Certainty.NO

@@ -17,6 +17,7 @@ MAX_PRONUNCIATIONS = 8
 
 # One letter for each Chinese character or Korean syllable, to count them.
 _SCRIPTS = Table(lambda glyph: "c" if glyph.kind is Kind.HAN else "k" if korean.is_syllable(glyph.steps[0]) else "")
+_SPACED_SPELLING = Table(lambda glyph: glyph.key + " ")
 _SPACED_SOUND = Table(lambda glyph: SOUND[ord(glyph.steps[0])] + " ")
 _SPACED_SHAPE = Table(lambda glyph: SHAPE[ord(glyph.steps[0])] + " ")
 _DOMAIN = re.compile(r"(?:https?://)?((?:www\.)?((?:[a-z0-9_-]+\.)+[a-z][a-z0-9-]+(?::\d+)?(?:/\S*)?))", re.IGNORECASE)
@@ -111,6 +112,16 @@ def spoken_forms(form: Form) -> list[Form]:
 @cache
 def _near_sounds(character: str) -> tuple[str, ...]:
     return tuple(map(pinyin_key, chinese.near_readings(fold(character).plain)))
+
+
+def distorted_forms(form: Form) -> list[Form]:
+    """The spellings of a short Korean term with one syllable distorted, such as 빙신 for 병신."""
+    if len(form.text) != SHORT or not all(map(korean.is_syllable, form.text)):
+        return []
+    first, last = form.text
+    texts = [f"{other}{last}" for other in korean.distortions(first)]
+    texts += [f"{first}{other}" for other in korean.distortions(last)]
+    return [Form(form.term, form.text, form.reason, text.translate(_SPACED_SPELLING)) for text in texts]
 
 
 def shaped_forms(form: Form) -> list[Form]:

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from contextlib import suppress
-from functools import lru_cache
+from functools import cache, lru_cache
 
 CONSONANTS = "ㄱㄲㄴㄷㄸㄹㅁㅂㅃㅅㅆㅇㅈㅉㅊㅋㅌㅍㅎ"
 
@@ -18,6 +18,8 @@ _VOWELS = "ㅏㅐㅑㅒㅓㅔㅕㅖㅗㅘㅙㅚㅛㅜㅝㅞㅟㅠㅡㅢㅣ"
 _NEAR_VOWELS = "ㅏㅐㅏㅐㅓㅐㅓㅐㅗㅏㅐㅐㅗㅜㅓㅐㅣㅜㅡㅣㅣ"
 _FINALS = " ㄱㄲㄳㄴㄵㄶㄷㄹㄺㄻㄼㄽㄾㄿㅀㅁㅂㅄㅅㅆㅇㅈㅊㅋㅌㅍㅎ"
 _NEAR_FINALS = " ㄱㄱㄱㄴㄴㄴㄷㄹㄱㅁㄹㄹㄹㅂㄹㅁㅂㅂㄷㄷㅇㄷㄷㄱㄷㅂㄷ"
+_NEIGHBOURING_VOWELS = {"ㅏ": "ㅓㅐ", "ㅓ": "ㅏ", "ㅕ": "ㅣ", "ㅗ": "ㅜ", "ㅜ": "ㅗ", "ㅡ": "ㅣ", "ㅣ": "ㅡ"}
+_RELAXED = str.maketrans("ㄲㄸㅃㅆㅉ", "ㄱㄷㅂㅅㅈ")
 
 # From the spellings that people use to those of Unicode's names for syllables.
 _ROMANISATION = [
@@ -82,6 +84,21 @@ def distorted_from(syllable: str) -> tuple[str, ...]:
     onset, vowel, final = _split(syllable)
     sources = [_join(onset, vowel, 0), *(_join(onset, other, final) for other in range(len(_VOWELS)))]
     return tuple(dict.fromkeys(map(sound, sources)))
+
+
+@cache
+def distortions(syllable: str) -> tuple[str, ...]:
+    """The syllable with a neighbouring vowel, or closed with a final that is hardly heard: 벌 for 발, 싯 for 시."""
+    onset, vowel, final = _split(syllable)
+    found = [_join(onset, _VOWELS.index(other), final) for other in _NEIGHBOURING_VOWELS.get(_VOWELS[vowel], "")]
+    if not final:
+        found += [_join(onset, vowel, _FINALS.index(other)) for other in "ㅅㅂ"]
+    return tuple(found)
+
+
+def differ_in_tension(one: str, other: str) -> bool:
+    """Whether two syllables differ only as 시 and 씨 do."""
+    return one != other and spell(one).translate(_RELAXED) == spell(other).translate(_RELAXED)
 
 
 def with_vowel(syllable: str) -> str:

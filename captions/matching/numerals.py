@@ -22,6 +22,11 @@ def other_spellings(text: str, korean: bool) -> list[str]:
     return []
 
 
+def continue_number(before: str, first: str) -> bool:
+    """Whether a term's first character goes on from a Chinese numeral, as 十八 does in 二十八."""
+    return bool(before) and all(character in "".join(_CHINESE) for character in (before, first))
+
+
 def _in_numerals(text: str, numerals: str) -> str:
     return _DIGITS.sub(lambda match: _spell(int(match[0]), numerals), text)
 

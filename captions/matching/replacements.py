@@ -4,36 +4,38 @@ Ordinary text sounds or looks like some term all the time. It is a disguise only
 """
 
 from collections.abc import Sequence
+from functools import cache
 
 from captions.matching import chinese, korean, vocabulary
 from captions.matching.alignment import UNMISTAKABLE, Alignment, Pair
 from captions.matching.certainty import Certainty
-from captions.matching.folding import SHAPE, SOUND, SURFACE, Kind, fold
+from captions.matching.folding import SURFACE, Kind, Table, fold
 from captions.matching.forms import SHORT, Form
 from captions.matching.values import Reason
 from captions.matching.vocabulary import COMMON_ZIPF, GRAMMAR_ZIPF, zipf
 
 # On the Zipf scale. A Chinese character this frequent as a word of its own explains itself in a short term.
-FREE_ZIPF = 5.0
-# The same, for a character that only sounds alike or only looks alike, which is weaker evidence than both.
-WEAK_FREE_ZIPF = 4.7
+FREE_ZIPF = 5.4
+# The same, where the evidence is weaker: the other character is replaced too, or belongs to another word.
+WEAK_FREE_ZIPF = 4.5
 # In characters. A term this long is not met by chance, even if a replaced character makes an ordinary word in it.
 LONG = 5
 # In syllables. Nearly all entries of the Korean word list are this short.
 MAX_KOREAN_WORD = 4
 
+_LETTERS = Table(lambda glyph: SURFACE[ord(glyph.steps[0])] if glyph.key else "")
+
 
 def may_be_replaced(text: str, form: Form, places: Sequence[int]) -> bool:
     """A quick test, before alignment, that most texts fail if they only share a short term's sound or shape."""
-    if len(form.keys.split()) > SHORT:
+    wanted = form.text.translate(_LETTERS)
+    if len(wanted) > SHORT:
         return True
-    written = (text[places[0]] + text[places[-1]]).translate(SURFACE)
-    wanted = "".join([letter for letter in form.text.translate(SURFACE) if letter.isalnum()])
-    if written[0] == wanted[:1] or written[1] == wanted[-1:]:
-        return not zipf(written, "ko" if korean.is_syllable(written[0]) else "zh")
-    if any(map(_is_unusual, written)):
-        return True
-    return all(written.translate(table) == wanted.translate(table) for table in (SHAPE, SOUND))
+    written = SURFACE[ord(text[places[0]])] + SURFACE[ord(text[places[-1]])]
+    kept = written[0] == wanted[0] or written[1] == wanted[1]
+    if korean.is_syllable(written[0]):
+        return kept or any(map(_is_unusual, written))
+    return not zipf(written, "zh") and (kept or max(zipf(written[0], "zh"), zipf(written[1], "zh")) < WEAK_FREE_ZIPF)
 
 
 def judge_replacements(found: Alignment) -> Certainty:
@@ -75,13 +77,12 @@ def judge_chinese_words(found: Alignment, written: str, left: str, right: str) -
 
 def _judge_short_chinese(found: Alignment, written: str, crossing: str) -> Certainty:
     ordinary = _ordinary(found.replaced())
-    if chinese.is_word(written) or any(_frequency(pair) >= FREE_ZIPF for pair in ordinary):
+    limit = WEAK_FREE_ZIPF if crossing else FREE_ZIPF
+    if chinese.is_word(written) or any(_frequency(pair) >= limit for pair in ordinary):
         return Certainty.NO
+    # A character that both sounds and looks alike is no chance.
     both = set(found.changed(Reason.HOMOPHONE)) & set(found.changed(Reason.LOOK_ALIKE))
-    if both.issuperset(ordinary):
-        return Certainty.YES
-    explained = crossing or any(_frequency(pair) >= WEAK_FREE_ZIPF for pair in ordinary)
-    return Certainty.NO if explained else Certainty.LIKELY
+    return Certainty.YES if both.issuperset(ordinary) else Certainty.LIKELY
 
 
 def _judge_long_chinese(found: Alignment, written: str, crossing: str) -> Certainty:
@@ -93,6 +94,8 @@ def _judge_long_chinese(found: Alignment, written: str, crossing: str) -> Certai
         in_word = any(character in word for word in common)
         # It may be a word of its own beside the rest of the term, as in 4星服务.
         beside_word = _frequency(pair) >= COMMON_ZIPF and written.strip(character) in common
+        if beside_word and _frequency(pair) >= GRAMMAR_ZIPF:
+            return Certainty.NO
         same_sound = pair in found.changed(Reason.HOMOPHONE)
         if not same_sound and found.size < LONG and (in_word or beside_word or chinese.is_common(crossing)):
             return Certainty.NO
@@ -101,20 +104,26 @@ def _judge_long_chinese(found: Alignment, written: str, crossing: str) -> Certai
     return certainty
 
 
-def is_ordinary_korean(found: Alignment, head: str, written: str, tail: str) -> bool:
+def judge_korean_words(found: Alignment, head: str, written: str, tail: str) -> Certainty:
     """`head` and `tail` are the rest of the words that the hit starts and ends in."""
-    replaced = [pair.written for pair in _ordinary(found.replaced())]
-    if not replaced:
-        return False
+    pairs = _ordinary(found.replaced())
+    if not pairs:
+        return Certainty.YES
+    replaced = [pair.written for pair in pairs]
+    whole_word = not head and bool(korean.PARTICLES.fullmatch(tail)) and not found.cuts
+    if zipf(written, "ko"):
+        # The word list has swear words too, and one with a tense consonant is still the same word: 씨발 and 시발.
+        tense = all(korean.differ_in_tension(pair.wanted, pair.written) for pair in pairs)
+        return Certainty.LIKELY if tense and whole_word else Certainty.NO
     context = head + written + tail
     pieces = [context[n : n + size] for size in range(2, MAX_KOREAN_WORD + 1) for n in range(len(context) - size + 1)]
-    if any(zipf(piece, "ko") for piece in pieces if any(syllable in piece for syllable in replaced)):
-        return True
+    in_word = any(zipf(piece, "ko") for piece in pieces if any(syllable in piece for syllable in replaced))
     if found.size > SHORT:
-        return bool(head) and written[0] in replaced
+        explained = in_word or (head and written[0] in replaced)
+        return Certainty.NO if explained and not (whole_word and " " not in written) else Certainty.LIKELY
     # The word list has stems and endings apart, as 짜 and 지 for 짜지.
-    inflected = zipf(written[0], "ko") and zipf(written[-1], "ko") >= GRAMMAR_ZIPF
-    return bool(head or inflected or not korean.PARTICLES.fullmatch(tail))
+    inflected = zipf(written[0], "ko") and any(zipf(part, "ko") >= GRAMMAR_ZIPF for part in [written[-1], *replaced])
+    return Certainty.LIKELY if whole_word and not (in_word or inflected) else Certainty.NO
 
 
 def _ordinary(pairs: list[Pair]) -> list[Pair]:
@@ -123,6 +132,7 @@ def _ordinary(pairs: list[Pair]) -> list[Pair]:
     return [pair for pair in wide if not _is_unusual(pair.written[0])]
 
 
+@cache
 def _is_unusual(character: str) -> bool:
     if korean.is_syllable(character):
         return character not in vocabulary.usual_syllables()

@@ -6,7 +6,7 @@ from itertools import compress
 from operator import add
 from typing import NamedTuple
 
-from captions.matching import chinese, components, korean
+from captions.matching import components, korean, vocabulary
 from captions.matching.values import Reason
 
 # What writers use for a jamo because it has that shape. Unicode's list of look-alikes has none of these.
@@ -22,9 +22,6 @@ HAN = re.compile("[\u4e00-\u9fff]")
 _LATIN_IN_KOREAN = re.compile("[A-Za-z](?:(?<=[가-힣].)[A-Za-z]{0,5}\\b|(?<![A-Za-z].)[A-Za-z]{0,5}(?=[가-힣]))", re.A)
 # Two syllables or more, on the standard two-set keyboard.
 _TYPED_WORD = re.compile(r"(?:[{0}]{{1,3}}[{1}]{{1,2}}){{2,}}[{0}]{{0,2}}".format(*korean.KEYS))
-# The same letter after every letter. Fewer repeats than these are found in ordinary words.
-_LATIN_FILLER = re.compile(r".(.)(?:.\1){2,}.")
-_WIDE_FILLER = re.compile(r"[\u4e00-\u9fff가-힣]([^\W\d_])(?:[\u4e00-\u9fff가-힣]\1)+[\u4e00-\u9fff가-힣]")
 
 
 class Respelling(NamedTuple):
@@ -38,27 +35,21 @@ class Respelling(NamedTuple):
         return text[: self.start] + self.text + text[self.start + len(self.text) :]
 
 
-def respell_word(word: re.Match[str]) -> Iterator[Respelling]:
+def respell_typed_korean(word: re.Match[str]) -> list[Respelling]:
     """For a run of Latin letters that is no English word."""
-    if _TYPED_WORD.fullmatch(word[0]):
-        for index, key in enumerate(word[0], word.start()):
-            yield Respelling(index, korean.KEYBOARD[key], Reason.KEYBOARD)
-    if run := _LATIN_FILLER.match(word.string, *word.span()):
-        yield from _fillers(run)
+    if not _TYPED_WORD.fullmatch(word[0]):
+        return []
+    return [Respelling(n, korean.KEYBOARD[key], Reason.KEYBOARD) for n, key in enumerate(word[0], word.start())]
 
 
 def respell_chinese_and_korean(text: str, wanted: set[str]) -> list[Respelling]:
     """To save time, components are joined only into the `wanted` characters."""
-    found = [filler for run in _WIDE_FILLER.finditer(text) for filler in _fillers(run)]
+    found: list[Respelling] = []
     if _SHAPE.search(text) and _HANGUL.search(text):
         found += _korean(text)
     if HAN.search(text):
         found += _joined_components(text, wanted)
     return found
-
-
-def _fillers(run: re.Match[str]) -> list[Respelling]:
-    return [Respelling(index, "*", Reason.INSERTED) for index in range(run.start() + 1, run.end(), 2)]
 
 
 def _korean(text: str) -> Iterator[Respelling]:
@@ -77,6 +68,7 @@ def _joined_components(text: str, wanted: set[str]) -> Iterator[Respelling]:
     joined = components.joined()
     pairs = list(map(add, text, text[1:]))
     for index, pair in compress(enumerate(pairs), map(joined.__contains__, pairs)):
-        for character in joined[pair]:
-            if character in wanted and not chinese.is_common(pair):
+        # A component that makes an ordinary word with either neighbour is meant as itself.
+        if not any(vocabulary.zipf(word, "zh") for word in pairs[max(0, index - 1) : index + 2]):
+            for character in filter(wanted.__contains__, joined[pair]):
                 yield Respelling(index, character + korean.PADDING, Reason.PARTS)

@@ -13,18 +13,17 @@ from captions.matching.boundaries import is_lone_character, judge_boundaries
 from captions.matching.certainty import Certainty
 from captions.matching.choices import choices, sound_choices
 from captions.matching.disguises import judge_disguise
+from captions.matching.fillers import filler_indexes, without_fillers
 from captions.matching.folding import SHAPE, SOUND, SPELLING, SURFACE, VISIBLE
-from captions.matching.forms import Form, shaped_forms, spelled_forms, spoken_forms
+from captions.matching.forms import Form, distorted_forms, shaped_forms, spelled_forms, spoken_forms
 from captions.matching.index import Candidate, Fork, Forks, Index
 from captions.matching.replacements import may_be_replaced
-from captions.matching.respelling import HAN, Respelling, respell_chinese_and_korean, respell_word
+from captions.matching.respelling import HAN, Respelling, respell_chinese_and_korean, respell_typed_korean
 from captions.matching.values import Reason, Term
 
 # The reasons that leave a text saying exactly what the term says.
 EXACT = frozenset([Reason.CASE, Reason.WIDTH, Reason.BROKEN, Reason.INSIDE_WORD])
 
-# A text, its forks by spelling and by sound, and the indexes of the letters that may be several words run together.
-Prepared = tuple[str, Forks, Forks, set[int]]
 # The keys begun by spelling and by sound.
 OpenEnds = tuple[set[str], set[str]]
 
@@ -38,6 +37,16 @@ class Occurrence(NamedTuple):
     reasons: frozenset[Reason] = frozenset()
     likely: bool = False
     only_as_part: bool = False  # It is too weak to count unless the other parts of an a+b are there.
+
+
+class Prepared(NamedTuple):
+    """A text with the other ways to read it. `joined` has the letters that may be several words run together."""
+
+    text: str
+    spelled: Forks
+    spoken: Forks
+    joined: set[int]
+    fillers: list[int]
 
 
 class Searcher:
@@ -60,6 +69,8 @@ class Searcher:
                     if not phrase.exact and form.reason is not Reason.TRADITIONAL:
                         for other in spoken_forms(form):
                             spoken[other.keys.replace(" ", "")].append(other)
+                        for other in distorted_forms(form):
+                            spelled[other.keys.replace(" ", "")].append(other)
                         for other in shaped_forms(form):
                             shaped[other.keys.replace(" ", "")].append(other)
             elif visible := text.translate(VISIBLE).strip():
@@ -76,7 +87,7 @@ class Searcher:
     def prepare(self, text: str, runners_up: Mapping[int, str]) -> Prepared:
         text = korean.compose(text)
         unknown = vocabulary.unknown_words(text)
-        respellings = [other for word in unknown for other in respell_word(word)]
+        respellings = [other for word in unknown for other in respell_typed_korean(word)]
         spelled: dict[int, list[Fork]] = {}
         spoken: dict[int, list[Fork]] = {}
         for index, keys in choices(text, self._syllables).items():
@@ -93,11 +104,20 @@ class Searcher:
             spelled.setdefault(other.start, []).append((other.text.translate(SPELLING), other))
             if other.reason is Reason.NEAR_SOUND:
                 spoken.setdefault(other.start, []).append((other.text.translate(SOUND), other))
-        return text, spelled, spoken, {index for word in unknown for index in range(*word.span())}
+        joined = {index for word in unknown for index in range(*word.span())}
+        return Prepared(text, spelled, spoken, joined, filler_indexes(text, unknown))
 
     def search(self, prepared: Prepared, covering: range | None = None) -> list[Occurrence]:
         """With `covering`, only what starts before that stretch of the text and ends after it."""
-        text, forks, sounds, joined = prepared
+        found = self._search_letters(prepared, covering)
+        if prepared.fillers:
+            found += self._search_letters(self.prepare(without_fillers(prepared.text, prepared.fillers), {}), covering)
+        if self._symbols and covering is None:
+            found += self._search_symbols(prepared.text)
+        return _best(found) if len(found) > 1 else found
+
+    def _search_letters(self, prepared: Prepared, covering: range | None) -> list[Occurrence]:
+        text, forks, sounds, joined, _ = prepared
         candidates = self._spelled.search(text, forks, joined)
         candidates += self._spoken.search(text, sounds)
         if not text.isascii() and HAN.search(text):
@@ -107,19 +127,17 @@ class Searcher:
         found: list[Occurrence] = []
         for candidate in candidates:
             found += _judge(text, candidate, self._parts)
-        if self._symbols and covering is None:
-            found += self._search_symbols(text)
-        return _best(found) if len(found) > 1 else found
+        return found
 
     def open_ends(self, prepared: Prepared) -> OpenEnds:
         """The phrases that a line may have begun."""
-        text, forks, sounds, _ = prepared
+        text, forks, sounds, *_ = prepared
         spoken = self._spoken.open_ends(text, sounds) if not text.isascii() else set()
         return self._spelled.open_ends(text, forks), spoken
 
     def carry_on(self, ends: OpenEnds, prepared: Prepared) -> tuple[bool, OpenEnds]:
         """Whether a line may complete one of the phrases begun, and those that run through all of it."""
-        text, forks, sounds, _ = prepared
+        text, forks, sounds, *_ = prepared
         spelled, still_spelled = self._spelled.carry_on(ends[0], text, forks)
         spoken, still_spoken = self._spoken.carry_on(ends[1], text, sounds)
         return spelled or spoken, (still_spelled, still_spoken)
