@@ -9,7 +9,7 @@ PHONE, LINK, EMAIL, HANDLE, QR = PATTERNS = ("{phone}", "{link}", "{email}", "{h
 
 # Between two words, a plus with spaces is part of the phrase. Beside a pattern it can only combine.
 _PLUS = re.compile(r"(?<=[^\W_])[+＋](?=[^\W_])|(?<=[}｝]) ?[+＋] ?(?=\S)|(?<=\S) ?[+＋] ?(?=[{｛]|[*＊][.．])")
-_ENDING = re.compile(r"\*(?:\.[a-z0-9-]+)*\.[a-z][a-z0-9-]+")
+_ENDING = re.compile(r"\*(?:\.[a-z0-9-]+)*\.(?:[a-z]{2,}|xn--[a-z0-9-]+)")
 _LIKE_A_PATTERN = re.compile(r"\{ ?\w+ ?\}|^\*\.\w|^\{[a-z]+$|^[a-z]+\}$")
 _ADDRESS = re.compile(r"[a-z]+://\S+", re.IGNORECASE)
 # These hold the commas and bars that otherwise separate the terms of a line.

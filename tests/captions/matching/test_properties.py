@@ -1,12 +1,13 @@
 import sys
 import unicodedata
 
-from hypothesis import example, given, settings
+from hypothesis import assume, example, given, settings
 from hypothesis import strategies as st
 
 from captions.caption import Caption, Character
 from captions.geometry import Box
 from captions.matching import PATTERNS, Matcher, Term
+from captions.matching.patterns.syntax import patterns_in
 
 seeded = settings(derandomize=True, deadline=None, max_examples=500, database=None)
 
@@ -83,6 +84,7 @@ def test_any_unicode_gives_spans_inside_the_text(terms, noise, exact):
 @seeded
 @given(ANYTHING.filter(lambda text: any(c.isalpha() and c.isascii() for c in text)), st.booleans())
 def test_a_term_finds_itself(term, exact):
+    assume(not patterns_in(term))
     assert Matcher([Term(term, exact)]).find(term)
 
 

@@ -15,7 +15,7 @@ EXPRESSIONS = [
     "[微薇]信",
     "(?i)bet",
 ]
-UNKNOWN = ["{url}", "{手机}", "彩金+{links}", "call {phone}", "{phone}{link}", "{phone", "*.v"]
+UNKNOWN = ["{url}", "{手机}", "彩金+{links}", "call {phone}", "{phone}{link}", "{phone", "*.v", "*.a0"]
 USABLE = [
     *PATTERNS,
     *["{Phone}", "｛link｝", "*.vip", "*.co.kr", "彩金+{link}", "{qr}+{phone}"],
