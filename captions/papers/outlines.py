@@ -28,6 +28,8 @@ ROW_GAP = 0.08  # Line heights of weak rows that do not split a line, as between
 MIDDLE_GAP = 1.3  # `WORD_GAP` in heights of the dense middle, which is lower than the whole line.
 MIN_WIDTH = 0.7  # Heights of the dense middle: about one character.
 ASCENDER = 0.6  # Those heights above and below it in which ink is sought.
+STROKE_STEP = 0.35  # Share of a line's range of brightness that the side of a stroke steps by.
+MIN_CROSSINGS, MIN_CROSSING_RATE = 3, 1.6  # Such sides that a row must cross: in all, and for each line height.
 MAX_MISSING = 1.5  # Those heights by which ink may differ at an end. More means that it has run into the footage.
 
 
@@ -77,6 +79,16 @@ def _stands_out(strength: Image, box: Box) -> bool:
     tops = (box.y - depth - 1, box.bottom + 1)
     sides = (box._replace(y=top, height=depth).intersection(Box.of(strength)) for top in tops)
     return density > DENSE and all((strength[s.slices] > level).sum() <= APART * density * s.area for s in sides)
+
+
+def has_strokes(grey: Image, box: Box) -> bool:
+    """Whether its middle rows cross as many edges as those of a line do. A rail or a bright spot has few."""
+    patch = grey[box.slices]
+    dark, light = _percentiles(patch, DARKEST, LIGHTEST)
+    middle = patch[box.height // 4 : box.height - box.height // 4].astype(np.int16)
+    steps, least = middle[:, 2:] - middle[:, :-2], STROKE_STEP * (light - dark)
+    crossings = sum(np.count_nonzero(edge[:, 1:] > edge[:, :-1]) for edge in (steps > least, steps < -least))
+    return bool(crossings / len(middle) >= max(MIN_CROSSINGS, MIN_CROSSING_RATE * box.width / box.height))
 
 
 def fitted(strength: Image, piece: Box) -> Box | None:

@@ -87,6 +87,7 @@ def lines(grey: Image, marks: Image) -> list[Box]:
             box = outlines.fitted(strength, piece)
             if box and marked[box.slices].mean() > MARKED:
                 remaining[box.slices] = 0
-                if (line := outlines.letters(grey, strength, box)) and is_new(line):
+                line = outlines.letters(grey, strength, box)
+                if line and is_new(line) and outlines.has_strokes(grey, line):
                     found.append(line)
     return found

@@ -1,9 +1,11 @@
+import cv2
 import numpy as np
 import pytest
 
 from captions.geometry import Box
 from captions.papers import clustering, projection, song
 from captions.papers.gradients import sobel
+from tests.helpers.clips import Text, draw_frames
 from tests.helpers.masks import picture
 
 
@@ -84,3 +86,14 @@ def test_projections_cut_rows_then_columns_then_rows_again():
 
 def test_a_valley_need_not_be_empty():
     assert sorted(projection.bands(np.array([0, 50, 60, 50, 9, 9, 9, 40, 45, 40, 40, 2, 0, 0]))) == [(1, 4), (7, 11)]
+
+
+def test_a_curved_rail_and_a_bright_spot_are_not_lines():
+    frame = np.full((240, 352, 3), 190, np.uint8)
+    cv2.ellipse(frame, (260, 0), (110, 24), 0, 0, 180, (20, 20, 20), 4, cv2.LINE_AA)
+    frame[100:140, 40:100] = 30
+    cv2.ellipse(frame, (70, 120), (9, 5), 30, 0, 360, (240, 240, 240), -1, cv2.LINE_AA)
+    [frame] = draw_frames([Text("Evening news", size=20)], [0], (352, 240), lambda time: frame)
+    grey = cv2.cvtColor(frame, cv2.COLOR_RGB2GRAY)
+    [line] = projection.lines(grey, song.marks(grey))
+    assert line.y < 204 < line.bottom
