@@ -2,10 +2,11 @@ from types import SimpleNamespace
 
 import pytest
 
-from captions import Box, Unread
+from captions import Box, Unread, read
 from captions.recognition.recogniser import Symbol, Text
 from captions.tracking.assembling import assemble
 from captions.video.picture import Strip
+from tests.helpers import clips
 
 
 def track(letters, start, end, left=100, y=50, speed=0, **changes):
@@ -64,3 +65,9 @@ def test_a_ticker_is_joined_across_tracks_and_split_at_its_gaps():
 def test_an_unknown_script_is_reported_and_an_unreadable_track_is_dropped():
     tracks = [track("???", 1, 2, unknown_script=True, reportable=False), track("xx", 1, 2, reportable=False)]
     assert list(assemble(tracks, 0)) == [Unread(1, 2, 1, Box(100, 40, 60, 20))]
+
+
+def test_a_ticker_nearly_as_tall_as_the_frame_is_read_whole(tmp_path):
+    line = clips.Text("Play at our casino today", at=(640, 170), anchor="left", size=200, velocity=(-500, 0))
+    reading = read(clips.draw_clip(tmp_path / "clip.mp4", [line], seconds=6, rate=20))
+    assert any("our casino today" in caption.text for caption in reading.captions)
