@@ -9,7 +9,7 @@ curved or spaced line give way to that line.
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from itertools import pairwise, product, starmap
+from itertools import pairwise, product
 from statistics import median, median_high, median_low
 
 from captions.caption import Caption, Character, Unread
@@ -205,7 +205,7 @@ def assemble(tracks: Iterable[Track], stream: int) -> Iterator[Caption | Unread]
             pieces.setdefault(track.gathered, []).append(track)
         if track.reportable and not _is_replaced(track) and (not track.unknown_script or track.text.confidence > SURE):
             lines.append(_line(track))
-    lines += starmap(_gathered_line, pieces.items())
+    lines += [_gathered_line(line, own) for first, own in pieces.items() for line in (first, *first.others)]
     yield from unread.lines()
     showing: list[_Line] = []
     for line in sorted(lines, key=lambda line: line.start):

@@ -18,7 +18,7 @@ from captions.detection.regions import LETTER_HEIGHT
 from captions.geometry import Box
 from captions.recognition.recogniser import LIKELY, LONG_LINE, SURE, Reader, Text
 from captions.tracking.track import Gathered, Track
-from captions.tracking.unread import covered_share
+from captions.tracking.unread import covered_share, is_read
 from captions.video.picture import Picture, Strip
 
 # Signs and packaging give many tracks that look suspect, so their number is limited, and the largest come first.
@@ -28,6 +28,7 @@ MIN_HEIGHT = 0.025  # Of the frame's shorter side, for a track to be examined.
 TALL = 0.08  # The same for a doubtful level outline, which may be around a curve.
 MAX_CURVE_LENGTH = 5  # Heights of such an outline. A flatter curve is read as it is.
 MIN_TILT = math.radians(8)  # From which a line may be a piece of an arc, or stairs.
+MIN_RISE = math.radians(35)  # From which stairs may also be meant to be read from their top right.
 FEW_LETTERS = 2  # Up to this many, a track may be part of a line whose letters stand apart.
 MIN_STICKERS = 3  # Of them that must lack the line's colour.
 WIDE = 1.05  # Line heights for each character from which they are spaced out.
@@ -126,8 +127,19 @@ def _is_worth_keeping(text: Text, chain: Chain) -> bool:
     return len(chain.boxes) > LONG_LINE and text.no_text < LIKELY
 
 
-def _rank(text: Text) -> tuple[bool, float]:
-    return text.legible and text.unknown_script < LIKELY, text.score
+def _rank(line: Gathered) -> tuple[bool, float]:
+    return is_read(line), line.text.score
+
+
+def _others(outline: Strip, chain: Chain, glyphs: Glyphs) -> Iterator[Chain]:
+    """What else a person may read here: stairs that rise also lead down, and one arc may stand inside another."""
+    if chain.direction < -MIN_RISE and not chain.is_bent:
+        yield chain._replace(boxes=chain.boxes[::-1])
+    if chain.is_bent:
+        rest = glyphs._replace(boxes=[box for box in glyphs.boxes if box not in chain.boxes])
+        other = chain_through(outline, rest)
+        if other and other.is_bent and len(other.boxes) >= LONG_LINE:
+            yield other
 
 
 def _placed(text: Text, layout: Layout, chain: Chain, time: float) -> Gathered:
@@ -192,14 +204,25 @@ class Gatherer:
             if chain.is_plain or any(_is_read_already(chain, glyphs, track) for track in pieces):
                 longest_known = length
                 continue
-            for layout in layouts(picture, chain):
-                text = self._read(layout.image)
-                if _is_worth_keeping(text, chain):
-                    line = _placed(text, layout, chain, picture.time)
-                    for track in pieces:
-                        if not track.gathered or _rank(text) > _rank(track.gathered.text):
-                            track.gathered = line
-                    if not text.doubtful and len(text.confidences) >= max(len(chain.boxes), len(seed.text.confidences)):
-                        if not any(_is_left_out(track, chain) for track in tracks):
-                            return
-                        break
+            if not (line := self._line(picture, chain)):
+                continue
+            if is_read(line):
+                if any(len(t.text.confidences) > len(line.text.confidences) and not t.text.doubtful for t in pieces):
+                    continue
+                line.others = list(filter(is_read, (self._line(picture, c) for c in _others(seed.strip, chain, glyphs))))
+            for track in pieces:
+                if not track.gathered or _rank(line) > _rank(track.gathered):
+                    track.gathered = line
+            is_whole = len(line.text.confidences) >= max(len(chain.boxes), len(seed.text.confidences))
+            if is_whole and not line.text.doubtful and not any(_is_left_out(track, chain) for track in tracks):
+                return
+
+    def _line(self, picture: Picture, chain: Chain) -> Gathered | None:
+        lines = []
+        for layout in layouts(picture, chain):
+            text = self._read(layout.image)
+            if _is_worth_keeping(text, chain):
+                lines.append(_placed(text, layout, chain, picture.time))
+                if not text.doubtful and len(text.confidences) >= len(chain.boxes):
+                    break
+        return max(lines, key=_rank, default=None)

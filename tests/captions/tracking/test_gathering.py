@@ -36,7 +36,7 @@ def test_a_line_on_an_arc_is_straightened(tmp_path, text, degrees, style):
         ("现金红包", (150, 0)),
         ("WINNER", (60, 50)),
         ("보너스", (60, 60)),
-        ("现金红包", (70, -60)),
+        ("现金红包", (80, -45)),
         ("WINNER", (0, 52)),
     ],
     ids=["spaced", "spaced Chinese", "stairs", "Korean stairs", "stairs upwards", "stacked"],
@@ -82,3 +82,13 @@ def test_letters_of_many_colours_are_gathered(tmp_path):
     for letter, colour in zip(letters, [(255, 40, 40), (255, 230, 0), (0, 80, 255)] * 2, strict=True):
         letter.colour = colour
     assert "WINNER" in said(tmp_path, letters, background=flat((640, 360), (170, 170, 170)))
+
+
+def test_steep_stairs_that_rise_are_read_in_both_orders(tmp_path):
+    assert {"现金红包", "包红金现"} <= set(said(tmp_path, in_steps("现金红包", (-70, 70), size=44)))
+
+
+def test_an_arc_inside_another_is_read_too(tmp_path):
+    outer, inner = "今天晚上八点开始直播抽奖", "扫码进群领取红包啦"
+    letters = on_arc(outer, 110, (320, 70), size=40, **YELLOW) + on_arc(inner, 100, (320, 124), size=40, **YELLOW)
+    assert {outer, inner} <= set(said(tmp_path, letters))
