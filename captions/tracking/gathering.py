@@ -94,7 +94,8 @@ def _chains(picture: Picture, seed: Track, tracks: list[Track]) -> Iterator[tupl
     for ink in inks(picture, strip):
         glyphs = find_glyphs(picture, ink, strip, near)
         chain = chain_through(strip, glyphs)
-        if chain and not chain.is_plain and not near.holds(chain.surroundings.intersection(picture.box)):
+        is_promising = chain and not chain.is_plain and (len(chain.boxes) > FEW_LETTERS or _stands_apart(seed))
+        if chain and is_promising and not near.holds(chain.surroundings.intersection(picture.box)):
             glyphs = find_glyphs(picture, ink, strip, picture.box)
             chain = chain_through(strip, glyphs)
         if chain:
@@ -195,21 +196,20 @@ class Gatherer:
                 self._gather(picture, track, tracks)
 
     def _gather(self, picture: Picture, seed: Track, tracks: list[Track]) -> None:
-        longest_known = 0.0  # The other colour of a line that needs no gathering is its rim, which chains badly.
         for chain, glyphs in _chains(picture, seed, tracks):
-            length = len(chain.boxes) * chain.size
-            if length < longest_known:
-                continue
             pieces = [track for track in tracks if any(holds(track.strip, box) for box in chain.boxes)]
             if chain.is_plain or any(_is_read_already(chain, glyphs, track) for track in pieces):
-                longest_known = length
+                if len(chain.boxes) > LONG_LINE:
+                    return  # The line needs no gathering, and its other colours are only its rim and its holes.
                 continue
             if not (line := self._line(picture, chain)):
                 continue
             if is_read(line):
                 if any(len(t.text.confidences) > len(line.text.confidences) and not t.text.doubtful for t in pieces):
                     continue
-                line.others = list(filter(is_read, (self._line(picture, c) for c in _others(seed.strip, chain, glyphs))))
+                line.others = list(
+                    filter(is_read, (self._line(picture, c) for c in _others(seed.strip, chain, glyphs)))
+                )
             for track in pieces:
                 if not track.gathered or _rank(line) > _rank(track.gathered):
                     track.gathered = line
