@@ -71,9 +71,10 @@ class Chain(NamedTuple):
 
     @property
     def is_bent(self) -> bool:
-        return (
-            len(self.boxes) > 2 and np.ptp((_curve(self) / cmath.rect(1, self.direction)).imag) > MIN_BEND * self.size
-        )
+        if len(self.boxes) < 3:
+            return False
+        across = (_curve(self) / cmath.rect(1, self.direction)).imag
+        return bool(np.ptp(across) > MIN_BEND * self.size)
 
     @property
     def is_level(self) -> bool:

@@ -76,7 +76,7 @@ def _cores(probability: Image) -> Iterator[Image]:
         if cv2.contourArea(outline) >= MIN_CORE_AREA:
             box = Box(*cv2.boundingRect(outline))
             inside = cv2.fillPoly(np.zeros((box.height, box.width), np.uint8), [outline], 1, offset=(-box.x, -box.y))
-            if cv2.mean(probability[box.slices], inside & mask[box.slices])[0] >= 255 * MIN_CORE_SCORE:
+            if cv2.mean(probability[box.slices], cv2.bitwise_and(inside, mask[box.slices]))[0] >= 255 * MIN_CORE_SCORE:
                 yield outline
 
 

@@ -62,8 +62,8 @@ class UnreadText:
 
     def add(self, track: Track) -> None:
         self._duration = max(self._duration, round(track.end, 3))
-        times = (round(time, 3) for time in (track.start, track.end, track.time))
-        line = Unread(*times, track.origin.box.intersection(track.frame), self._stream)
+        start, end, time = (round(time, 3) for time in (track.start, track.end, track.time))
+        line = Unread(start, end, time, track.origin.box.intersection(track.frame), self._stream)
         if (seconds := _seconds_needed(track)) is not None:
             self._candidates.append(_Candidate(line, seconds))
         elif track.reportable:
