@@ -142,15 +142,20 @@ def chain_through(outline: Strip, glyphs: Glyphs) -> Chain | None:
 
 
 def with_gaps_filled(chain: Chain, frame: Box) -> Chain:
-    """With a box wherever evenly spaced letters would have one more. The detector overlooks a lone I or l."""
-    centres = chain.centres.tolist()
-    step = median(abs(b - a) for a, b in pairwise(centres))
-    onwards = cmath.rect(step, chain.direction)
-    points = [centres[0] - onwards, centres[0]]
-    for start, end in pairwise(centres):
-        points += np.linspace(start, end, max(1, round(abs(end - start) / step)) + 1)[1:].tolist()
-    boxes = (Strip(point.real, point.imag, chain.size, chain.size).box for point in [*points, centres[-1] + onwards])
-    return chain._replace(boxes=[box for box in boxes if frame.holds(box.grown(-box.width / 4, -box.height / 4))])
+    """With a box wherever evenly spaced letters would have one more, since a letter can merge with the footage."""
+    centres = chain.centres
+    steps = np.diff(centres)
+    step = float(np.quantile(np.abs(steps), 0.5, method="lower"))
+
+    def box_at(point: complex) -> Box:
+        return Strip(point.real, point.imag, chain.size, chain.size).box
+
+    boxes = [box_at(centres[0] - step * np.sign(steps[0])), chain.boxes[0]]
+    for start, end, box in zip(centres, centres[1:], chain.boxes[1:], strict=False):
+        between = np.linspace(start, end, round(abs(end - start) / max(step, 1)) + 1)[1:-1]
+        boxes += [*map(box_at, between), box]
+    boxes.append(box_at(centres[-1] + step * np.sign(steps[-1])))
+    return chain._replace(boxes=[box for box in boxes if box in chain.boxes or frame.holds(box)])
 
 
 def _upright(picture: Picture, chain: Chain) -> Layout:

@@ -39,7 +39,8 @@ NEAR = 4  # Line heights between the ends of two pieces of one curve.
 REACH_OF_LETTER, REACH_OF_LINE, REACH_OF_CURVE = 5.0, 2.0, 0.3  # Outline heights around it that are searched first.
 MIN_SHARE = 0.7  # Share of a well-read line's glyphs that a chain must take. With fewer it only crosses that line.
 MAX_OUTLINE = 2.2  # Glyph sizes up to which an outline is as tall as one straight line.
-MIN_LETTERS = 0.55  # Letters that a reading needs for each glyph.
+MIN_GAIN = 0.3  # In `Text.score`: one more letter that is sure.
+MIN_LETTERS = 0.6  # Letters that a reading needs for each glyph.
 
 
 def _stands_apart(track: Track) -> bool:
@@ -103,7 +104,7 @@ def _chains(picture: Picture, seed: Track, tracks: list[Track]) -> Iterator[tupl
     if _stands_apart(seed):
         glyphs = _read_glyphs(seed, tracks)
         chain = chain_through(strip, glyphs)
-        if chain and len(chain.boxes) > FEW_LETTERS and len((chain := with_gaps_filled(chain, picture.box)).boxes) > 1:
+        if chain and len(chain.boxes) > FEW_LETTERS:
             yield chain, glyphs
 
 
@@ -218,11 +219,20 @@ class Gatherer:
                 return
 
     def _line(self, picture: Picture, chain: Chain) -> Gathered | None:
+        """The best reading of the chain. If it is text, the places where it may lack a letter are read too."""
+        line = self._best_layout(picture, chain)
+        if is_read(line):
+            fuller = self._best_layout(picture, with_gaps_filled(chain, picture.box))
+            if is_read(fuller) and fuller.text.score > line.text.score + MIN_GAIN:
+                return fuller
+        return line
+
+    def _best_layout(self, picture: Picture, chain: Chain) -> Gathered | None:
         lines = []
         for layout in layouts(picture, chain):
             text = self._read(layout.image)
             if _is_worth_keeping(text, chain):
                 lines.append(_placed(text, layout, chain, picture.time))
-                if not text.doubtful and len(text.confidences) >= len(chain.boxes):
+                if not text.doubtful and len(text.confidences) >= len(chain.boxes) - FEW_LETTERS:
                     break
         return max(lines, key=_rank, default=None)
