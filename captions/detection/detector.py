@@ -31,6 +31,7 @@ MAYBE_CHARACTER = 1.7  # Heights up to which an outline may be a single characte
 ONE_CHARACTER = 1.4  # Heights up to which it surely is one.
 DOWN = math.pi / 2
 WORD_GAP = 0.9  # Line heights up to which two pieces on one row are one line.
+ALIGNED, UNALIGNED_GAP = 0.2, 0.4  # Line heights. A piece further off the row must be nearer, or it may be a badge.
 MIN_HEIGHT_RATIO, MAX_HEIGHT_RATIO = 0.6, 1.6  # Of two such pieces. A word without ascenders is that much lower.
 MIN_SLANT = 1.35  # Times taller that a level rectangle must be than a rotated one, as a level line's outline wavers.
 
@@ -127,7 +128,8 @@ def _joined(strips: list[Strip]) -> list[Strip]:
         for index, row in enumerate(rows):
             short, long = sorted((row, strip), key=lambda s: s.length)
             similar = MIN_HEIGHT_RATIO < short.height / long.height < MAX_HEIGHT_RATIO
-            if similar and long.gap(short) < WORD_GAP * long.height:
+            aligned = abs(long.offset(short)[1]) < ALIGNED * long.height
+            if similar and long.gap(short) < (WORD_GAP if aligned else UNALIGNED_GAP) * long.height:
                 rows[index] = long.joined(short)
                 break
         else:
