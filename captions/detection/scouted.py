@@ -20,7 +20,6 @@ from captions.video.picture import Picture, Strip
 PIXELS_PER_WORK = 12_000  # What the detector does for one unit of the tracker's budget.
 MAX_PASSES = 4  # Of the detector over one growing region.
 NEXT_CHARACTER = 0.8  # Line heights past each end of a line. The detector sometimes leaves out the character there.
-NEXT_CHARACTER_LOGIT = 0.5  # Mean logit there above which the line is also read with it.
 FULL_FRAME_SECONDS = 30.0  # Between the detector's passes over the whole frame.
 FULL_FRAME_PIXELS = 512 * 288  # The size at which it sees the frame then.
 
@@ -64,7 +63,7 @@ class ScoutedFinder:
             ends = [
                 end
                 for end in (strip.part(-half - step, -half), strip.part(half, half + step))
-                if self._scout.mean_logit(end) > NEXT_CHARACTER_LOGIT and all(other.gap(end) > 0 for other in others)
+                if self._scout.mean_logit(end) > CLEAR_LOGIT and all(other.gap(end) > 0 for other in others)
             ]
             if ends:
                 yield self._found(picture, reduce(Strip.joined, ends, strip))

@@ -83,9 +83,13 @@ class _Match(NamedTuple):
         return self.comparison.kept
 
     @property
+    def change(self) -> float:
+        return float(self.comparison.changed.max())
+
+    @property
     def is_inexact(self) -> bool:
         """Whether the line seems to be near, but does not fit."""
-        return self.kept > MIN_KEPT_TO_REFINE and self.comparison.changed.max() > MAX_CHANGE
+        return self.kept > MIN_KEPT_TO_REFINE and self.change > MAX_CHANGE
 
     def or_better(self, other: "_Match", gain: float = 0.0) -> "_Match":
         return other if other.kept > self.kept + gain else self
@@ -250,11 +254,11 @@ class Track:
             best = self._compare(picture, place)
             if best.is_inexact and not self._is_warped and best.kept + REFINE_GAIN < 1:
                 best = best.or_better(self._compare(picture, self._edges.refine(picture, place)), REFINE_GAIN)
-        gain = 0 if self._is_warped else FIT_GAIN
-        if best.is_inexact and best.kept + gain < 1:
+        if best.is_inexact:
             fitted = self._fit(picture, best.strip)
+            explains_change = fitted.change < min(MAX_CHANGE, best.change / 2)
             if fitted.kept > MIN_KEPT:
-                best = best.or_better(fitted, gain)
+                best = best.or_better(fitted, 0 if self._is_warped or explains_change else FIT_GAIN)
         return best
 
     def _find_far(self, picture: Picture, known: Strip, seconds: float) -> _Match | None:

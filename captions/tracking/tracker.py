@@ -30,7 +30,7 @@ PAGE_PIXELS = 1920 * 1080  # A still picture gets WORK_AT_ONCE for each such are
 HINT_KEPT = 0.4  # Share of its edges from which a lost line is still there in some form, even if too faint to find.
 MAX_OVERHANG = 0.45  # Line heights by which a part may stick out of a tracked line: less than a new character.
 INSIDE_AREA = 0.85  # Share of its area in a level tracked line from which a strip is a part of it, on any row.
-MIN_GAIN = 0.02  # Of `Text.score`, by which a second outline of a line must read better to replace the first.
+MIN_GAIN = 0.3  # Of `Text.score`, or one sure letter, by which a second outline must read better to replace the first.
 TOO_TALL = 1.5  # Times the height of a line, from which an outline around it is loose, or holds other lines too.
 BLOCK_AREA = 0.6  # Share of an outline that tracked lines fill if it is only those lines, outlined as one.
 SAME_SIZE = 0.7  # Share of an illegible track's height and length from which a strip is the same thing again.
@@ -158,10 +158,13 @@ class Tracker:
             known = track.place(picture.time)
             if known != track.origin:
                 known = known.joined(track.origin)
-            if abs(known.offset(strip)[1]) > max(known.height, strip.height):
+            along, across = known.offset(strip)
+            if abs(across) > max(known.height, strip.height):
                 continue
             on_row = known.gap(strip) < min(0, MAX_OVERHANG * known.height - strip.length)
-            if on_row or (not known.angle and strip.box.intersection(known.box).area > INSIDE_AREA * strip.box.area):
+            is_longer = abs(along) + (strip.box.width - known.length) / 2 > MAX_OVERHANG * known.height
+            inside = not known.angle and strip.box.intersection(known.box).area > INSIDE_AREA * strip.box.area
+            if on_row or (inside and not (is_longer and track.is_text)):
                 same_size = strip.height > SAME_SIZE * known.height and strip.length > SAME_SIZE * known.length
                 if track.is_text or same_size:
                     return True
