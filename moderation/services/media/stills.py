@@ -8,6 +8,8 @@ from captions.video.seeking import frame_at
 from moderation import storage
 
 # The longest side in pixels: twice what the pages show, for dense screens.
+# Of a screenshot that is more times as long as it is wide, only the part around the box is shown.
+LONGEST_RATIO = 3
 SIDES = {"thumb": 320, "frame": 1280, "crop": 960}
 BOX_COLOUR = (60, 60, 255)  # Red, in BGR.
 JPEG = [cv2.IMWRITE_JPEG_QUALITY, 85]
@@ -26,6 +28,13 @@ def _draw(frame: MatLike, box: Box | None, kind: str) -> MatLike:
     if box and kind == "crop" and box.intersection(view).area:
         letter = min(box.width, box.height)
         view, largest_scale = box.grown(2 * letter, 0.5 * letter).intersection(view), 4.0
+    elif (
+        box
+        and box.intersection(view).area
+        and max(view.width, view.height) > LONGEST_RATIO * min(view.width, view.height)
+    ):
+        reach = LONGEST_RATIO * min(view.width, view.height) / 2
+        view = box.grown(reach, reach).intersection(view)
     scale = min(SIDES[kind] / max(view.width, view.height), largest_scale)
     size = max(1, round(view.width * scale)), max(1, round(view.height * scale))
     interpolation = cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC
