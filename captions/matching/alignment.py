@@ -225,7 +225,7 @@ def _bridge(found: Alignment, start: int, end: int, own: str) -> bool:
             return False
         if not (filler.isalpha() and filler.isascii()):
             found.cuts.append(Cut(start, end, filler, bool(own)))
-        if raw != "\n":
+        if raw.strip(korean.PADDING) != "\n":
             found.reasons.add(Reason.INSERTED)
     elif marks := raw.strip(korean.PADDING):
         found.reasons.add(Reason.ACCENT if marks.isprintable() else Reason.INSERTED)

@@ -58,8 +58,8 @@ class Index:
         """A key may start or end inside a Latin word only at the `joined` indexes."""
         key = text.translate(self._table)
         matches = self._automaton.find_matches_as_indexes(key, overlapping=True)
-        if matches and not joined:
-            # Against a long list, nearly every line has keys inside its words and syllables. This drops them cheaply.
+        if matches and not joined and text.isascii():
+            # Against a long list, nearly every line has keys inside its words. This drops them cheaply.
             edges = set(accumulate(map(len, text.translate(self._runs).split()), initial=0))
             matches = [match for match in matches if match[1] in edges and match[2] in edges]
         if not (matches or forks):
@@ -68,13 +68,14 @@ class Index:
         found = []
         for number, start, end in matches:
             first, stop = bisect_right(offsets, start) - 1, bisect_left(offsets, end)
+            if offsets[first] != start or offsets[stop] != end:
+                continue
             long = stop - first >= MIN_JOINED
             if _MID_WORD(text, first) and not (long and first in joined):
                 continue
             if _MID_WORD(text, stop) and not (long and stop in joined):
                 continue
-            if offsets[first] == start and offsets[stop] == end:
-                found.append(Candidate(self._forms[self._keys[number]], _places(offsets, first, stop)))
+            found.append(Candidate(self._forms[self._keys[number]], _places(offsets, first, stop)))
         if forks:
             for start, fork, prefix in self._openings(text, key, offsets, sorted(forks)):
                 found += self._walk(text, forks, [(fork, prefix, _places(offsets, start, fork), (), False, 0)])[0]

@@ -97,7 +97,7 @@ def distortions(syllable: str) -> tuple[str, ...]:
 
 
 def differ_in_tension(one: str, other: str) -> bool:
-    """Whether two syllables differ only as 시 and 씨 do."""
+    """Whether two texts differ only as 시 and 씨 do."""
     return one != other and spell(one).translate(_RELAXED) == spell(other).translate(_RELAXED)
 
 

@@ -13,16 +13,13 @@ from captions.matching.patterns.lines import Located, contacts_in, spans_over
 from captions.matching.patterns.searcher import PatternSearcher, find_contacts, listed_as
 from captions.matching.patterns.syntax import parts, pattern_of
 from captions.matching.places import one_per_place
-from captions.matching.searcher import EXACT, Occurrence, OpenEnds, Prepared, Searcher
+from captions.matching.searcher import Occurrence, OpenEnds, Prepared, Searcher
 from captions.matching.values import Find, Hit, Line, Reason, Span, Term
 
 # In characters. A term this short that runs from one caption into the next is as often chance as not.
 MAX_BY_CHANCE = 2
 # In runs of lines tried from one line. It bounds the time spent on a screen full of single characters.
 MAX_CHAINS = 100
-
-# An allowed phrase in disguise is no longer innocent.
-_UNDISGUISED = EXACT | {Reason.ACCENT, Reason.TRADITIONAL, Reason.LOST_SPACE, Reason.PLURAL}
 
 # The stream that shows a place, and from when to when.
 _Shown = tuple[int, float, float]
@@ -69,7 +66,7 @@ class Matcher:
         contacts = find_contacts(text) if self._patterns else []
         if not (contacts or (found and self._make_a_term({one.phrase for one in found}))):
             return []
-        places = [_place(one, (Span(0, one.start, one.end),)) for one in self._clear(found, prepared[0])]
+        places = [_place(one, (Span(0, one.start, one.end),)) for one in self._clear(found, prepared.text)]
         if contacts:
             places = self._with_contacts(places, [Located(c, text, (Span(0, c.start, c.end),)) for c in contacts])
         finds = self._resolve(places, lambda _: (0, 0.0, 0.0))
@@ -121,7 +118,7 @@ class Matcher:
         return not self._whole.isdisjoint(phrases) or any(map(phrases.issuperset, combined))
 
     def _search(self, prepared: Prepared, covering: range | None = None) -> list[Occurrence]:
-        return self._clear(self._terms.search(prepared, covering), prepared[0])
+        return self._clear(self._terms.search(prepared, covering), prepared.text)
 
     def _search_across(self, lines: Sequence[Line], chain: tuple[int, ...], at_once: bool) -> Iterator[_Place]:
         """What runs from the first line of a chain into its last."""
@@ -159,10 +156,10 @@ class Matcher:
         if not found or not self._allowed:
             return found
         reach: dict[int, int] = {}
-        for phrase in self._allowed.search(self._allowed.prepare(text, {})):
-            if phrase.reasons <= _UNDISGUISED:
-                for index in range(phrase.start, phrase.end):
-                    reach[index] = max(reach.get(index, 0), phrase.end)
+        # An allowed phrase in disguise is no longer innocent.
+        for phrase in self._allowed.search_undisguised(text):
+            for index in range(phrase.start, phrase.end):
+                reach[index] = max(reach.get(index, 0), phrase.end)
         return [one for one in found if reach.get(one.start + offset, 0) < one.end + offset]
 
     def _chains(self, prepared: list[Prepared], *links: Mapping[int, list[int]]) -> Iterator[tuple[int, ...]]:

@@ -27,15 +27,23 @@ _LETTERS = Table(lambda glyph: SURFACE[ord(glyph.steps[0])] if glyph.key else ""
 
 
 def may_be_replaced(text: str, form: Form, places: Sequence[int]) -> bool:
-    """A quick test, before alignment, that most texts fail if they only share a short term's sound or shape."""
+    """Rejects, before alignment, the many texts that share a short term's sound or shape but are ordinary."""
     wanted = form.text.translate(_LETTERS)
     if len(wanted) > SHORT:
         return True
     written = SURFACE[ord(text[places[0]])] + SURFACE[ord(text[places[-1]])]
+    if written == wanted:
+        return False
     kept = written[0] == wanted[0] or written[1] == wanted[1]
     if korean.is_syllable(written[0]):
+        if zipf(written, "ko"):
+            return kept and korean.differ_in_tension(written, wanted)
         return kept or any(map(_is_unusual, written))
-    return not zipf(written, "zh") and (kept or max(zipf(written[0], "zh"), zipf(written[1], "zh")) < WEAK_FREE_ZIPF)
+    limit = FREE_ZIPF if kept else WEAK_FREE_ZIPF
+    for letter, own in zip(written, wanted, strict=True):
+        if letter != own and zipf(letter, "zh") >= limit:
+            return False
+    return not zipf(written, "zh")
 
 
 def judge_replacements(found: Alignment) -> Certainty:
@@ -77,8 +85,7 @@ def judge_chinese_words(found: Alignment, written: str, left: str, right: str) -
 
 def _judge_short_chinese(found: Alignment, written: str, crossing: str) -> Certainty:
     ordinary = _ordinary(found.replaced())
-    limit = WEAK_FREE_ZIPF if crossing else FREE_ZIPF
-    if chinese.is_word(written) or any(_frequency(pair) >= limit for pair in ordinary):
+    if chinese.is_word(written) or (crossing and any(_frequency(pair) >= WEAK_FREE_ZIPF for pair in ordinary)):
         return Certainty.NO
     # A character that both sounds and looks alike is no chance.
     both = set(found.changed(Reason.HOMOPHONE)) & set(found.changed(Reason.LOOK_ALIKE))

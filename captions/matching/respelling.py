@@ -7,6 +7,7 @@ from operator import add
 from typing import NamedTuple
 
 from captions.matching import components, korean, vocabulary
+from captions.matching.folding import SPELLING
 from captions.matching.values import Reason
 
 # What writers use for a jamo because it has that shape. Unicode's list of look-alikes has none of these.
@@ -70,5 +71,6 @@ def _joined_components(text: str, wanted: set[str]) -> Iterator[Respelling]:
     for index, pair in compress(enumerate(pairs), map(joined.__contains__, pairs)):
         # A component that makes an ordinary word with either neighbour is meant as itself.
         if not any(vocabulary.zipf(word, "zh") for word in pairs[max(0, index - 1) : index + 2]):
-            for character in filter(wanted.__contains__, joined[pair]):
-                yield Respelling(index, character + korean.PADDING, Reason.PARTS)
+            for character in joined[pair]:
+                if SPELLING[ord(character)] in wanted:
+                    yield Respelling(index, character + korean.PADDING, Reason.PARTS)

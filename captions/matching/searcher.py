@@ -23,6 +23,7 @@ from captions.matching.values import Reason, Term
 
 # The reasons that leave a text saying exactly what the term says.
 EXACT = frozenset([Reason.CASE, Reason.WIDTH, Reason.BROKEN, Reason.INSIDE_WORD])
+_UNDISGUISED = EXACT | {Reason.ACCENT, Reason.TRADITIONAL, Reason.LOST_SPACE, Reason.PLURAL}
 
 # The keys begun by spelling and by sound.
 OpenEnds = tuple[set[str], set[str]]
@@ -87,14 +88,20 @@ class Searcher:
     def prepare(self, text: str, runners_up: Mapping[int, str]) -> Prepared:
         text = korean.compose(text)
         unknown = vocabulary.unknown_words(text)
-        respellings = [other for word in unknown for other in respell_typed_korean(word)]
+        respellings: list[Respelling] = []
+        joined: set[int] = set()
+        for word in unknown:
+            respellings += respell_typed_korean(word)
+            joined.update(range(*word.span()))
         spelled: dict[int, list[Fork]] = {}
         spoken: dict[int, list[Fork]] = {}
         for index, keys in choices(text, self._syllables).items():
             spelled[index] = [(key, None) for key in keys]
         if not text.isascii():
             # A sound may have filler in it. With a misread character as well, it is too far from the term.
-            spoken = {index: [_PASS] for index, forks in spelled.items() if _PASS in forks}
+            for index, forks in spelled.items():
+                if _PASS in forks:
+                    spoken[index] = [_PASS]
             for index, others in sound_choices(text).items():
                 spoken.setdefault(index, []).extend((key, None) for key in others.split())
             respellings += respell_chinese_and_korean(text, self._characters)
@@ -104,17 +111,25 @@ class Searcher:
             spelled.setdefault(other.start, []).append((other.text.translate(SPELLING), other))
             if other.reason is Reason.NEAR_SOUND:
                 spoken.setdefault(other.start, []).append((other.text.translate(SOUND), other))
-        joined = {index for word in unknown for index in range(*word.span())}
         return Prepared(text, spelled, spoken, joined, filler_indexes(text, unknown))
 
     def search(self, prepared: Prepared, covering: range | None = None) -> list[Occurrence]:
         """With `covering`, only what starts before that stretch of the text and ends after it."""
         found = self._search_letters(prepared, covering)
         if prepared.fillers:
-            found += self._search_letters(self.prepare(without_fillers(prepared.text, prepared.fillers), {}), covering)
+            again = self._search_letters(self.prepare(without_fillers(prepared.text, prepared.fillers), {}), covering)
+            found += [one for one in again if Reason.INSERTED in one.reasons]
         if self._symbols and covering is None:
             found += self._search_symbols(prepared.text)
         return _best(found) if len(found) > 1 else found
+
+    def search_undisguised(self, text: str) -> list[Occurrence]:
+        """Only what says the phrase openly, which is much quicker to find."""
+        text = korean.compose(text)
+        found = [one for candidate in self._spelled.search(text, {}) for one in _judge(text, candidate, ())]
+        if self._symbols:
+            found += self._search_symbols(text)
+        return [one for one in found if one.reasons <= _UNDISGUISED]
 
     def _search_letters(self, prepared: Prepared, covering: range | None) -> list[Occurrence]:
         text, forks, sounds, joined, _ = prepared

@@ -1,4 +1,3 @@
-import sys
 import unicodedata
 
 from hypothesis import assume, example, given, settings
@@ -8,6 +7,7 @@ from captions.caption import Caption, Character
 from captions.geometry import Box
 from captions.matching import PATTERNS, Matcher, Term
 from captions.matching.patterns.syntax import patterns_in
+from tests.helpers.counting import count_calls
 
 seeded = settings(derandomize=True, deadline=None, max_examples=500, database=None)
 
@@ -131,22 +131,6 @@ def test_the_value_of_any_contact_can_be_listed_to_find_it_again(text):
         assert hit.value in [again.value for again in Matcher([Term(hit.value)]).find(text)]
 
 
-def calls_to_match(text):
-    calls = 0
-
-    def count(frame, event, argument):
-        nonlocal calls
-        calls += 1
-
-    CONTACTS.find(text[:100])  # Loads the tables that the text needs.
-    sys.setprofile(count)
-    try:
-        CONTACTS.find(text)
-    finally:
-        sys.setprofile(None)
-    return calls
-
-
 @settings(seeded, max_examples=60)
 @given(st.lists(PIECES, min_size=1, max_size=3).map("".join))
 @example("1")
@@ -158,4 +142,4 @@ def calls_to_match(text):
 def test_the_steps_grow_linearly_with_a_run_of_digits_dots_or_symbols(unit):
     short = unit * (300 // len(unit))
     # Three times the text takes nine times the steps if they grow with its square.
-    assert calls_to_match(short * 3) <= 4 * calls_to_match(short)
+    assert count_calls(CONTACTS.find, short * 3) <= 4 * count_calls(CONTACTS.find, short)
