@@ -59,11 +59,12 @@ class GroupChange(models.Model):
 
 
 def decided_first(members: models.QuerySet[Video], limit: int) -> list[Video]:
-    """The first of one group's videos. Each state is a short range of an index, however large the group is."""
-    ids = members.order_by("state", "-priority", "queued", "pk").values("pk")
-    firsts = Q(pk__in=ids.filter(state__in=[state for state in State if state not in DECIDED])[:limit])
-    for state in DECIDED:
-        firsts |= Q(pk__in=ids.filter(state=state)[:limit])
+    """The first of one group's videos. Each query is ordered as an index is, and so reads only a short range of it."""
     order = list(dict.fromkeys([*DECIDED, *State]))
-    videos = Video.objects.filter(firsts).only("uid", "state")
-    return sorted(videos, key=lambda video: (order.index(State(video.state)), video.pk))[:limit]
+    members = members.only("uid", "state")
+    videos = list(members.order_by("group_violates")[: limit + 1])
+    if len(videos) > limit:
+        videos = []
+        for state in order:
+            videos += members.filter(state=state).order_by("-priority", "queued", "pk")[: limit - len(videos)]
+    return sorted(videos, key=lambda video: (order.index(State(video.state)), video.pk))
