@@ -26,6 +26,7 @@ TURN_COST = 1.0  # Share by which a step counts as longer for each radian that i
 ROW_PREFERENCE = 0.6  # The same for a first step straight down, so that two spaced rows are not read as columns.
 STEEP = math.radians(65)  # A chain that is steeper is read from the top, and any other from the left.
 MAX_OFFSET = 0.3  # Glyph sizes by which the centres of a straight chain may leave its line, as a p and an h do.
+MAX_UNEVEN = 0.3  # Standard deviation of the steps over their mean, for letters that were set evenly.
 MIN_BEND = 0.35  # Glyph sizes by which a curve must leave its chord for the letters to be turned with it.
 BESIDE, MAX_BESIDE = 1.5, 0.45  # Glyph sizes to another glyph, and the share of a chain that may have one so near.
 CLOSE_GAP = 0.45  # Glyph sizes of the median gap up to which a straight row needs no layout.
@@ -75,6 +76,16 @@ class Chain(NamedTuple):
             return False
         across = (_curve(self) / cmath.rect(1, self.direction)).imag
         return bool(np.ptp(across) > MIN_BEND * self.size)
+
+    @property
+    def is_smooth(self) -> bool:
+        """Whether every glyph is on one curve. Spots in the footage, or letters of two rows, are not."""
+        return bool(np.abs(_curve(self) - self.centres[:, None]).min(1).max() < MAX_OFFSET * self.size)
+
+    @property
+    def is_even(self) -> bool:
+        steps = np.abs(np.diff(self.centres))
+        return bool(steps.std() < MAX_UNEVEN * steps.mean())
 
     @property
     def is_level(self) -> bool:
@@ -204,9 +215,7 @@ def _straightened(picture: Picture, points: Image, height: float) -> Layout:
 
 def layouts(picture: Picture, chain: Chain) -> Iterator[Layout]:
     """The ways in which the chain may be meant to be read. In a block of text, only a smooth curve is a line."""
-    if chain.is_bent:
-        curve = _curve(chain)
-        if not chain.crowded or np.abs(curve - chain.centres[:, None]).min(1).max() < MAX_OFFSET * chain.size:
-            yield _straightened(picture, curve, LINE_HEIGHT * chain.size)
+    if chain.is_bent and (not chain.crowded or chain.is_smooth):
+        yield _straightened(picture, _curve(chain), LINE_HEIGHT * chain.size)
     if not chain.crowded:
         yield _upright(picture, chain)

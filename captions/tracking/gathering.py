@@ -27,12 +27,13 @@ IN_A_STILL = 60
 MIN_HEIGHT = 0.025  # Of the frame's shorter side, for a track to be examined.
 TALL = 0.08  # The same for a doubtful level outline, which may be around a curve.
 MAX_CURVE_LENGTH = 5  # Heights of such an outline. A flatter curve is read as it is.
+FILLED = 0.9  # Share of a level outline's height. Letters that fill more may curve out of it, as a row leaves a margin.
 MIN_TILT = math.radians(8)  # From which a line may be a piece of an arc, or stairs.
 MIN_RISE = math.radians(35)  # From which stairs may also be meant to be read from their top right.
 FEW_LETTERS = 2  # Up to this many, a track may be part of a line whose letters stand apart.
 MIN_STICKERS = 3  # Of them that must lack the line's colour.
 WIDE = 1.05  # Line heights for each character from which they are spaced out.
-SPACED = re.compile(r"^\S\S?( \S\S?){2,}$|(?<!\S)\S \S(?!\S)")  # Letters that were read as words.
+SPACED = re.compile(r"^\S( \S)+$|(?<!\S)\S \S \S(?!\S)|^[!-~]{1,2}( [!-~]{1,2}){2,}$")  # Letters read as words.
 INTERLEAVED = re.compile(r"(\S)(?:\S\1){2}")  # A sticker between the letters is read as the same letter each time.
 MAX_COVERED = 0.4  # Share of an outline under well-read lines from which it is only a block of them.
 NEAR = 4  # Line heights between the ends of two pieces of one curve.
@@ -66,6 +67,8 @@ def _is_suspect(track: Track, tracks: list[Track]) -> bool:
         return False
     if abs(strip.angle) > MIN_TILT:
         return text.doubtful or any(_bends_into(strip, other.strip) for other in tracks if other.text.legible)
+    if text.legible and any(letters.height > FILLED * track.origin.height for letters in track.outlines):
+        return True
     return text.doubtful and strip.height > max(TALL * side, strip.length / MAX_CURVE_LENGTH)
 
 
@@ -114,7 +117,8 @@ def _is_read_already(chain: Chain, glyphs: Glyphs, track: Track) -> bool:
         return False
     taken, held = (sum(holds(track.strip, box) for box in boxes) for boxes in (chain.boxes, glyphs.boxes))
     is_row = chain.is_close and not track.strip.angle and track.strip.height < MAX_OUTLINE * chain.size
-    return (is_row and taken > max(LONG_LINE, len(chain.boxes) / 2)) or taken < MIN_SHARE * held
+    curves_on = chain.is_bent and chain.is_smooth and len(chain.boxes) > taken
+    return (is_row and taken > max(LONG_LINE, len(chain.boxes) / 2) and not curves_on) or taken < MIN_SHARE * held
 
 
 def _is_left_out(track: Track, chain: Chain) -> bool:
@@ -126,7 +130,7 @@ def _is_worth_keeping(text: Text, chain: Chain) -> bool:
     """A sure reading becomes a caption, and a long line that cannot be read may go to a person."""
     if text.legible and text.unknown_script < LIKELY:
         return text.confidence > SURE and len(text.confidences) >= MIN_LETTERS * len(chain.boxes)
-    return len(chain.boxes) > LONG_LINE and text.no_text < LIKELY
+    return len(chain.boxes) > LONG_LINE and text.no_text < LIKELY and chain.is_even and chain.is_smooth
 
 
 def _rank(line: Gathered) -> tuple[bool, float]:

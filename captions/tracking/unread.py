@@ -40,7 +40,9 @@ def _is_illegible(track: Track) -> bool:
     text, strip = (line.text, line.strip) if line else (track.text, track.origin)
     side = min(track.frame.width, track.frame.height)
     is_large = strip.height >= MIN_HEIGHT * side and strip.length >= MIN_LENGTH * strip.height
-    is_text = (track.certain or bool(line)) and text.no_text < LIKELY and len(text.confidences) >= LONG_LINE - 1
+    is_text = (
+        (track.certain or bool(line)) and text.no_text < LIKELY and (bool(line) or len(text.confidences) >= LONG_LINE)
+    )
     return is_large and is_text and (not track.text.legible or (bool(line) and text.unknown_script > UNKNOWN_SCRIPT))
 
 

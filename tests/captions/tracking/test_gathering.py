@@ -92,3 +92,12 @@ def test_an_arc_inside_another_is_read_too(tmp_path):
     outer, inner = "今天晚上八点开始直播抽奖", "扫码进群领取红包啦"
     letters = on_arc(outer, 110, (320, 70), size=40, **YELLOW) + on_arc(inner, 100, (320, 124), size=40, **YELLOW)
     assert {outer, inner} <= set(said(tmp_path, letters))
+
+
+def test_a_row_of_short_korean_words_keeps_its_spaces(tmp_path):
+    assert said(tmp_path, [Text("오늘 밤 무료 영화 추천", size=18)]) == ["오늘 밤 무료 영화 추천"]
+
+
+def test_a_flat_arc_is_read_to_its_ends(tmp_path):
+    text = "今天晚上八点开始直播抽奖欢迎大家"
+    assert text in said(tmp_path, on_arc(text, 60, size=24))
