@@ -22,6 +22,7 @@ SILENCE_SECONDS = 20
 FUNCTIONS = {
     "scans": "moderation.services.scanning.scan",
     "films": "moderation.services.scanning.scan_film",
+    "fetches": "moderation.services.fetching.fetch",
     "matching": "moderation.services.rematching.rematch",
     "copies": "moderation.services.grouping.catch_up",
     "pictures": "moderation.services.media.pictures.cut_ahead",
@@ -51,6 +52,7 @@ class Job(StrEnum):
 
     scans = auto()
     films = auto()
+    fetches = auto()
     matching = auto()
     copies = auto()
     pictures = auto()

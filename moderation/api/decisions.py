@@ -18,6 +18,7 @@ from moderation.api.auth import MODERATOR, Call
 from moderation.api.shapes import Input, Page, Paging, answers
 from moderation.api.videos import report
 from moderation.models import Category, Verdict, Video
+from moderation.models.uploads import by_id
 from moderation.services import rematching, review, states
 from moderation.webhooks import reports
 
@@ -54,12 +55,10 @@ class Decisions(Page):
 
 @contextmanager
 def _changing(uid: UUID, version: int | None = None) -> Iterator[Video]:
-    rematching.catch_up(Video.objects.filter(uid=uid))
+    rematching.catch_up(by_id(uid))
     try:
         with transaction.atomic():
-            video = get_object_or_404(
-                reports.load(Video.objects.all()), pk__in=states.lock(Video.objects.filter(uid=uid))
-            )
+            video = get_object_or_404(reports.load(Video.objects.all()), pk__in=states.lock(by_id(uid)))
             if version not in (None, reports.version(video)):
                 raise Problem(409, "stale", f"The video has changed, and is at version {reports.version(video)}.")
             yield video
@@ -71,7 +70,7 @@ def _changing(uid: UUID, version: int | None = None) -> Iterator[Video]:
 def list_decisions(request: Call, id: UUID, paging: Query[Paging]) -> object:
     """The video's history, newest first."""
     return paging.page(
-        get_object_or_404(Video, uid=id).decisions.select_related("user"),
+        get_object_or_404(by_id(id)).decisions.select_related("user"),
         lambda rows: [
             {"verdict": d.verdict, "reason": d.reason or None, "note": d.note, "by": d.by, "created": d.created}
             for d in rows

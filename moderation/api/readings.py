@@ -13,6 +13,7 @@ from moderation.api.auth import MODERATOR, Call
 from moderation.api.shapes import Input, answers
 from moderation.api.video_shapes import Box, Stretch
 from moderation.models import ScanStatus, Video
+from moderation.models.uploads import by_id
 from moderation.services import repeats, rereading
 
 router = Router(tags=["Captions"], auth=MODERATOR)
@@ -60,7 +61,7 @@ def _readings(video: Video) -> object:
 @router.get("/{uuid:id}/captions", response=answers(200, Captions))
 def get_captions(request: Call, id: UUID) -> object:
     """Every line of text, in the order of its start. A line that several methods read is given once."""
-    video = get_object_or_404(Video.objects.select_related("scan"), uid=id)
+    video = get_object_or_404(by_id(id).select_related("scan"))
     captions = [
         {name: getattr(line, name) for name in ("text", "start", "end", "confidence", "code")}
         | {"box": None if line.subtitle else [line.x, line.y, line.width, line.height], "method": line.method or None}
@@ -72,7 +73,7 @@ def get_captions(request: Call, id: UUID) -> object:
 @router.get("/{uuid:id}/readings", response=answers(200, Readings))
 def list_readings(request: Call, id: UUID) -> object:
     """How far the scan and each second look are."""
-    return _readings(get_object_or_404(Video, uid=id))
+    return _readings(get_object_or_404(by_id(id)))
 
 
 @router.post("/{uuid:id}/readings", response=answers(202, Readings))
@@ -82,6 +83,6 @@ def read_again(request: Call, id: UUID, body: NewReading = NewReading()) -> obje
     `song` finds lines by edges and separates the letters by colour. `huang` finds them by texture, with an SVM, and
     `jung` by the directions of strokes, with a small network.
     """
-    video = get_object_or_404(Video, uid=id)
+    video = get_object_or_404(by_id(id))
     rereading.request(request.auth, video, body.method or "")
     return Status(202, _readings(video))

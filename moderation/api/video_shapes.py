@@ -54,7 +54,11 @@ class Post(BaseModel):
 class Video(Post):
     """`account`, `title` and `link` are those of the upload just sent or asked for, and else of the latest."""
 
-    id: UUID = Field(description="The same bytes have the same id, whoever sends them.")
+    id: UUID = Field(description="The same bytes have the same id, whoever sends them, but see `same_as`.")
+    same_as: UUID | None = Field(
+        description="If this `id` was given to an upload by address whose bytes the site had already: the video's "
+        "own id. Both ids go on working. The uploader role sees it only if it was given that id too."
+    )
     version: int = Field(description="Rises with each change of the result. Keep the report with the highest.")
     scan: ScanStatus
     flagged: bool = Field(description="False is no verdict while `scan` is queued or scanning.")
@@ -75,11 +79,11 @@ class Video(Post):
         description="At most 20 copies, decided ones first. The uploader role sees only those that it sent. "
         "A change here alone does not raise `version`."
     )
-    sha256: str
-    size: int
+    sha256: str | None = Field(description="Null until a video that was sent by address is fetched, as is its size.")
+    size: int | None
     duration: float | None
-    width: int
-    height: int
+    width: int | None
+    height: int | None
 
 
 class Videos(Page):

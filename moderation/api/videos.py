@@ -23,8 +23,9 @@ from moderation.api.auth import ADMIN, MODERATOR, UPLOADER, Bearer, Call
 from moderation.api.shapes import Paging, answers
 from moderation.models import Batch, Role, ScanStatus, State, Upload, User, Video
 from moderation.models.detections import EVIDENCE, LONGEST_VALUE
-from moderation.services import detecting, intake, rematching
-from moderation.webhooks import reports
+from moderation.models.uploads import by_id
+from moderation.services import detecting, fetching, intake, rematching
+from moderation.webhooks import downloading, outbound, reports
 
 router = Router(tags=["Videos"], auth=UPLOADER)
 REFUSALS = {TooLarge: (413, "too_large"), TooLong: (422, "too_long"), FrameTooLarge: (422, "frame_too_large")}
@@ -33,7 +34,8 @@ EARLIEST, LATEST = datetime(1970, 1, 1, tzinfo=UTC), datetime(9000, 1, 1, tzinfo
 Moment = Annotated[AwareDatetime, AfterValidator(lambda moment: min(max(moment, EARLIEST), LATEST).astimezone(UTC))]
 
 
-class NewPost(Schema):
+class NewUpload(Schema):
+    url: str = Field("", max_length=8000, description="In place of `file`: where a worker is to fetch the video.")
     reference: str = Field("", max_length=255, description="What your own system calls the video.")
     account: str = Field("", max_length=255, description="Who posted it.")
     title: str = Field("", max_length=1000)
@@ -85,7 +87,7 @@ def _given(**lookups: object) -> Q:
 
 
 def _one(user: User, uid: UUID) -> QuerySet[Video]:
-    video = Video.objects.filter(uid=uid)
+    video = by_id(uid)
     return video if user.moderates else video.filter(Exists(reports.visible_uploads(user).filter(video=OuterRef("pk"))))
 
 
@@ -93,7 +95,18 @@ def report(user: User, uid: UUID) -> reports.Report:
     """Never waits for a rematch, nor answers from the lists as they were before it."""
     rematching.catch_up(_one(user, uid))
     video = get_object_or_404(reports.load(_one(user, uid)))
-    return reports.describe([video], reports.findings([video]), user)[0]
+    shown = reports.describe([video], reports.findings([video]), user)[0]
+    return shown if video.uid == uid else _for_upload(user, shown, reports.visible_uploads(user).get(alias=uid))
+
+
+def _for_upload(user: User, shown: reports.Report, upload: Upload) -> reports.Report:
+    """The report with the upload's post, under the id that the upload was given."""
+    if not upload.alias:
+        return shown | upload.post
+    aliased = reports.under_alias(shown, upload)
+    if user.moderates or reports.visible_uploads(user).filter(video=upload.video_id, alias=None).exists():
+        return aliased
+    return aliased | {"same_as": None}  # It would tell an uploader that someone else had sent the same bytes.
 
 
 def _batch(sender: User) -> Batch:
@@ -106,18 +119,33 @@ def _batch(sender: User) -> Batch:
 
 
 @router.post("", auth=Bearer(Role.UPLOADER, settings.MAX_UPLOAD_BYTES), response=answers(201, shapes.Video, 503, 507))
-def upload_video(request: Call, file: File[UploadedFile], post: Form[NewPost]) -> object:
-    """Once this has answered, the video will be read to its end or put before a person.
+def upload_video(request: Call, form: Form[NewUpload], file: File[UploadedFile | None] = None) -> object:
+    """Takes a `file`, or a `url`. Once this has answered, the video will be read to its end or put before a person.
 
     Sending the same bytes again is safe: they are stored and read once, and the answer holds what is known by then.
     """
+    post = form.model_dump(exclude={"url"})
+    if bool(file) == bool(form.url) or "file" in request.POST or "url" in request.FILES:
+        raise Problem(422, "invalid", "Send a form with either `file`, as a file, or `url`, as text.")
+    upload = _admit(request.auth, file, post) if file else _request_fetch(request.auth, form.url, post)
+    assert upload.video
+    return Status(201, report(request.auth, upload.video.uid) | upload.post | {"name": upload.name})
+
+
+def _admit(sender: User, file: UploadedFile, post: dict[str, str]) -> Upload:
     path = Path(file.temporary_file_path())  # type: ignore[attr-defined]
     try:
-        upload = intake.admit(_batch(request.auth), file.name or "", path, **post.model_dump())
+        return intake.admit(_batch(sender), file.name or "", path, **post)
     except VideoError as error:
         raise Problem(*REFUSALS.get(type(error), (422, "not_a_video")), str(error)) from None
-    uid = Video.objects.values_list("uid", flat=True).get(uploads=upload)
-    return Status(201, report(request.auth, uid) | upload.post | {"name": upload.name})
+
+
+def _request_fetch(sender: User, url: str, post: dict[str, str]) -> Upload:
+    try:
+        downloading.check(url)
+    except outbound.Refused as error:
+        raise Problem(422, "url_refused", f"url: {error}") from None
+    return fetching.request(_batch(sender), url, **post)
 
 
 @router.get("", response=answers(200, shapes.Videos))
@@ -130,11 +158,16 @@ def list_videos(request: Call, listing: Query[Listing]) -> object:
         rematching.catch_up(Video.objects.filter(pk__in=ids))
         rows = list(reports.load(videos.filter(pk__in=ids)).order_by("-pk"))
         described = reports.describe(rows, reports.findings(rows), request.auth)
-        if listing.of_post:
+        if listing.of_post or not request.auth.moderates:
             asked = reports.visible_uploads(request.auth).filter(listing.of_post, video__in=ids)
             latest = Upload.objects.filter(pk__in=asked.values("video").annotate(last=Max("pk")).values("last"))
-            posts = {upload.video_id: upload.post for upload in latest}
-            described = [shown | posts.get(row.pk, {}) for row, shown in zip(rows, described, strict=True)]
+            by_video: dict[int | None, reports.Report] = {
+                row.pk: shown for row, shown in zip(rows, described, strict=True)
+            }
+            for upload in latest.filter(video__in=by_video):
+                if listing.of_post or upload.alias:
+                    by_video[upload.video_id] = _for_upload(request.auth, by_video[upload.video_id], upload)
+            described = list(by_video.values())
         return described
 
     return listing.page(videos.only("pk"), show)
@@ -148,15 +181,15 @@ def get_video(request: Call, id: UUID) -> object:
 @router.delete("/{uuid:id}", auth=ADMIN, response=answers(204, None))
 def delete_video(request: Call, id: UUID) -> object:
     """Removes its files, captions and decisions, for all who sent it. The audit log keeps what happened to it."""
-    intake.delete(request.auth, get_object_or_404(Video, uid=id))
+    intake.delete(request.auth, get_object_or_404(by_id(id)))
     return Status(204, None)
 
 
 @router.get("/{uuid:id}/detections", auth=MODERATOR, response=answers(200, shapes.Detections))
 def list_detections(request: Call, id: UUID, paging: Query[Paging]) -> object:
     """All hits, in the order in which they were found. A report holds at most 100 of them."""
-    rematching.catch_up(Video.objects.filter(uid=id))
-    hits = get_object_or_404(Video, uid=id).detections.filter(EVIDENCE).exclude(term="")
+    rematching.catch_up(by_id(id))
+    hits = get_object_or_404(by_id(id)).detections.filter(EVIDENCE).exclude(term="")
     return paging.page(hits, lambda rows: [reports.describe_detection(row) for row in rows], newest_first=False)
 
 

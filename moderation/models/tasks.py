@@ -74,6 +74,22 @@ class SecondLook(Task):
         constraints = [models.UniqueConstraint(fields=["video", "method"], name="one_look_a_method")]
 
 
+class Fetch(Task):
+    """The download of a video that was sent by address. Its scan waits until this row is deleted.
+
+    A retry has its `queued` in the future.
+    """
+
+    video = models.OneToOneField(Video, models.CASCADE, primary_key=True, related_name="fetch")
+    url = models.TextField(blank=True)  # May be signed, so it is never shown or logged. Empty once it is erased.
+    key = models.CharField(max_length=64, db_index=True)  # A keyed hash of the request, to recognise a repeat.
+    tries = models.PositiveSmallIntegerField(default=0)  # Those that failed for a cause that may pass.
+
+    @property
+    def job(self) -> Job:
+        return Job.fetches
+
+
 class Preview(Task):
     """The making of a copy that browsers can play."""
 

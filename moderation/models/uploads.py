@@ -1,7 +1,10 @@
 """Who sent which file, and under what name."""
 
+from uuid import UUID
+
 from django.db import models
-from django.db.models import Case, Q, Subquery, Value, When
+from django.db.models import Case, Q, QuerySet, Subquery, Value, When
+from django.db.models.functions import Coalesce
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
@@ -31,6 +34,7 @@ class Result(models.TextChoices):
 
 
 MISSING = Q(video=None, refusal="", outcome="", cancelled=False)
+ALIASED = Q(alias__isnull=False)
 
 
 def upload_result(for_uploader: bool) -> Case:
@@ -90,6 +94,8 @@ class Upload(models.Model):
     name = models.CharField(max_length=255)
     size = models.PositiveBigIntegerField(null=True)  # As a browser listed it, to know the file when it is sent again.
     video = models.ForeignKey(Video, models.SET_NULL, null=True, related_name="uploads")
+    # The id that an upload by address was given, if its bytes then proved to be those of another video.
+    alias = models.UUIDField(null=True)
     # What the sender calls the video in its own system.
     reference = models.CharField(max_length=255, blank=True, db_index=True)
     # Who posted the video on the platform, under what title, and where.
@@ -102,6 +108,10 @@ class Upload(models.Model):
     outcome = models.CharField(max_length=10, choices=Result, blank=True)
     sha256 = models.CharField(max_length=64, blank=True)
     created = models.DateTimeField(default=timezone.now)  # When the file arrived, or until then when it was listed.
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["alias"], condition=ALIASED, name="upload_alias")]
+        indexes = [models.Index(fields=["video"], condition=ALIASED, name="upload_aliases_of_video")]
 
     def __str__(self) -> str:
         return self.name
@@ -127,3 +137,9 @@ class Upload(models.Model):
     @property
     def missing(self) -> bool:
         return not self.arrived and not self.cancelled
+
+
+def by_id(uid: UUID) -> QuerySet[Video]:
+    """The video with this id or alias. It is one query, so that it also finds a video while its id becomes an alias."""
+    aliased = Upload.objects.filter(alias=uid).values("video__uid")[:1]
+    return Video.objects.filter(uid=Coalesce(Subquery(aliased), Value(uid, models.UUIDField())))

@@ -31,7 +31,8 @@ class State(models.TextChoices):
 
 
 class Video(Addressable):
-    sha256 = models.CharField(max_length=64, unique=True)
+    # None, with an empty `file`, until a video that was sent by address has been fetched.
+    sha256 = models.CharField(max_length=64, unique=True, null=True, blank=True)
     name = models.CharField(max_length=255)
     file = models.FileField(max_length=200)
     size = models.PositiveBigIntegerField()

@@ -73,6 +73,7 @@ class Delivery(Addressable):
 
     endpoint = models.ForeignKey(Endpoint, models.CASCADE, related_name="deliveries", db_index=False)
     video = models.ForeignKey(Video, models.CASCADE, null=True, related_name="+")
+    alias = models.CharField(max_length=36, blank=True, db_default="")  # If the message names the video by one.
     event = models.CharField(max_length=20)
     body = models.TextField()
     created = models.DateTimeField(default=timezone.now)

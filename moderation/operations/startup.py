@@ -145,7 +145,7 @@ def media_place() -> str:
 
 def check_videos_are_stored() -> None:
     """Tries the ten newest, so that one lost file is not taken for a wrong storage."""
-    names = Video.objects.order_by("-pk").values_list("file", flat=True)[:10]
+    names = Video.objects.exclude(file="").order_by("-pk").values_list("file", flat=True)[:10]
     if not storage.exists(marker_file()) and names and not any(map(storage.exists, names)):
         advice = "Check CAPTIONWATCH_S3_BUCKET. A site's media is moved with backup and restore."
         raise CommandError(f"{media_place()} lacks this site's videos. {advice}")

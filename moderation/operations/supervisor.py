@@ -29,6 +29,7 @@ logger = logging.getLogger(__name__)
 START_SECONDS = 10  # Redis starts in milliseconds, unless the machine is swamped.
 STOP_SECONDS = 5
 REVIVE_SECONDS = 1  # Also how fast a child that cannot start at all is tried again.
+FETCHERS = 4  # Downloads at once on each machine. They mostly wait, so the cores do not set their number.
 
 
 @dataclass
@@ -112,7 +113,7 @@ def start_redis() -> Child:
 
 @contextmanager
 def workers(readers: int) -> Iterator[list[Child]]:
-    """As many for films as for clips, and two more, so that no kind of work waits for another."""
+    """As many for films as for clips, and some more, so that no kind of work waits for another."""
     machine = f"{socket.gethostname()[:60]}-{token_hex(3)}"
     names: list[str] = []
 
@@ -125,7 +126,11 @@ def workers(readers: int) -> Iterator[list[Child]]:
     # As many workers share a rematch as read clips. One of them reads none, so that a rematch is never starved.
     clips = [worker(3, Job.scans, Job.matching) if number else worker(3, Job.scans) for number in range(readers)]
     films = [worker(8, Job.films) for _ in range(readers)]
-    others = [worker(3, Job.pictures, Job.copies, Job.matching), worker(19, Job.previews, Job.low_priority)]
+    others = [worker(3, Job.pictures, Job.copies, Job.matching)]
+    if settings.FETCH_HOSTS:
+        others += [worker(19, Job.previews, Job.low_priority), *(worker(3, Job.fetches) for _ in range(FETCHERS))]
+    else:  # A fetch from before the hosts were removed must still end, with that as its reason.
+        others += [worker(19, Job.previews, Job.low_priority, Job.fetches)]
     try:
         with running(*clips, *films, *others) as children:
             yield children

@@ -20,7 +20,7 @@ from captions.errors import VideoError
 from captions.pipeline.isolated_reading import warm_up
 from moderation import storage
 from moderation.queues import FUNCTIONS, HEARTBEAT_SECONDS, SILENCE_SECONDS, Job, reconnect, redis
-from moderation.services import grouping, leases, rematching, retention
+from moderation.services import fetching, grouping, leases, rematching, retention
 from moderation.services.media import leftovers
 from moderation.webhooks import delivering
 
@@ -60,6 +60,7 @@ class Worker(SimpleWorker):
                 leftovers.sweep: 5,
                 storage.sweep: 5,
                 retention.sweep: 60,
+                fetching.erase_addresses: 60,
             }
         # A thread each, so that a slow storage or a locked database makes no worker look dead.
         for chore, seconds in chores.items():
@@ -136,7 +137,7 @@ def reconcile_in_turn() -> None:
 
 def reconcile() -> None:
     """Queues whatever the database says is due and Redis has lost, or never heard of."""
-    for job in (Job.scans, Job.films, Job.previews):
+    for job in (Job.scans, Job.films, Job.fetches, Job.previews):
         if not job.queue.count:
             for _ in range(sum(tasks[:JOBS_A_TURN].count() for tasks in leases.due(job))):
                 job.enqueue()

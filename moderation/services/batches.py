@@ -10,9 +10,11 @@ from uuid import UUID
 
 from django.db import transaction
 from django.db.models import Q
+from django.db.models.functions import Now
 
 from captions.errors import TooLarge
 from moderation.models import Action, AuditEntry, Batch, Scan, ScanStatus, Upload, User, Video
+from moderation.models.tasks import Fetch
 from moderation.models.uploads import MISSING
 from moderation.services import intake, scanning, states
 
@@ -107,7 +109,7 @@ def retry(batch: Batch) -> int:
     videos = _lock_videos(batch)
     statuses = [*NOT_FULLY_READ, ScanStatus.CANCELLED]
     again = batch.uploads.filter(Q(cancelled=True) | Q(video__scan__status__in=statuses), outcome="")
-    count = again.update(cancelled=False)
+    count = again.exclude(scanning.NOT_FETCHABLE).update(cancelled=False)
     scanning.requeue(Scan.objects.filter(pk__in=videos, status__in=statuses))
     return count
 
@@ -129,6 +131,7 @@ def cancel(user: User, batch: Batch) -> int:
         scans = scans.exclude(status=ScanStatus.CANCELLED).exclude(video__uploads__cancelled=False)
         ids = list(scans.values_list("pk", flat=True))
         Scan.objects.filter(pk__in=ids).update(status=ScanStatus.CANCELLED)
+        Fetch.objects.filter(pk__in=ids).update(status=ScanStatus.CANCELLED, finished=Now())
         states.settle(ids)
         if count:
             AuditEntry.record(user, Action.CANCELLED_BATCH, batch, count=count)

@@ -147,9 +147,14 @@ def _save(upload: Upload, video_id: int | None = None, refusal: str = "") -> Non
 
 def _attach(upload: Upload, video_id: int) -> Upload:
     _save(upload, video_id)
+    read_if_given_up(video_id)
+    return upload
+
+
+def read_if_given_up(video_id: int) -> None:
+    """For a locked video that has been sent again."""
     if (given_up := Scan.objects.filter(pk=video_id, status__in=[ScanStatus.CANCELLED, ScanStatus.FAILED])).exists():
         scanning.requeue(given_up)
-    return upload
 
 
 @transaction.atomic
@@ -162,7 +167,7 @@ def delete(user: User | None, video: Video) -> None:
     leftovers.discard(video)
     search.forget(StoredCaption.objects.filter(scan=video.pk))
     result = Upload.objects.filter(pk=OuterRef("pk")).values(result=upload_result(for_uploader=True))
-    video.uploads.update(outcome=Subquery(result), sha256=video.sha256, title="", link="")
+    video.uploads.update(outcome=Subquery(result), sha256=video.sha256 or "", title="", link="")
     grouping.remove(video.pk)
     with keywords.counting([video.pk]):
         video.delete()

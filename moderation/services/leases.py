@@ -14,12 +14,13 @@ from django.db.models.functions import Coalesce, Now
 from rq import get_current_job
 
 from moderation.models import Preview, Scan, ScanStatus, SecondLook, Tally, Video
+from moderation.models.tasks import Fetch
 from moderation.queues import SILENCE_SECONDS, Job
 from moderation.services import states
 
-AnyTask = Scan | SecondLook | Preview
+AnyTask = Scan | SecondLook | Preview | Fetch
 Tasks = QuerySet[Any]  # Of one of these kinds.
-KINDS: tuple[type[AnyTask], ...] = (Scan, SecondLook, Preview)
+KINDS: tuple[type[AnyTask], ...] = (Scan, SecondLook, Preview, Fetch)
 # Decoding happens in a child, so a worker that dies is seldom the video's fault. This often, it must be.
 MOST_LOSSES = 10
 SILENT = Q(heartbeat__lt=Now() - timedelta(seconds=SILENCE_SECONDS))
@@ -45,7 +46,9 @@ def due(job: Job) -> list[Tasks]:
     """The tasks that wait for this kind of job, in their order. What a person is waiting for comes first."""
     if job == Job.previews:
         return [Preview.objects.filter(status=ScanStatus.QUEUED).order_by("-urgent", "queued")]
-    waiting = Q(status=ScanStatus.QUEUED, long=job == Job.films)
+    if job == Job.fetches:
+        return [Fetch.objects.filter(status=ScanStatus.QUEUED, queued__lte=Now()).order_by("queued")]
+    waiting = Q(status=ScanStatus.QUEUED, long=job == Job.films) & ~Q(video__file="")
     return [SecondLook.objects.filter(waiting).order_by("queued"), Scan.objects.filter(waiting).order_by("queued")]
 
 
@@ -107,11 +110,13 @@ def put_back(tasks: Tasks, **changes: Any) -> int:
 
 @transaction.atomic
 def fail(tasks: Tasks, reason: str) -> None:
-    """A failed scan goes before a person. Any other failed task leaves all as it was."""
+    """A failed scan or fetch goes before a person. Any other failed task leaves all as it was."""
     tasks = lock(tasks)
     tasks.update(status=ScanStatus.FAILED, reason=reason, finished=Now())
     states.touch(ids := video_ids(tasks))
-    if tasks.model is Scan:
+    if tasks.model is Fetch:
+        fail(Scan.objects.filter(pk__in=ids), reason)
+    elif tasks.model is Scan:
         tasks.update(unfinished_since=Coalesce("unfinished_since", Now()))
         Video.objects.filter(pk__in=ids).update(version=F("version") + 1)
         states.settle(ids)

@@ -7,7 +7,7 @@ from functools import partial
 from typing import TypeVar
 
 from django.db import InterfaceError, OperationalError, transaction
-from django.db.models import F
+from django.db.models import F, Q
 from django.db.models.functions import Coalesce, Now
 
 from captions import Reading, RecipeError, VideoError
@@ -25,7 +25,7 @@ from moderation.models import (
     Tally,
     Video,
 )
-from moderation.models.tasks import UNDER_WAY
+from moderation.models.tasks import UNDER_WAY, Fetch
 from moderation.queues import HEARTBEAT_SECONDS, Job, reconnect
 from moderation.services import detecting, grouping, leases, review, search, states
 from moderation.services.leases import Lease, Tasks
@@ -42,6 +42,8 @@ FILM_COST, TRIAL_COST = 90, 10
 SLOW_RECIPE = 10
 # For how long a database or storage that is away or full is waited for, before the video goes to a person instead.
 RETRY_SECONDS = 300
+# Of a video with no file: its address was erased, or a person has decided it, which must not pass for a later file.
+NOT_FETCHABLE = Q(video__file="") & (Q(video__fetch__url="") | Q(video__decision__isnull=False))
 
 
 class Abandoned(Exception):
@@ -177,10 +179,17 @@ def _add_captions(look: SecondLook, reading: Reading) -> None:
     search.index(StoredCaption.objects.bulk_create(StoredCaption.pack(look.video_id, c, look.method) for c in new))
 
 
+@transaction.atomic
 def requeue(tasks: Tasks, thorough: bool = False) -> int:
-    """Has the videos read once more, and returns how many."""
-    ended = tasks.exclude(status__in=UNDER_WAY)
-    return leases.put_back(ended, attempts=0, queued=Now(), **({"thorough": True} if thorough else {}))
+    """Has the videos read once more, and returns how many. One that has no file is fetched first, if it can be."""
+    ended = leases.lock(tasks.exclude(status__in=UNDER_WAY).exclude(NOT_FETCHABLE))
+    if unfetched := leases.video_ids(ended.filter(video__file="")):
+        Scan.objects.filter(pk__in=unfetched).update(reason="", finished=None, unfinished_since=None)
+        Video.objects.filter(pk__in=unfetched).update(version=F("version") + 1)
+    count = leases.put_back(ended, attempts=0, queued=Now(), **({"thorough": True} if thorough else {}))
+    if unfetched:
+        leases.put_back(Fetch.objects.filter(pk__in=unfetched), attempts=0, tries=0, queued=Now())
+    return count
 
 
 @transaction.atomic
@@ -188,7 +197,7 @@ def look_again(video: Video, method: str) -> None:
     """Has the video read by one of the papers' methods too. Raises RecipeError if there is no such method."""
     if method not in METHODS:
         raise RecipeError(f"There is no method named {method!r}.")
-    if states.lock(Video.objects.filter(pk=video.pk)):
+    if states.lock(Video.objects.filter(pk=video.pk).exclude(file="")):
         look, new = video.looks.get_or_create(method=method, defaults={"long": is_film(video)})
         if new:
             look.job.enqueue()

@@ -1,5 +1,7 @@
 """What guards the site. All that a public site needs follows from its address. docs/security.md explains."""
 
+import re
+from contextlib import suppress
 from datetime import timedelta
 from urllib.parse import urlsplit
 
@@ -58,5 +60,18 @@ AXES_SENSITIVE_PARAMETERS = ["username"]  # People type their password there. Th
 AXES_CLIENT_IP_CALLABLE = "moderation.access.lockout.client_address"
 AXES_LOCKOUT_TEMPLATE = "accounts/locked.html"
 
-# The private hosts, addresses and networks that webhooks may reach.
+# The private hosts, addresses and networks that webhooks and fetches may reach.
 WEBHOOK_PRIVATE = [entry.strip() for entry in env.list("CAPTIONWATCH_WEBHOOK_PRIVATE", default=[])]
+
+
+def _host_and_port(entry: str) -> tuple[str, int | None]:
+    with suppress(ValueError):
+        parts = urlsplit(f"//{entry}")
+        host = (parts.hostname or "").encode("idna").decode().rstrip(".")
+        if parts.netloc == entry and "@" not in entry and re.fullmatch(r"(\*\.)?[\w.:-]+", host):
+            return host, parts.port
+    raise SystemExit("CAPTIONWATCH_FETCH_HOSTS must list hosts, such as cdn.example.com,*.example.net,10.0.0.5:9000")
+
+
+# The hosts that videos may be fetched from, each with its port or with None for any.
+FETCH_HOSTS = [_host_and_port(entry.strip()) for entry in env.list("CAPTIONWATCH_FETCH_HOSTS", default=[])]

@@ -17,4 +17,4 @@ except ValueError as _fault:
     raise ImproperlyConfigured(str(_fault)) from None
 
 RQ = {"COMMIT_MODE": "auto", "WORKER_CLASS": "moderation.operations.worker.Worker"}
-QUEUES = ("scans", "films", "matching", "copies", "pictures", "previews", "low_priority")
+QUEUES = ("scans", "films", "fetches", "matching", "copies", "pictures", "previews", "low_priority")

@@ -57,6 +57,15 @@ SENTENCES = (
     gettext_noop("The worker died %(count)s times while it read this video."),
     gettext_noop("The video's file is missing from the storage."),
     gettext_noop("The video could not be fetched."),
+    # Fetching by address
+    gettext_noop("The host is not listed in CAPTIONWATCH_FETCH_HOSTS."),
+    gettext_noop("The server answered with status %(status)s."),
+    gettext_noop("The server redirects too often."),
+    gettext_noop("The server redirects to an invalid address."),
+    gettext_noop("The server's answer ended early."),
+    gettext_noop("No answer in time."),
+    gettext_noop("The answer was not HTTP."),
+    gettext_noop("The site's disk is full, or its storage does not answer."),
 )
 UNITS = (
     gettext_noop("bytes"),

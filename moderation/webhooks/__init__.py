@@ -10,7 +10,19 @@ from django.db import transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
-from moderation.models import Action, AuditEntry, Delivery, Endpoint, Outcome, ReportVersion, ScanStatus, User, Video
+from moderation.models import (
+    Action,
+    AuditEntry,
+    Delivery,
+    Endpoint,
+    Outcome,
+    ReportVersion,
+    ScanStatus,
+    Upload,
+    User,
+    Video,
+)
+from moderation.models.uploads import ALIASED
 from moderation.models.webhooks import log_expiry, new_secret
 from moderation.webhooks import reports
 
@@ -45,10 +57,28 @@ def announce(videos: Collection[Video]) -> None:
         update_fields=["version", "digest"],
     )
     if endpoints := list(listeners()):
-        updates = zip(changed, reports.describe(changed, found), strict=True)
+        ids = [video.pk for video in changed]
+        described: dict[int | None, reports.Report] = dict(zip(ids, reports.describe(changed, found), strict=True))
         Delivery.objects.bulk_create(
-            message for video, report in updates for message in _messages(endpoints, UPDATED, report, video)
+            message for pk, report in described.items() for message in _messages(endpoints, UPDATED, report, pk)
         )
+        for upload in Upload.objects.filter(ALIASED, video__in=ids).iterator():
+            _send_under_alias(endpoints, described[upload.video_id], upload)
+
+
+def announce_alias(upload: Upload, last_version: int) -> None:
+    """For an upload that has just moved to another, locked video. `last_version` is the last one under its old id."""
+    video = reports.load(Video.objects.all()).get(uploads=upload)
+    if reports.version(video) <= last_version:
+        video.report_version = ReportVersion(version=last_version, digest="")  # So the report counts as changed.
+        announce([video])
+    elif endpoints := list(listeners()):
+        _send_under_alias(endpoints, reports.describe([video], reports.findings([video]))[0], upload)
+
+
+def _send_under_alias(endpoints: Sequence[Endpoint], report: reports.Report, upload: Upload) -> None:
+    data = reports.under_alias(report, upload)
+    Delivery.objects.bulk_create(_messages(endpoints, UPDATED, data, upload.video_id, alias=data["id"]))
 
 
 def announce_deletion(video: Video) -> None:
@@ -56,8 +86,9 @@ def announce_deletion(video: Video) -> None:
     if endpoints := list(listeners()):
         videos = [reports.load(Video.objects.all()).get(pk=video.pk)]
         last = reports.describe(videos, {video.pk: {}})[0]
-        data = {key: last[key] for key in ("id", "reference", "references")} | {"version": last["version"] + 1}
-        Delivery.objects.bulk_create(_messages(endpoints, DELETED, data))
+        for report in (last, *(reports.under_alias(last, upload) for upload in video.uploads.filter(ALIASED))):
+            data = {key: report[key] for key in ("id", "reference", "references")} | {"version": last["version"] + 1}
+            Delivery.objects.bulk_create(_messages(endpoints, DELETED, data))
 
 
 def listeners() -> QuerySet[Endpoint]:
@@ -70,10 +101,10 @@ def paused_by_restore() -> QuerySet[Endpoint]:
 
 
 def _messages(
-    endpoints: Sequence[Endpoint], event: str, data: dict[str, Any], video: Video | None = None
+    endpoints: Sequence[Endpoint], event: str, data: dict[str, Any], video_id: int | None = None, alias: str = ""
 ) -> list[Delivery]:
     body = json.dumps({"type": event, "timestamp": timezone.now().isoformat(), "data": data}, ensure_ascii=False)
-    return [Delivery(endpoint=endpoint, video=video, event=event, body=body) for endpoint in endpoints]
+    return [Delivery(endpoint=to, video_id=video_id, alias=alias, event=event, body=body) for to in endpoints]
 
 
 def send_test(endpoint: Endpoint) -> Delivery:

@@ -11,14 +11,14 @@ BATCH_ROWS = 500  # So that no transaction holds SQLite's write lock for long.
 
 
 def needed(deliveries: QuerySet[Delivery]) -> QuerySet[Delivery]:
-    """Those that have not arrived, and are the last message about their video. A deletion is always the last."""
+    """Those that have not arrived, and are the last message under their video's id or alias. So is any deletion."""
     return deliveries.exclude(outcome=Outcome.DELIVERED).exclude(event=TEST).exclude(_has_newer(Delivery.objects.all()))
 
 
 def _has_newer(among: QuerySet[Delivery]) -> Exists:
     # The + 0 keeps SQLite from using the endpoint's index, through which it would read all later messages.
     same_video = among.alias(target=F("endpoint") + 0).filter(video=OuterRef("video"), target=OuterRef("endpoint"))
-    return Exists(same_video.filter(pk__gt=OuterRef("pk")))
+    return Exists(same_video.filter(alias=OuterRef("alias"), pk__gt=OuterRef("pk")))
 
 
 def delete_expired() -> int:

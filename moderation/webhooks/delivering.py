@@ -73,7 +73,7 @@ def _send_round(endpoint: Endpoint, lease: datetime) -> bool:
     # One message of a video at a time, so that a healthy receiver gets them in order.
     oldest: dict[object, Delivery] = {}
     for delivery in _due().filter(endpoint=endpoint).order_by("due", "pk")[: 2 * PARALLEL_REQUESTS]:
-        oldest.setdefault(delivery.video_id or delivery.uid, delivery)
+        oldest.setdefault(delivery.alias or delivery.video_id or delivery.uid, delivery)
     deliveries = list(oldest.values())[:PARALLEL_REQUESTS]
     if not deliveries or lease - timezone.now() < timedelta(seconds=outbound.TIMEOUT_SECONDS):
         return False

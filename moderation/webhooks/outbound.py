@@ -1,13 +1,13 @@
-"""Posts to an address that someone typed in, without letting it reach into the server's own network."""
+"""Calls an address that someone typed in, without letting it reach into the server's own network."""
 
 import socket
 import ssl
 import threading
 import time
-from collections.abc import Collection, Mapping
-from contextlib import ExitStack, suppress
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
-from http.client import HTTPConnection, HTTPException
+from http.client import HTTPConnection, HTTPException, HTTPResponse
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 from typing import NamedTuple
 from urllib.parse import urlsplit
@@ -18,6 +18,7 @@ from django.utils.translation import gettext as _
 
 TIMEOUT_SECONDS = 15  # For the whole exchange, as Standard Webhooks advises.
 CONNECT_SECONDS = 5  # For each of a name's addresses, so that a dead one leaves time for the next.
+WATCH_SECONDS = 0.2  # How late a deadline may be noticed.
 NAT64 = ip_network("64:ff9b::/96")
 PUBLIC_IPV6 = ip_network("2000::/3")
 # What some releases of Python call global: protocol assignments, 6to4 and its relays, Teredo, and documentation.
@@ -26,6 +27,10 @@ SPECIAL = [ip_network(block) for block in ("192.0.0.0/24", "192.88.99.0/24", "20
 
 class Unreachable(Exception):
     """The message says why, and holds no more of the address than its host."""
+
+
+class Refused(Unreachable):
+    """Trying again would not help."""
 
 
 class Target(NamedTuple):
@@ -59,11 +64,11 @@ def parse(url: str) -> Target:
             secure = parts.scheme == "https"
             path = iri_to_uri((parts.path or "/") + (f"?{parts.query}" if parts.query else ""))
             return Target(secure, parts.hostname.encode("idna").decode(), parts.port or (443 if secure else 80), path)
-    raise Unreachable(_("Give an address that starts with https:// or http://, without a user or password."))
+    raise Refused(_("Give an address that starts with https:// or http://, without a user or password."))
 
 
 def check(url: str) -> None:
-    """Raises Unreachable for faults that need no DNS look-up. A host name is checked each time it is used."""
+    """Raises Refused for faults that need no DNS look-up. A host name is checked each time it is used."""
     target = parse(url)
     with suppress(socket.gaierror):
         _resolve(target, 0 if target.host == "localhost" else socket.AI_NUMERICHOST)
@@ -75,7 +80,7 @@ def _resolve(target: Target, flags: int = 0) -> list[str]:
     if permitted := [a for a in addresses if allowed(target.host, a, settings.WEBHOOK_PRIVATE)]:
         return permitted
     message = _("%(host)s is a private address. The operator can allow it in CAPTIONWATCH_WEBHOOK_PRIVATE.")
-    raise Unreachable(message % {"host": target.host})
+    raise Refused(message % {"host": target.host})
 
 
 def _connect(target: Target, deadline: float) -> socket.socket:
@@ -93,30 +98,63 @@ def _connect(target: Target, deadline: float) -> socket.socket:
 _tls = cache(ssl.create_default_context)
 
 
-def post(url: str, headers: Mapping[str, str], body: bytes) -> int:
-    """Returns the answer's status. http.client follows no redirect and knows no proxy, which is why it is used."""
-    target, deadline = parse(url), time.monotonic() + TIMEOUT_SECONDS
+class Watchdog:
+    """Shuts a connection down at a deadline. A timeout alone would start again with each byte of a slow answer."""
+
+    def __init__(self, seconds: float) -> None:
+        self.restart(seconds)
+
+    def restart(self, seconds: float) -> None:
+        self.deadline = time.monotonic() + seconds
+
+    @property
+    def expired(self) -> bool:
+        return time.monotonic() >= self.deadline
+
+    @contextmanager
+    def watching(self, sock: socket.socket) -> Iterator[None]:
+        ended = threading.Event()
+        threading.Thread(target=self._watch, args=[sock.dup(), ended], daemon=True).start()
+        try:
+            yield
+        finally:
+            ended.set()
+
+    def _watch(self, sock: socket.socket, ended: threading.Event) -> None:
+        with sock, suppress(OSError):
+            while not ended.wait(WATCH_SECONDS):
+                if self.expired:
+                    sock.shutdown(socket.SHUT_RDWR)
+                    return
+
+
+@contextmanager
+def exchange(
+    method: str, url: str, headers: Mapping[str, str], body: bytes | None = None
+) -> Iterator[tuple[HTTPResponse, Watchdog]]:
+    """One request and its answer. http.client follows no redirect and knows no proxy, which is why it is used."""
+    target, watchdog = parse(url), Watchdog(TIMEOUT_SECONDS)
     try:
         with ExitStack() as stack:
-            sock = stack.enter_context(_connect(target, deadline))
-            sock.settimeout(TIMEOUT_SECONDS)
-            # A timeout alone would start again with each byte of a slow answer.
-            watchdog = threading.Timer(deadline - time.monotonic(), _shut_down, [stack.enter_context(sock.dup())])
-            watchdog.daemon = True
-            watchdog.start()
-            stack.callback(watchdog.cancel)
+            sock = stack.enter_context(_connect(target, watchdog.deadline))
+            sock.settimeout(None)
+            stack.enter_context(watchdog.watching(sock))
             if target.secure:
                 sock = stack.enter_context(_tls().wrap_socket(sock, server_hostname=target.host))
             connection = HTTPConnection(target.host, target.port)
             connection.sock, connection.default_port = sock, 443 if target.secure else 80
-            connection.request("POST", target.path, body, {**headers, "Connection": "close"})
-            return stack.enter_context(connection.getresponse()).status
+            connection.request(method, target.path, body, {**headers, "Connection": "close"})
+            response = stack.enter_context(connection.getresponse())
+            if watchdog.expired:  # It has closed the connection, which looks like the end of the headers.
+                raise TimeoutError
+            yield response, watchdog
     except (OSError, HTTPException) as error:
-        if isinstance(error, TimeoutError) or time.monotonic() >= deadline:
+        if isinstance(error, TimeoutError) or watchdog.expired:
             raise Unreachable("No answer in time.") from None
         raise Unreachable(getattr(error, "strerror", None) or "The answer was not HTTP.") from None
 
 
-def _shut_down(sock: socket.socket) -> None:
-    with suppress(OSError):
-        sock.shutdown(socket.SHUT_RDWR)
+def post(url: str, headers: Mapping[str, str], body: bytes) -> int:
+    """Returns the answer's status."""
+    with exchange("POST", url, headers, body) as (response, _watchdog):
+        return response.status

@@ -114,6 +114,7 @@ def describe(videos: Sequence[Video], found: dict[int, Report], viewer: User | N
         posts = {tuple(upload.post.values()): upload.post for upload in uploads[video.pk] if any(upload.post.values())}
         return {
             "id": str(video.uid),
+            "same_as": None,
             "version": version(video),
             **found[video.pk],
             **hidden,
@@ -124,10 +125,15 @@ def describe(videos: Sequence[Video], found: dict[int, Report], viewer: User | N
             "name": next((upload.name for upload in uploads[video.pk]), ""),
             "similar": copies[video.pk],
             "sha256": video.sha256,
-            "size": video.size,
+            "size": video.size or None,
             "duration": video.duration,
-            "width": video.width,
-            "height": video.height,
+            "width": video.width or None,
+            "height": video.height or None,
         }
 
     return [report(video) for video in videos]
+
+
+def under_alias(report: Report, upload: Upload) -> Report:
+    """The report of the upload's video, as it is given under the upload's alias."""
+    return report | upload.post | {"id": str(upload.alias), "same_as": report["id"], "name": upload.name}

@@ -102,7 +102,7 @@ def _copy_videos(tar: IO[bytes], index: sqlite3.Connection) -> Summary | None:
         videos += len(page)
         for _, name in page:
             earlier = index.execute("SELECT copied FROM tried WHERE name = ?", [name]).fetchone()
-            if earlier and earlier[0]:
+            if not name or (earlier and earlier[0]):  # A video that is not fetched yet has no file.
                 continue
             copied = _copy(tar, name)
             index.execute("REPLACE INTO tried VALUES (?, ?)", [name, copied])

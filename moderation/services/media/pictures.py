@@ -22,6 +22,8 @@ REST_SECONDS = 600
 
 def picture(video: Video, part: Part | None, kind: str) -> str:
     """Where in the storage the picture of a part lies, or with None that of the video as a whole."""
+    if not video.file:
+        raise FileNotFoundError
     part = part or Part(text="", span=[0, 0], time=0.0, box=None, stream=0)
     digest = hashlib.sha256(json.dumps([part["stream"], part["time"], part["box"]]).encode()).hexdigest()[:16]
     paths = {name: f"{video.folder}/{digest}-{name}.jpg" for name in stills.SIDES}

@@ -20,7 +20,7 @@ logger = logging.getLogger(__name__)
 @transaction.atomic
 def request(videos: QuerySet[Video], urgent: bool = False) -> None:
     """Queues previews. An urgent one, which a person is waiting for, goes first and is tried again if it failed."""
-    for video_id in states.lock(videos):
+    for video_id in states.lock(videos.exclude(file="")):
         preview, new = Preview.objects.get_or_create(video_id=video_id, defaults={"urgent": urgent})
         if new:
             Job.previews.enqueue()

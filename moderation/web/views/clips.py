@@ -17,6 +17,7 @@ from django.views.decorators.http import require_POST
 from captions.cli import subtitles as subtitle_files
 from moderation.access.roles import Request
 from moderation.models import Decision, Verdict, Video
+from moderation.models.uploads import by_id
 from moderation.services import intake, repeats, rereading, review
 from moderation.services.media import previews
 from moderation.web import copies, notes
@@ -31,7 +32,7 @@ TRANSCRIPT_LINES = 3000  # More than a feature film has.
 
 
 def _video(uid: UUID) -> Video:
-    video = get_object_or_404(Video.objects.select_related("scan", "decision__user", "claimed_by"), uid=uid)
+    video = get_object_or_404(by_id(uid).select_related("scan", "decision__user", "claimed_by"))
     arranged.attach_leads([video])
     return video
 

@@ -10,20 +10,20 @@ from django.templatetags.static import static
 from captions.errors import VideoError
 from moderation import storage
 from moderation.access.roles import Request
-from moderation.models import Decision, Detection, Part, Preview, Video
+from moderation.models import Decision, Detection, Part, Preview, ScanStatus, Video
 from moderation.services.media import pictures, previews, stills
 from moderation.web import ranges
 
 
 def play(request: Request, uid: UUID) -> HttpResponseBase:
-    video = get_object_or_404(Video, uid=uid)
+    video = get_object_or_404(Video.objects.exclude(file=""), uid=uid)
     if "preview" in request.GET and video.has_preview:
         return ranges.respond(request, video.preview_path, "video/mp4")
     return ranges.respond(request, str(video.file), video.media_type or "application/octet-stream")
 
 
 def original(request: Request, uid: UUID) -> HttpResponseBase:
-    video = get_object_or_404(Video, uid=uid)
+    video = get_object_or_404(Video.objects.exclude(file=""), uid=uid)
     name = PurePosixPath(video.name).name
     file = ranges.opened(str(video.file))
     return FileResponse(file, as_attachment=True, filename=name, content_type="application/octet-stream")
@@ -33,8 +33,9 @@ def preview(request: Request, uid: UUID) -> HttpResponse:
     """Says how far the preview is. A POST asks for one, from a browser that cannot play the original after all."""
     if request.method == "POST":
         previews.request(Video.objects.filter(uid=uid), urgent=True)
-    task = Preview.objects.filter(video=get_object_or_404(Video, uid=uid))
-    return JsonResponse({"preview": task.values_list("status", flat=True).first()})
+    video = get_object_or_404(Video, uid=uid)
+    status = Preview.objects.filter(video=video).values_list("status", flat=True).first()
+    return JsonResponse({"preview": status if video.file else ScanStatus.FAILED})
 
 
 def picture(request: Request, uid: UUID, pk: int, part: int, kind: str) -> HttpResponseBase:

@@ -21,7 +21,7 @@ from moderation.access.problems import Problem
 from moderation.access.roles import Request
 from moderation.models import Batch, Upload
 from moderation.models.uploads import MISSING, Result
-from moderation.services import batches, intake
+from moderation.services import batches, intake, scanning
 from moderation.services import demo as demonstration
 from moderation.services.batches import Listed
 from moderation.web import batch_results, evidence, spreadsheet
@@ -143,6 +143,8 @@ def batch(request: Request, uid: UUID) -> HttpResponse:
 def retry(request: Request, uid: UUID) -> HttpResponse:
     batch = get_object_or_404(_visible(request), uid=uid)
     messages.success(request, _("Files to be tried again: %(count)d.") % {"count": batches.retry(batch)})
+    if count := batch.uploads.filter(scanning.NOT_FETCHABLE).count():
+        messages.warning(request, _("Files whose address must be sent again: %(count)d.") % {"count": count})
     return redirect(batch)
 
 
