@@ -157,10 +157,12 @@ class Edges:
         changed = np.convolve(lost + gained / 2, window, "same") / window_ink * judged
         if travelled:
             front_first = np.s_[:: -1 if travelled > 0 else 1]
-            most = min(len(lost) - 1, round(abs(travelled) / self._pixel(strip)[0]) + 2 * height)
+            columns = math.ceil(abs(travelled) / self._pixel(strip)[0])
+            most = min(len(lost) - 1, columns + 2 * height)
             covered = int(np.cumsum((lost - COVERED_LOSS * ink)[front_first][:most]).argmax())
             lost, ink = lost[front_first][covered:], ink[front_first][covered:]
-            changed[front_first][: covered + height] = changed[front_first][-2 * height :] = 0
+            reach = self._end + 2 * columns  # A line that has barely moved has all of its letters judged.
+            changed[front_first][: covered + min(height, reach)] = changed[front_first][-min(2 * height, reach) :] = 0
         return Comparison(1 - float((lost.sum() + 1) / (ink.sum() + 1)), changed)
 
     def _pixel(self, strip: Strip) -> tuple[float, float]:
@@ -201,7 +203,7 @@ class Edges:
         found, correlation = self._best_shift(picture, strip, small, radius)
         return found if correlation > MIN_CORRELATION else None
 
-    def fit(self, picture: Picture, strip: Strip, travelled: float = 0.0) -> tuple[Comparison, Strip]:
+    def fit(self, picture: Picture, strip: Strip) -> tuple[Comparison, Strip]:
         """The comparison and the place of a line near this strip that may have grown, turned or bent."""
         padded = self._patch(picture, strip, self._plane, FIT_PADDING)
         self._points = self._points or Points(self._reference, self._ink, FIT_PADDING)
@@ -209,4 +211,4 @@ class Edges:
         along, across = self._pixel(strip)
         strip = strip.slid(warp.shift[0] * along, warp.shift[1] * across).scaled(*warp.zoom)
         strip = strip._replace(angle=strip.angle + math.atan(warp.slope * across / along))
-        return self._compare(warp.undo(padded), picture, strip, travelled), strip
+        return self._compare(warp.undo(padded), picture, strip, travelled=0), strip

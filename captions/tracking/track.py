@@ -28,11 +28,13 @@ MIN_KEPT_TO_REFINE = 0.2  # The same for a still line to be worth a search withi
 # By how much more that share must be at another place. A still line should stay, and a moving one is best measured.
 REFINE_GAIN, PREDICTED_GAIN = 0.03, 0.02
 FIT_GAIN = 0.04  # The same with a change of shape, which can also fit the footage behind a line that has kept its own.
-MIN_KEPT_TO_REFIT, GOOD_FIT = 0.4, 0.85  # Between these shares, a fit is near enough to improve in a second step.
+MIN_KEPT_TO_REFIT = 0.4  # Share from which an inexact fit is near enough to improve in a second step.
+GOOD_FIT = 0.85  # Share from which a moving line's measured place is not compared with the predicted one.
 # Times that a line grows before it is read again. A doubtful one reads better, and beside any, more may be legible.
 REREAD_ZOOM_DOUBTFUL, REREAD_ZOOM = 1.3, 1.6
 MAX_CHANGE = 0.18  # Share of one character's edges that may change unchecked. Turning a 6 into an 8 changes more.
-MAX_CHANGE_MOVING = 0.55  # The same for a line that moves, which resampling disturbs, and for what is not text.
+MAX_CHANGE_MOVING = 0.35  # The same for a line that moves, if blur or resampling has already changed it a little.
+MAX_CHANGE_LOOSE = 0.55  # The same for a ticker, which moves over footage, and for what is not legible.
 ENDING_CHANGE = 0.7  # Share of the change that ended a line from which an earlier frame already shows the new text.
 CHECK_CONTEXT = 1.4  # Line heights that are read on each side of a change, so that no changed character is cut.
 # Line heights from a change within which a letter must be confirmed, and may be. Its place is known only roughly.
@@ -40,6 +42,7 @@ CHECK_INNER, CHECK_OUTER = 0.45, 0.8
 ROUGH_SECONDS = 0.12  # Between the frames tested for the start of a warped or illegible line, which has no exact one.
 MIN_STEP = 0.4  # Pixels. A smaller move is the noise of the measurement.
 MIN_TICKER_SHIFT = 1.5  # Pixels that a line must have moved along its row before its front may be covered.
+TICKER_SLOPE = 5  # The same in times its move across the row.
 MIN_TRAVEL = 0.25  # Line heights that a line must travel, in more than one step, to count as moving.
 REREAD_TRAVEL = 0.5  # Share of the frame that a ticker travels before its newer part is read.
 BORDER = 3  # Pixels from the frame's border within which a line may be cut by it.
@@ -230,16 +233,20 @@ class Track:
         return known.moved(self.last_velocity[0] * seconds, self.last_velocity[1] * seconds)
 
     def _travelled(self, strip: Strip) -> float:
-        along = self.origin.offset(strip)[0] if self.just_moved else 0
-        return along if abs(along) > MIN_TICKER_SHIFT else 0
+        """How far it has moved as a ticker does: along its row, and in one shape."""
+        along, across = self.origin.offset(strip)
+        is_ticker = (
+            self.just_moved and not self._is_warped and abs(along) > max(MIN_TICKER_SHIFT, TICKER_SLOPE * abs(across))
+        )
+        return along if is_ticker else 0
 
     def _compare(self, picture: Picture, strip: Strip) -> _Match:
         return _Match(self._edges.compare(picture, strip, self._travelled(strip)), strip)
 
     def _fit(self, picture: Picture, strip: Strip) -> _Match:
-        best = _Match(*self._edges.fit(picture, strip, self._travelled(strip)))
-        if MIN_KEPT_TO_REFIT < best.kept < GOOD_FIT:
-            return best.or_better(_Match(*self._edges.fit(picture, best.strip, self._travelled(best.strip))))
+        best = _Match(*self._edges.fit(picture, strip))
+        if best.kept > MIN_KEPT_TO_REFIT and best.is_inexact:
+            return best.or_better(_Match(*self._edges.fit(picture, best.strip)))
         return best
 
     def _find_near(self, picture: Picture, place: Strip) -> _Match:
@@ -305,15 +312,23 @@ class Track:
         outer = first - CHECK_OUTER * strip.height, last + CHECK_OUTER * strip.height
         return old(*inner) in new(*outer) and new(*inner) in old(*outer)
 
+    def _allowed_change(self, strip: Strip) -> float:
+        """The change that needs no check at this next place."""
+        if not self.text.legible or abs(self._travelled(strip)) > strip.height:
+            return MAX_CHANGE_LOOSE
+        noise = float(self.comparison.changed.max()) if self.just_moved else 0
+        return min(MAX_CHANGE + noise, MAX_CHANGE_MOVING)
+
     def follow(self, picture: Picture) -> bool:
         """Whether the line is still there, unchanged, in this later picture."""
         seconds = picture.time - self.last_seen
-        self.comparison, strip = self._find(picture, self.strip, seconds)
+        comparison, strip = self._find(picture, self.strip, seconds)
+        allowed, self.comparison = self._allowed_change(strip), comparison
         if self.comparison.kept < MIN_KEPT:
             return False
         still = not self.just_moved
         self._record_step(strip, self.strip, seconds)
-        changed = self.comparison.changed > (MAX_CHANGE if still and self.text.legible else MAX_CHANGE_MOVING)
+        changed = self.comparison.changed > allowed
         if changed.any():
             if not self.text.legible or not self._says_the_same(picture, strip, changed):
                 return False

@@ -81,6 +81,15 @@ def test_a_small_change_on_such_a_sign_is_read(scan, texts, motion):
     assert scan(lambda time: motion(images[time > 1.1], time)) == list(texts)
 
 
+@pytest.mark.parametrize("motion", [zooming, waved])
+@pytest.mark.parametrize(
+    "words", [("online", "casino"), ("去球场", "去球赌"), ("bat", "bet")], ids=["en", "zh", "short"]
+)
+def test_a_short_word_that_gives_way_to_a_similar_one_is_not_taken_for_it(scan, words, motion):
+    images = [paper((word, 180, 60)) for word in words]
+    assert scan(lambda time: motion(images[time > 0.7], time), seconds=1.2) == list(words)
+
+
 def test_a_slow_dissolve_in_a_zoom_is_read(scan):
     before, after = sign("今天天气很好适合散步"), sign(CHINESE)
 
