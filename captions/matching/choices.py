@@ -54,8 +54,9 @@ def choices(text: str, syllables: Mapping[str, tuple[str, ...]]) -> dict[int, tu
     `syllables` has the keys of the Korean syllables that a consonant may stand for.
     """
     found: dict[int, tuple[str, ...]] = {}
-    for match in _LETTER_EMOJI.finditer(text):
-        found[match.start()] = ("",)
+    if not text.isascii():
+        for match in _LETTER_EMOJI.finditer(text):
+            found[match.start()] = ("",)
     surface = text.translate(SURFACE)
     if not _TRIGGERS.find_matches_as_indexes(surface):
         return found

@@ -13,7 +13,7 @@ def filler_indexes(text: str, unknown_words: list[re.Match[str]]) -> list[int]:
     for word in unknown_words:
         for first in 0, 1:
             letters = word[0][first::2]
-            if len(letters) >= MIN_LATIN_FILLERS and len(set(letters)) == 1:
+            if len(letters) >= MIN_LATIN_FILLERS and len(set(letters)) == 1 and word[0].strip(letters):
                 found += range(word.start() + first, word.end(), 2)
                 break
     if not text.isascii():

@@ -118,7 +118,7 @@ def distorted_forms(form: Form) -> list[Form]:
     """The spellings of a short Korean term with one syllable distorted, such as 빙신 for 병신."""
     if len(form.text) != SHORT or not all(map(korean.is_syllable, form.text)):
         return []
-    first, last = form.text
+    first, last = form.text[0], form.text[1]
     texts = [f"{other}{last}" for other in korean.distortions(first)]
     texts += [f"{first}{other}" for other in korean.distortions(last)]
     return [Form(form.term, form.text, form.reason, text.translate(_SPACED_SPELLING)) for text in texts]

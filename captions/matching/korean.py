@@ -96,9 +96,9 @@ def distortions(syllable: str) -> tuple[str, ...]:
     return tuple(found)
 
 
-def differ_in_tension(one: str, other: str) -> bool:
-    """Whether two texts differ only as 시 and 씨 do."""
-    return one != other and spell(one).translate(_RELAXED) == spell(other).translate(_RELAXED)
+def is_tensed(written: str, plain: str) -> bool:
+    """Whether a text differs from another only by tense consonants, as 씨발 does from 시발."""
+    return written != plain and spell(written).translate(_RELAXED) == spell(plain)
 
 
 def with_vowel(syllable: str) -> str:
@@ -109,8 +109,8 @@ def with_vowel(syllable: str) -> str:
 @lru_cache(maxsize=1000)
 def from_latin(letters: str) -> tuple[str, ...]:
     """The syllables that Latin letters may spell, such as 지 for zi and 씨 for C."""
-    if letters.upper() in _LETTER_NAMES:
-        return (_LETTER_NAMES[letters.upper()],)
+    if len(letters) == 1:
+        return tuple(_LETTER_NAMES.get(letters.upper(), ""))
     name = letters.lower()
     for usual, standard in _ROMANISATION:
         name = re.sub(usual, standard, name)

@@ -28,16 +28,19 @@ _LETTERS = Table(lambda glyph: SURFACE[ord(glyph.steps[0])] if glyph.key else ""
 
 def may_be_replaced(text: str, form: Form, places: Sequence[int]) -> bool:
     """Rejects, before alignment, the many texts that share a short term's sound or shape but are ordinary."""
+    if text.startswith(form.text, places[0]):
+        return False
     wanted = form.text.translate(_LETTERS)
     if len(wanted) > SHORT:
         return True
     written = SURFACE[ord(text[places[0]])] + SURFACE[ord(text[places[-1]])]
-    if written == wanted:
+    # A space parts two words.
+    if written == wanted or text[places[0] + 1 : places[-1]].isspace():
         return False
     kept = written[0] == wanted[0] or written[1] == wanted[1]
     if korean.is_syllable(written[0]):
         if zipf(written, "ko"):
-            return kept and korean.differ_in_tension(written, wanted)
+            return kept and korean.is_tensed(written, wanted)
         return kept or any(map(_is_unusual, written))
     limit = FREE_ZIPF if kept else WEAK_FREE_ZIPF
     for letter, own in zip(written, wanted, strict=True):
@@ -50,11 +53,9 @@ def judge_replacements(found: Alignment) -> Certainty:
     """By how much of the term is replaced, and with what."""
     pairs = found.replaced()
     kinds = [fold(pair.written[0]).kind for pair in pairs]
-    if found.size <= SHORT:
-        # One digit or letter beside a character is a number or a label, and a space parts two words.
-        label = any(len(pair.written) == 1 and fold(pair.written).plain.isascii() for pair in pairs)
-        if label or any(cut.filler.isspace() for cut in found.cuts):
-            return Certainty.NO
+    # One digit or letter beside a character is a number or a label.
+    if found.size <= SHORT and any(len(pair.written) == 1 and fold(pair.written).plain.isascii() for pair in pairs):
+        return Certainty.NO
     # Short runs of pinyin are English words too: "machine" is ma-chi-ne.
     if kinds.count(Kind.DIGIT) > 1 or (
         kinds.count(Kind.LETTER) == found.size and len("".join(found.pieces())) < UNMISTAKABLE
@@ -119,8 +120,8 @@ def judge_korean_words(found: Alignment, head: str, written: str, tail: str) -> 
     replaced = [pair.written for pair in pairs]
     whole_word = not head and bool(korean.PARTICLES.fullmatch(tail)) and not found.cuts
     if zipf(written, "ko"):
-        # The word list has swear words too, and one with a tense consonant is still the same word: 씨발 and 시발.
-        tense = all(korean.differ_in_tension(pair.wanted, pair.written) for pair in pairs)
+        # The word list has swear words too, and one with a tense consonant is still the same word: 씨발 for 시발.
+        tense = all(korean.is_tensed(pair.written, pair.wanted) for pair in pairs)
         return Certainty.LIKELY if tense and whole_word else Certainty.NO
     context = head + written + tail
     pieces = [context[n : n + size] for size in range(2, MAX_KOREAN_WORD + 1) for n in range(len(context) - size + 1)]
