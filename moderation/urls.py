@@ -8,8 +8,10 @@ from captions.matching.lists import MAX_BYTES as LIST_BYTES
 from moderation.access.roles import View, allow
 from moderation.api.root import api
 from moderation.models import Role
+from moderation.web import blind
 from moderation.web.views import (
     accounts,
+    checks,
     clips,
     decisions,
     integrations,
@@ -30,7 +32,8 @@ EVERYONE, UPLOADER, MODERATOR, ADMIN = None, Role.UPLOADER, Role.MODERATOR, Role
 
 
 def route(address: str, view: View, name: str, role: Role | None, max_bytes: int = 0) -> URLPattern:
-    return path(address, allow(role, view, max_bytes), name=name)
+    guarded = view if role is EVERYONE else blind.guard(name, view)
+    return path(address, allow(role, guarded, max_bytes), name=name)
 
 
 urlpatterns = [
@@ -76,6 +79,15 @@ urlpatterns = [
     route("videos/<uuid:uid>/play", media.play, "play", MODERATOR),
     route("videos/<uuid:uid>/original", media.original, "original", MODERATOR),
     route("videos/<uuid:uid>/preview/", media.preview, "preview", MODERATOR),
+    route("checks/", checks.index, "checks", MODERATOR),
+    route("checks/next/", checks.next_check, "next_check", MODERATOR),
+    route("checks/<uuid:uid>/", checks.page, "check", MODERATOR),
+    route("checks/<uuid:uid>/claim/", checks.claim, "claim_check", MODERATOR),
+    route("checks/<uuid:uid>/answer/", checks.answer, "answer_check", MODERATOR),
+    route("checks/<uuid:uid>/undo/", checks.undo, "undo_check", MODERATOR),
+    route("checks/<uuid:uid>/leave/", checks.leave, "leave_check", MODERATOR),
+    route("checks/<uuid:uid>/disagreement/", checks.dispute, "dispute", ADMIN),
+    route("checks/<uuid:uid>/rule/", checks.rule, "rule", ADMIN),
     route("search/", search.page, "search", MODERATOR),
     route("search/captions.csv", search.export, "export_search", MODERATOR),
     route("overview/", overview.page, "overview", MODERATOR),

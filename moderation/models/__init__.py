@@ -1,5 +1,6 @@
 from moderation.models.audit import Action, AuditEntry
 from moderation.models.captions import StoredCaption
+from moderation.models.checks import PassedVideo, SpotCheck
 from moderation.models.copies import CopyGroup, GroupChange, Sample, SampleKey
 from moderation.models.decisions import Decision
 from moderation.models.detections import Detection, Part, Verdict
@@ -7,7 +8,7 @@ from moderation.models.keywords import AllowedPhrase, Category, DismissedPhrase,
 from moderation.models.people import Role, Token, User
 from moderation.models.site import SavedQueue, Site
 from moderation.models.tallies import Tally
-from moderation.models.tasks import Preview, Scan, ScanStatus, SecondLook
+from moderation.models.tasks import Fetch, Preview, Scan, ScanStatus, SecondLook
 from moderation.models.uploads import Batch, Upload
 from moderation.models.videos import Leftover, State, Video
 from moderation.models.webhooks import Delivery, Endpoint, Outcome, ReportVersion
@@ -24,12 +25,14 @@ __all__ = [
     "Detection",
     "DismissedPhrase",
     "Endpoint",
+    "Fetch",
     "GroupChange",
     "KeywordList",
     "Leftover",
     "ListAction",
     "Outcome",
     "Part",
+    "PassedVideo",
     "Preview",
     "ReportVersion",
     "Role",
@@ -41,6 +44,7 @@ __all__ = [
     "SecondLook",
     "Severity",
     "Site",
+    "SpotCheck",
     "State",
     "StoredCaption",
     "Tally",

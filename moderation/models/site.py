@@ -21,6 +21,8 @@ class Site(models.Model):
     deadline_high = models.PositiveIntegerField(_("Deadline for High, in minutes"), null=True, blank=True)
     deadline_medium = models.PositiveIntegerField(_("Deadline for Medium, in minutes"), null=True, blank=True)
     deadline_low = models.PositiveIntegerField(_("Deadline for Low, in minutes"), null=True, blank=True)
+    check_passed = models.FloatField(_("Percent of passed videos to check"), null=True, blank=True)
+    check_decisions = models.FloatField(_("Percent of decisions to check"), null=True, blank=True)
     # Rises with each change that can alter what matches.
     revision = models.PositiveIntegerField(default=0)
     # The revision at which an allowed phrase was last removed, since when any term may match where it did not.
@@ -34,6 +36,10 @@ class Site(models.Model):
         """In minutes, for the severities that have one."""
         minutes = zip(Severity, (self.deadline_low, self.deadline_medium, self.deadline_high), strict=True)
         return {severity: limit for severity, limit in minutes if limit}
+
+    @property
+    def has_checks(self) -> bool:
+        return bool(self.check_passed or self.check_decisions)
 
     @property
     def recipe(self) -> Recipe:

@@ -9,6 +9,7 @@ from django.utils import timezone
 from moderation.models.people import User
 
 QUARTER_SECONDS = 900
+QUARTERS_A_DAY = 96
 
 
 def quarter_of(moment: datetime) -> int:

@@ -24,7 +24,7 @@ from moderation.models import (
 )
 from moderation.models.videos import CLAIM_TIME
 from moderation.queues import Job
-from moderation.services import keywords, moments, states, statistics
+from moderation.services import draws, keywords, moments, states, statistics
 from moderation.services.media import previews
 
 FINAL = statistics.FINAL
@@ -40,6 +40,11 @@ class Deleted(Refused):
         super().__init__(_("Not saved: this clip has been deleted."))
 
 
+class Stale(Refused):
+    def __init__(self) -> None:
+        super().__init__(_("Not saved: this clip was decided or got new evidence after you opened it. Look again."))
+
+
 def free_for(user: User) -> Q:
     return Q(claimed_by=None) | Q(claimed_by=user) | Q(claimed__lte=timezone.now() - CLAIM_TIME)
 
@@ -50,6 +55,8 @@ def may_decide(user: User, video: Video) -> bool:
 
 def obstacle(user: User, video: Video) -> str:
     """Why this user may not decide the video. Empty if they may."""
+    if not video.file and video.scan.pending:
+        return _("This video is still being fetched, so it cannot be decided yet.")
     # A clip that was escalated stays with the admins, also after their ruling, until a new hit queues it again.
     if not user.is_admin and video.state != State.REVIEW and video.decision and video.decision.video_was_escalated:
         if video.undecided:
@@ -113,7 +120,7 @@ def _lock_for(user: User, video_id: int, version: int | None, is_appeal: bool = 
         raise Deleted
     video = row.select_related("decision", "claimed_by").get()
     if version not in (None, video.version):
-        raise Refused(_("Not saved: this clip was decided or got new evidence after you opened it. Look again."))
+        raise Stale
     if video.reviewer not in (None, user):
         raise Refused(_("Not saved: %(name)s is reviewing this clip.") % {"name": video.reviewer})
     if not is_appeal and (why := obstacle(user, video)):
@@ -142,6 +149,7 @@ def decide(
     decision.evidence.add(*covered)
     _apply(decision, standing=decision)
     statistics.count_decision(decision, 1)
+    draws.draw_decision(decision, statistics.cause(covered)["list_name"])
     replaced = {"before": {"verdict": video.decision.verdict}} if video.decision else {}
     AuditEntry.record(user, Action.DECIDED, video, verdict=verdict, reason=reason, note=note, **replaced)
     return decision
@@ -160,6 +168,7 @@ def block(video_id: int) -> None:
     decision.evidence.add(*hits)
     _apply(decision, standing=decision)
     Tally.add(Tally.BLOCKED, 1, None, None, **cause)
+    draws.draw_decision(decision, cause["list_name"])
     if Video.objects.filter(pk=video_id, queued=None).update(queued=decision.created):
         Tally.add(Tally.FLAGGED, 1, None, None, **cause)
     terms = sorted({hit.term for hit in hits})[: keywords.LOGGED_TERMS]
@@ -212,6 +221,7 @@ def undo(user: User, decision_id: int) -> Decision:
     # The clip gets its old place in the queue back.
     Video.objects.filter(pk=video.pk).update(queued=video.queued or F("queued"))
     statistics.count_decision(decision, -1)
+    draws.withdraw(decision)
     AuditEntry.record(user, Action.UNDID, video, verdict=decision.verdict)
     return decision
 
@@ -224,6 +234,7 @@ def _apply(decision: Decision, standing: Decision | None) -> None:
     video.update(decision=standing, version=F("version") + 1)
     release(video)
     states.settle([decision.video_id])
+    draws.follow_decision(decision.video_id, standing)
 
 
 def _update_verdicts(detections: QuerySet[Detection]) -> None:

@@ -68,8 +68,13 @@ class Period(NamedTuple):
     def days(self) -> list[date]:
         return [self.first + timedelta(days=number) for number in range((self.last - self.first).days + 1)]
 
+    @property
+    def quarters(self) -> tuple[int, int]:
+        """Its first quarter of an hour, and the one after its last."""
+        return _midnight(self.first), _midnight(self.last + timedelta(days=1))
+
     def tallies(self, events: Sequence[str]) -> QuerySet[Tally]:
-        start, end = _midnight(self.first), _midnight(self.last + timedelta(days=1))
+        start, end = self.quarters
         return Tally.objects.filter(event__in=events, quarter__gte=start, quarter__lt=end)
 
     def by_day(self, events: Sequence[str] = EVENTS) -> dict[date, Counter[str]]:

@@ -47,6 +47,8 @@ LABELS = {
     "deadline_high": _("Deadline for High, in minutes"),
     "deadline_medium": _("Deadline for Medium, in minutes"),
     "deadline_low": _("Deadline for Low, in minutes"),
+    "check_passed": _("Percent of passed videos to check"),
+    "check_decisions": _("Percent of decisions to check"),
 }
 CHOICES: dict[str, type[Choices]] = {
     "verdict": Verdict,

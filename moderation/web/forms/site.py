@@ -13,6 +13,7 @@ from moderation.web.forms.stale import StaleCheck
 
 DEADLINES = ["deadline_high", "deadline_medium", "deadline_low"]
 LONGEST_DEADLINE = 365 * 24 * 60  # Minutes.
+CHECK_SHARES = ["check_passed", "check_decisions"]
 
 
 class SiteForm(StaleCheck, forms.ModelForm):  # type: ignore[type-arg]
@@ -42,13 +43,21 @@ class SiteForm(StaleCheck, forms.ModelForm):  # type: ignore[type-arg]
 
     class Meta:
         model = Site
-        fields = ["thorough", "engine", "languages", "retention_days", *DEADLINES]
-        help_texts = {DEADLINES[-1]: _("A video that waits longer is overdue, and comes first within its severity.")}
+        fields = ["thorough", "engine", "languages", "retention_days", *DEADLINES, *CHECK_SHARES]
+        help_texts = {
+            DEADLINES[-1]: _("A video that waits longer is overdue, and comes first within its severity."),
+            CHECK_SHARES[-1]: _(
+                "Spot checks: new videos without a hit, and new decisions and automatic blocks, are drawn at random "
+                "for a second person. Leave both empty for none."
+            ),
+        }
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         for name in DEADLINES:
             self.fields[name].validators += [MinValueValidator(1), MaxValueValidator(LONGEST_DEADLINE)]
+        for name in CHECK_SHARES:
+            self.fields[name].validators += [MinValueValidator(0), MaxValueValidator(100)]
 
     def clean_languages(self) -> str:
         return ",".join(dict.fromkeys(re.findall(r"[^\s,，、;]+", self.cleaned_data["languages"].lower())))

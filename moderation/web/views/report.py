@@ -14,6 +14,7 @@ from django.utils.translation import gettext_lazy as _
 
 from moderation.access.roles import Request
 from moderation.models import Category, Tally, Verdict
+from moderation.services import estimates
 from moderation.services.statistics import EVENTS, Period
 from moderation.web import spreadsheet
 
@@ -30,6 +31,17 @@ HEADINGS = {
     Tally.UPHELD: _("Decision kept"),
     Tally.OVERTURNED: _("Decision changed"),
 }
+CHECK_HEADINGS = [
+    _("Drawn"),
+    _("Checked"),
+    _("Agreed"),
+    _("Overruled"),
+    _("Agreement, percent"),
+    _("Violations found"),
+    _("Estimated violations, percent"),
+    _("Interval from"),
+    _("Interval to"),
+]
 
 
 class PeriodForm(forms.Form):
@@ -70,7 +82,46 @@ def _figures(period: Period) -> dict[str, Any]:
             gettext("List"): _rows(lists),
         },
         "waits": period.waits(50, 95),
+        **_spot_checks(period),
     }
+
+
+def _spot_checks(period: Period) -> dict[str, Any]:
+    deciders, lists = estimates.agreement(period)
+    nothing = estimates.Agreement(0, 0, 0, 0)
+    return {
+        "misses": estimates.miss_rate(period),
+        "agreement": estimates.Agreement(*map(sum, zip(nothing, *deciders.values(), strict=True))),
+        "agreements": {
+            gettext("Agreement by moderator"): [(name or _("Automatic"), row) for name, row in deciders.items()],
+            gettext("Agreement by list"): [(name or _("No keyword"), row) for name, row in lists.items()],
+        },
+    }
+
+
+def _check_rows(figures: dict[str, Any]) -> Iterator[list[object]]:
+    """Each has a kind, a name, and a value for each of `CHECK_HEADINGS`."""
+
+    def percent(rate: float | None) -> float | str:
+        return "" if rate is None else round(100 * rate, 2)
+
+    if misses := figures["misses"]:
+        rates = map(percent, (misses.rate, misses.low, misses.high))
+        yield [
+            _("Spot checks"),
+            _("Passed videos"),
+            misses.drawn,
+            misses.checked,
+            "",
+            "",
+            "",
+            misses.violations,
+            *rates,
+        ]
+    if figures["agreement"].drawn:
+        total = {_("Spot checks"): [(_("Decisions"), figures["agreement"])]}
+        for kind, rows in (total | figures["agreements"]).items():
+            yield from ([kind, name, *row, percent(row.rate), "", "", "", ""] for name, row in rows)
 
 
 def _rows(by_name: dict[Any, Counter[str]]) -> list[tuple[object, list[int]]]:
@@ -129,4 +180,9 @@ def export(request: Request) -> HttpResponseBase:
 
     header = [_("Kind"), _("Name"), *(HEADINGS[event] for event in EVENTS)]
     header += [_("Median seconds to a decision"), _("95th percentile")]
-    return spreadsheet.download("report", header, rows())
+    table = list(rows())
+    if checks := list(_check_rows(figures)):
+        table = [row + [""] * len(CHECK_HEADINGS) for row in table]
+        table += [[kind, name, *[""] * len(header[2:]), *values] for kind, name, *values in checks]
+        header += CHECK_HEADINGS
+    return spreadsheet.download("report", header, table)

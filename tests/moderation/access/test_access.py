@@ -18,6 +18,7 @@ MODERATORS = {
     *UPLOADERS,
     *("queue", "export_queue", "next", "decide_many", "undo", "search", "export_search", "overview"),
     *("report", "export_report", "save_queue"),
+    *("checks", "next_check", "check", "claim_check", "answer_check", "undo_check", "leave_check"),
     *("clip", "evidence", "subtitles", "read_again", "looks", "claim", "decide", "false_match"),
     *("picture", "moment_picture", "poster", "play", "original", "preview"),
 }
