@@ -19,6 +19,7 @@ from moderation.web.posts import POST_HEADINGS
 from moderation.web.reasons import reason_words
 from moderation.web.status import Status
 
+MAIN_FILTERS = ("state", "list", "category", "language", "term")
 EXPORTED_HITS, EXPORTED_POSTS = 100, 10  # A cell of Excel holds 32,767 characters.
 
 
@@ -30,8 +31,12 @@ def page(request: Request) -> HttpResponse:
     videos = copies.queue_page(request, filters.rows.select_related("scan", "claimed_by"), filters.data["state"])
     evidence.attach_leads(videos.rows)
     filters.offer_batches()
+    more_fields = [field for field in filters.form.visible_fields() if field.name not in MAIN_FILTERS]
     context = {
         "form": filters.form,
+        "main_fields": [filters.form[name] for name in MAIN_FILTERS],
+        "more_fields": more_fields,
+        "more_are_set": any(field.value() for field in more_fields),
         "state": filters.data["state"],
         "filtered": any(value for name, value in filters.data.items() if name in filters.filters and name != "state"),
         "has_own_queue": bool(own),

@@ -51,3 +51,8 @@ def test_what_is_overdue_is_marked_counted_and_first_within_its_severity(admin):
     assert admin.get(reverse("queue")).text.count(">Overdue<") == 1
     assert "Overdue<strong>1<" in admin.get(reverse("overview")).text
     assert "captionwatch_reviews_overdue 1.0" in Caller().client.get("/metrics").text
+
+
+def test_the_other_filters_are_folded_unless_one_is_set(moderator):
+    assert '"more-filters" open' not in moderator.get("/queue/?term=casino").text
+    assert '"more-filters" open' in moderator.get("/queue/?account=someone").text
