@@ -15,7 +15,8 @@ SHINGLE_SIZE = 6  # Short, so that a misread letter spoils little of a line.
 KEY_SIZE = 12  # Long, so that few unrelated videos share a key of the index.
 WORD_GAP_SECONDS = 0.5  # In captions that show one word at a time, the next word comes within this.
 FIXED_SHARE = 0.6  # Text that shows for this share of a video is a watermark or a banner, if other text changes.
-MARGIN_SHARE = 0.15  # Fixed text this near to the top or the bottom is a watermark or a banner in any case.
+# Fixed text this near to an edge is a watermark or a banner in any case. Subtitles stand just above the bottom margin.
+TOP_MARGIN_SHARE, BOTTOM_MARGIN_SHARE = 0.15, 0.07
 # Packaging and signs in the footage are brief or hard to read, and each encoding reads them differently.
 MIN_SECONDS, MIN_CONFIDENCE = 0.3, 0.85
 FULL_WEIGHT_SECONDS = 1.5  # A line that shows for longer weighs no more.
@@ -144,7 +145,7 @@ def fingerprint(captions: Iterable[Shown], duration: float) -> Fingerprint:
 
 
 def _in_margin(caption: Shown) -> bool:
-    return not MARGIN_SHARE < caption.middle < 1 - MARGIN_SHARE
+    return not TOP_MARGIN_SHARE < caption.middle < 1 - BOTTOM_MARGIN_SHARE
 
 
 def _plain_lines(captions: Iterable[Shown]) -> list[Shown]:

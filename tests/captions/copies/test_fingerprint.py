@@ -87,7 +87,7 @@ def test_a_phrase_that_unrelated_videos_share_makes_no_copy():
 
 
 def test_an_advert_that_never_changes_is_told_by_its_fixed_text():
-    assert are_copies(printed([], ADVERT[:2]), printed([], ADVERT[:2], middle=0.7))
+    assert are_copies(printed([], ADVERT[:2]), printed([], ADVERT[:2], middle=0.9))
     picture = fingerprint([Shown(text, 0, 0, 0.5, 0.05, 0.99) for text in ADVERT[:2]], 0)
     assert are_copies(picture, printed([], ADVERT[:2]))
 
