@@ -21,9 +21,10 @@ from captions.tracking.track import Gathered, Track
 from captions.tracking.unread import covered_share, is_read
 from captions.video.picture import Picture, Strip
 
-# Signs and packaging give many tracks that look suspect, so their number is limited, and the largest come first.
-AT_ONCE, A_SECOND = 8, 0.3  # Tracks that may be examined in a video.
-IN_A_STILL = 60
+# Signs and packaging give many suspect tracks, so their number is limited. Prominent ones have a limit of their own.
+AT_ONCE, PROMINENT_A_SECOND, OTHERS_A_SECOND = 5.0, 1.0, 0.1  # Tracks of each kind that may be examined in a video.
+IN_A_STILL = 40.0
+PROMINENT = 0.05  # Of the frame's shorter side: the height from which a track that does not move is prominent.
 MIN_HEIGHT = 0.025  # Of the frame's shorter side, for a track to be examined.
 TALL = 0.08  # The same for a doubtful level outline, which may be around a curve.
 MAX_CURVE_LENGTH = 5  # Heights of such an outline. A flatter curve is read as it is.
@@ -178,26 +179,38 @@ def _without_stickers(picture: Picture, track: Track) -> Gathered | None:
     return None
 
 
+def _is_prominent(track: Track) -> bool:
+    """Whether it looks like a piece of a caption that was laid over the footage, and is not yet read as a row."""
+    is_large = track.strip.height >= PROMINENT * min(track.frame.width, track.frame.height)
+    return (
+        is_large and not track.just_moved and (track.text.doubtful or _stands_apart(track) or bool(track.strip.angle))
+    )
+
+
 class Gatherer:
     """Examines each track at most once, when it has been seen twice."""
 
     def __init__(self, read: Reader) -> None:
-        self._read, self._allowance, self._time = read, float(AT_ONCE), 0.0
+        self._read, self._time = read, 0.0
+        self._allowances = {True: AT_ONCE, False: AT_ONCE}  # By whether a track is prominent.
         self._examined: set[Track] = set()
 
     def update(self, picture: Picture, tracks: list[Track]) -> None:
-        earned, self._time = A_SECOND * (picture.time - self._time), picture.time
-        self._allowance = IN_A_STILL if picture.still else min(AT_ONCE, self._allowance + earned)
+        seconds, self._time = picture.time - self._time, picture.time
+        for prominent, rate in ((True, PROMINENT_A_SECOND), (False, OTHERS_A_SECOND)):
+            earned = min(AT_ONCE, self._allowances[prominent] + rate * seconds)
+            self._allowances[prominent] = IN_A_STILL if picture.still else earned
         self._examined &= set(tracks)
         waiting = [t for t in tracks if t not in self._examined and (picture.still or t.last_seen > t.first_seen)]
         for track in sorted(waiting, key=lambda track: (not track.text.legible, -track.strip.height)):
-            if self._allowance < 1:
-                break
+            prominent = _is_prominent(track)
+            if self._allowances[prominent] < 1 and not INTERLEAVED.search(track.text.text):
+                continue
             self._examined.add(track)
             if not track.gathered and track.text.legible:
                 track.gathered = _without_stickers(picture, track)
             if not track.gathered and _is_suspect(track, tracks):
-                self._allowance -= 1
+                self._allowances[prominent] -= 1
                 self._gather(picture, track, tracks)
 
     def _gather(self, picture: Picture, seed: Track, tracks: list[Track]) -> None:
