@@ -9,6 +9,7 @@ from pathlib import Path
 from django.db import IntegrityError, InterfaceError, OperationalError, transaction
 from django.db.models import Q
 from django.db.models.functions import Now
+from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
 from captions import VideoError
@@ -137,7 +138,7 @@ def _merge_into_twin(lease: Lease, sha256: str) -> bool:
     last_version = reports.version(reports.load(Video.objects.all()).get(pk=video.pk))
     intake.read_if_given_up(twin_id)
     upload = video.uploads.get()
-    video.uploads.update(video=twin_id, alias=video.uid)
+    video.uploads.update(video=twin_id, alias=video.uid, created=timezone.now())  # Retention counts from this.
     leftovers.discard(video)  # An earlier try may have stored the file.
     video.delete()
     webhooks.announce_alias(Upload.objects.get(pk=upload.pk), last_version)

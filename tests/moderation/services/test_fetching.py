@@ -71,6 +71,12 @@ def messages(uid):
     return [body["data"] | {"type": body["type"]} for body in bodies if body["data"]["id"] == uid]
 
 
+def age_for_retention():
+    Site.objects.update(retention_days=1)
+    Video.objects.update(changed=timezone.now() - timedelta(days=9))
+    Upload.objects.update(created=timezone.now() - timedelta(days=9))
+
+
 def address_is_stored():
     return SIGNATURE in str(inside.rows())
 
@@ -249,6 +255,16 @@ def test_the_version_rises_when_a_failed_fetch_becomes_an_alias_of_an_unread_vid
     assert messages(again["id"])[-1]["version"] == again["version"] > failed["version"] + 1
 
 
+def test_retention_counts_from_the_arrival_of_known_bytes(platform, origin):
+    platform.upload()
+    making.read(Video.objects.get(), "hello")
+    send(platform, origin.offer(WHOLE))
+    age_for_retention()
+    assert retention.expired()
+    fetch_all()
+    assert not retention.expired()
+
+
 def test_an_uploader_learns_nothing_of_the_other_sender(platform, origin):
     url, partner = origin.offer(WHOLE), Caller("partner", Role.UPLOADER)
     theirs, ours = send(platform, url, reference="theirs")["id"], send(partner, url)["id"]
@@ -361,7 +377,5 @@ def test_a_video_with_no_file_is_not_lost_to_a_backup_or_to_retention(platform, 
     with closing(sqlite3.connect(":memory:")) as index:
         index.execute("CREATE TABLE tried (name TEXT PRIMARY KEY, copied)")
         assert saving._copy_videos(io.BytesIO(), index) == saving.Summary(videos=2, lost=0)
-    Site.objects.update(retention_days=1)
-    Video.objects.update(changed=timezone.now() - timedelta(days=9))
-    Upload.objects.update(created=timezone.now() - timedelta(days=9))
+    age_for_retention()
     assert not retention.expired()
