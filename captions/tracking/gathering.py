@@ -188,7 +188,7 @@ def _is_prominent(track: Track) -> bool:
 
 
 class Gatherer:
-    """Examines each track at most once, when it has been seen twice."""
+    """Examines each track at most once, when it has been seen twice. The tallest come first."""
 
     def __init__(self, read: Reader) -> None:
         self._read, self._time = read, 0.0
@@ -202,7 +202,7 @@ class Gatherer:
             self._allowances[prominent] = IN_A_STILL if picture.still else earned
         self._examined &= set(tracks)
         waiting = [t for t in tracks if t not in self._examined and (picture.still or t.last_seen > t.first_seen)]
-        for track in sorted(waiting, key=lambda track: (not track.text.legible, -track.strip.height)):
+        for track in sorted(waiting, key=lambda track: -track.strip.height):
             prominent = _is_prominent(track)
             if self._allowances[prominent] < 1 and not INTERLEAVED.search(track.text.text):
                 continue

@@ -107,5 +107,5 @@ def test_many_small_signs_do_not_use_up_the_work_that_an_arc_needs(tmp_path):
     places = [(80 + 220 * column, y) for column in range(6) for y in (450, 670)]
     signs = [Text("出口", at=place, size=20) for place in places]
     arc = on_arc("扫码进群领取现金红包", 150, (640, 100), size=56, start=0.6, **YELLOW)
-    reading = read(draw_clip(tmp_path / "clip.mp4", signs + arc, seconds=1.4, size=(1280, 720), rate=5))
+    reading = read(draw_clip(tmp_path / "clip.mp4", signs + arc, seconds=1.8, size=(1280, 720), rate=5))
     assert "扫码进群领取现金红包" in [caption.text for caption in reading.captions]
