@@ -19,6 +19,7 @@ from captions.video.picture import Picture, Strip
 
 PIXELS_PER_WORK = 12_000  # What the detector does for one unit of the tracker's budget.
 MAX_PASSES = 4  # Of the detector over one growing region.
+MIN_HEIGHT = 8  # Pixels of an outline. The smallest text that can be read has one of 10 or more.
 NEXT_CHARACTER = 0.8  # Line heights past each end of a line. The detector sometimes leaves out the character there.
 FULL_FRAME_SECONDS = 30.0  # Between the detector's passes over the whole frame.
 FULL_FRAME_PIXELS = 512 * 288  # The size at which it sees the frame then.
@@ -87,7 +88,7 @@ class ScoutedFinder:
             if not (larger := grown_to_hold(region, strips, picture.box)):
                 break
             region = larger
-        strips = completed(strips, line) if line else strips
+        strips = [strip for strip in (completed(strips, line) if line else strips) if strip.height >= MIN_HEIGHT]
         # Text much smaller than was thought is outlined loosely, or two lines as one.
         small = [strip for strip in strips if retry_small and strip.height < height]
         strips = [strip for strip in strips if strip not in small]

@@ -3,8 +3,8 @@
 When a line is read, its patch of the frame is kept, and the strong Sobel edges in it are taken for ink. In a later
 frame an edge is kept if its gradient points the same way. Lost and new edges are summed in a sliding window, which
 shows which character changed. A line that has moved far is found by cross-correlation. Optical flow then fits it
-exactly, also if it has grown, turned or bent. It is always compared with the patch that was read, never with a later
-one, so a slow change adds up.
+exactly, also if it has grown, turned or bent. It is compared with the patch that was last read, not with the frame
+before, so a slow change adds up.
 """
 
 import math
@@ -86,13 +86,14 @@ class Edges:
         self._end = round(END_MARGIN * strip.height * scale)  # Columns of each end margin.
         self._along = np.linspace(-0.5, 0.5, self._size[0])
         self._plane = 0
-        self._remember(picture, strip)
+        self.remember(picture, strip)
         if self._typical < CLEAR_STRENGTH**2:
             powers = [_typical(_gradient(self._patch(picture, strip, plane))[2]) for plane in range(3)]
             self._plane = int(np.argmax(np.multiply(powers, PLANE_WEIGHTS)))
-            self._remember(picture, strip)
+            self.remember(picture, strip)
 
-    def _remember(self, picture: Picture, strip: Strip) -> None:
+    def remember(self, picture: Picture, strip: Strip) -> None:
+        """Compares with this view of the line from now on. Its text must be known to be the same."""
         self._place, self._reference = strip, self._patch(picture, strip, self._plane)
         self._dx, self._dy, self._power = _gradient(self._reference)
         end = self._end
@@ -173,7 +174,7 @@ class Edges:
     def refresh(self, picture: Picture, strip: Strip) -> None:
         """The line is known to be the same here, so the edges that it lost belonged to the footage."""
         kept = self._ink & self._agreement(self._patch(picture, strip, self._plane))[0]
-        self._remember(picture, strip)
+        self.remember(picture, strip)
         if (kept & self._ink).sum() > self._ink.sum() / 3:
             self._ink &= kept
             self._column_ink = _column_sums(self._ink)

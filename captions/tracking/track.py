@@ -332,7 +332,9 @@ class Track:
         if changed.any():
             if not self.text.legible or not self._says_the_same(picture, strip, changed):
                 return False
-            if still:
+            if self._is_warped:
+                self._edges.remember(picture, strip)
+            elif still:
                 self._edges.refresh(picture, strip)
         self.strip, self.last_seen = strip, picture.time
         wanted = 0 < len(self._crops) < MEAN_FRAMES
@@ -363,7 +365,7 @@ class Track:
 
     def _read_mean(self) -> None:
         """In the mean of several frames, noise and moving footage fade and the line stays."""
-        mean = (np.sum(self._crops, 0, np.uint16) // len(self._crops)).astype(np.uint8)
+        mean = np.asarray(np.sum(self._crops, 0, np.uint16) // len(self._crops), np.uint8)
         # A loose outline and narrow characters are the other usual causes of doubt.
         height, width = mean.shape[:2]
         tight = mean[height // 12 : height - height // 12]
