@@ -58,7 +58,7 @@ def _pixels(cells: Box) -> tuple[slice, slice]:
     return Box(*(side * CELL for side in cells)).slices
 
 
-def _close_up_logit(picture: Picture, region: Region) -> float:
+def close_up_logit(picture: Picture, region: Region) -> float:
     """The best logit in the region, seen at the scale that suits its text."""
     inner, height, _ = region
     box = inner.grown(PAD_ALONG * height, PAD_ALONG * height).intersection(picture.box)
@@ -153,7 +153,7 @@ class View:
                 region = Region(middle.grown(4 * height, height).intersection(whole.box), height)
                 self._sampled.append((region.box, whole))
                 self.thresholds[cells] = np.maximum(self.thresholds[cells], best)
-            if best > CERTAIN_LOGIT or best + _close_up_logit(picture, region) > 2 * LIKELY_LOGIT:
+            if best > CERTAIN_LOGIT or best + close_up_logit(picture, region) > 2 * LIKELY_LOGIT:
                 if region is whole:
                     self._proposed |= cells
                     region = whole._replace(line=self._line(cells & (self.logits > CLEAR_LOGIT), height))

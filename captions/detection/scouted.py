@@ -1,7 +1,8 @@
 """The default finder: the scout proposes regions, and the detector outlines the lines in them.
 
 A region grows until it cuts no line. Text that is much smaller than the scout thought is detected again at its own
-scale. Now and then the detector also sees the whole frame, for lettering that the scout does not know.
+scale. The ends of each new line, and the edges of a large one, are searched for what the detector left out. Now and
+then the detector also sees the whole frame, for lettering that the scout does not know.
 """
 
 import math
@@ -12,7 +13,7 @@ from captions.detection.detector import TEXT_HEIGHT, detect, scale_for
 from captions.detection.interface import FoundLine, TrackerState
 from captions.detection.letters import letters_in
 from captions.detection.regions import Region, around, completed, grown_to_hold, merged, padded
-from captions.detection.scout import CLEAR_LOGIT, Scout
+from captions.detection.scout import CLEAR_LOGIT, Scout, close_up_logit
 from captions.detection.stills import still_lines
 from captions.geometry import Box
 from captions.video.picture import Picture, Strip
@@ -23,6 +24,9 @@ MIN_HEIGHT = 8  # Pixels of an outline. The smallest text that can be read has o
 NEXT_CHARACTER = 0.8  # Line heights past each end of a line. The detector sometimes leaves out the character there.
 FULL_FRAME_SECONDS = 30.0  # Between the detector's passes over the whole frame.
 FULL_FRAME_PIXELS = 512 * 288  # The size at which it sees the frame then.
+LARGE_LINE = 50  # Pixels of an outline from which small print may hide at its edges.
+SMALL_PRINT = 0.22  # The height of that print, in heights of the outline.
+SMALL_PRINT_LOGIT = 3.8  # The large letters alone give up to about this much there.
 
 
 class ScoutedFinder:
@@ -52,8 +56,24 @@ class ScoutedFinder:
     def _within(self, picture: Picture, regions: list[Region]) -> Iterator[FoundLine]:
         for region in self._prepared(regions, picture):
             for strip in self._lines(picture, region):
-                yield self._found(picture, strip, detected=strip != region.line)
+                found = self._found(picture, strip, detected=strip != region.line)
+                yield found
                 yield from self._lengthened(picture, strip)
+                if found.certain and not strip.angle and strip.height >= LARGE_LINE:
+                    yield from self._small_print(picture, strip)
+
+    def _small_print(self, picture: Picture, strip: Strip) -> Iterator[FoundLine]:
+        """Much smaller lines right above or below a large one that was just read. At its scale they are invisible."""
+        tracks = self._tracker.text_tracks()
+        if not any(track.origin == strip for track in tracks):
+            return
+        others, height = [track.strip.box for track in tracks if track.origin != strip], SMALL_PRINT * strip.height
+        for side in (-1, 1):
+            band = strip.slid(0, side * strip.height / 2)._replace(height=height).box.intersection(picture.box)
+            is_free = band.area and all(box.intersection(band).area < band.area / 4 for box in others)
+            if is_free and close_up_logit(picture, Region(band, height)) > SMALL_PRINT_LOGIT:
+                lines = self._lines(picture, padded(Region(band, height), [], picture.box), retry_small=False)
+                yield from (self._found(picture, line) for line in lines if line.height < strip.height / 2)
 
     def _lengthened(self, picture: Picture, strip: Strip) -> Iterator[FoundLine]:
         """A line that was just read, with one more character at each end where the scout sees one."""
