@@ -19,7 +19,7 @@ MAX_MERGED_AREA = 1.5  # Times the sum of two regions' areas. Beyond that, two p
 CUT_MARGIN = (0.3, -0.05)  # Line heights along and across. A line with less room in its region may be cut.
 MAX_CUT_HEIGHT = 4  # Text heights. A taller line is left to the scout's coarser views.
 LINE_LENGTH = 1.5  # Line heights from which a cut outline is a line, and not one character.
-GROW_LINE, GROW_CHARACTER, GROW_ACROSS = 5, 0.5, 0.4  # Line heights added around it. A line may go on much further.
+GROW_LINE, GROW_CHARACTER, GROW_ACROSS = 3, 0.5, 0.4  # Line heights added around it. A line may go on much further.
 
 
 class Region(NamedTuple):
