@@ -8,7 +8,7 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
-from moderation.models import SecondLook, Site, State, Upload, Video
+from moderation.models import SecondLook, Site, SpotCheck, State, Upload, Video
 from moderation.models.tasks import UNDER_WAY
 from moderation.services import intake, rematching, states
 from moderation.webhooks import backlog
@@ -30,6 +30,7 @@ def expired() -> QuerySet[Video]:
         .exclude(scan__status__in=UNDER_WAY)
         .exclude(Exists(SecondLook.objects.filter(video=OuterRef("pk"), status__in=UNDER_WAY)))
         .exclude(Exists(rematching.outdated().filter(pk=OuterRef("pk"))))
+        .exclude(pk__in=SpotCheck.disputes().values("video"))
         .exclude(Exists(Upload.objects.filter(video=OuterRef("pk"), created__gte=since)))
     )
 

@@ -10,7 +10,7 @@ from django.utils import timezone
 from moderation import webhooks
 from moderation.models import CopyGroup, Detection, GroupChange, ListAction, ScanStatus, Severity, State, Verdict, Video
 from moderation.queues import Job
-from moderation.services import statistics
+from moderation.services import draws, statistics
 from moderation.webhooks import reports
 
 # Where there is no keyword to give a severity: a person's own flag or a copy of a violation, and a video that was
@@ -55,6 +55,7 @@ def settle(video_ids: Collection[int]) -> None:
             moves[state, priority, state in (State.REVIEW, State.ESCALATED) and not video.undecided].append(video.pk)
             video.state = state
     statistics.count_flagged([video.pk for video in videos if video.undecided and not video.queued])
+    draws.draw_passed([pk for (state, *_), ids in moves.items() if state == State.CLEAN for pk in ids])
     for (state, priority, enters_queue), ids in moves.items():
         queued = timezone.now() if enters_queue else F("queued")
         Video.objects.filter(pk__in=ids).update(state=state, priority=priority, queued=queued)

@@ -5,7 +5,7 @@ from functools import cached_property
 from django.http import HttpRequest
 
 from moderation import webhooks
-from moderation.models import Site, State, Video
+from moderation.models import Site, SpotCheck, State, Video
 from moderation.queues import Job
 from moderation.services import rematching
 from moderation.services.rules import active_terms
@@ -19,6 +19,10 @@ class Status:
     @cached_property
     def escalated(self) -> int:
         return Video.objects.filter(state=State.ESCALATED).count()
+
+    @cached_property
+    def disputes(self) -> int:
+        return SpotCheck.disputes().count()
 
     @cached_property
     def waiting(self) -> int:
