@@ -112,7 +112,7 @@ def _wilson(rate: float, size: float) -> tuple[float, float]:
     centre = rate + Z**2 / (2 * size)
     margin = Z * math.sqrt(rate * (1 - rate) / size + Z**2 / (4 * size**2))
     scale = 1 + Z**2 / size
-    return max(0, (centre - margin) / scale), min(1, (centre + margin) / scale)
+    return max(0.0, (centre - margin) / scale), min(1.0, (centre + margin) / scale)
 
 
 def agreement(period: Period) -> tuple[dict[str, Agreement], dict[str, Agreement]]:

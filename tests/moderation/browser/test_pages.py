@@ -10,7 +10,7 @@ from tests.helpers.clips import Text, draw_clip
 
 NAME = "<img src=x onerror=alert(1)>.mp4"
 FIXED_PAGES = ["/queue/", "/uploads/", "/search/", "/overview/", "/lists/", "/lists/allowed/", "/audit/", "/people/"]
-FIXED_PAGES += ["/tokens/", "/webhooks/"]
+FIXED_PAGES += ["/tokens/", "/webhooks/", "/report/", "/lists/suggestions/", "/lists/term/", "/checks/"]
 
 
 def faults(page, addresses):
@@ -133,3 +133,45 @@ def test_the_upload_page_gives_the_servers_reason_for_a_file_that_it_could_not_t
     page.get_by_role("button", name="Retry").click()
     page.wait_for_url("**/batches/*/")
     errors[:] = [error for error in errors if "507" not in error[1]]
+
+
+def test_spot_checks_are_accessible_and_work_by_keys(page, new_page, tmp_path):
+    page.goto("/settings/")
+    page.get_by_label("Percent of passed videos to check").fill("100")
+    page.get_by_label("Percent of decisions to check").fill("100")
+    page.get_by_role("button", name="Save").click()
+    page.goto("/lists/new/")
+    page.get_by_label("Name").fill("Drugs")
+    page.get_by_label("Action on a hit").select_option("block")
+    page.get_by_label("Terms, one a line").fill("heroin")
+    page.get_by_role("button", name="Create list").click()
+    expect(page.get_by_text("Terms added: 1.")).to_be_visible()
+    signed_in = page.context.storage_state()
+    phone = new_page(viewport={"width": 390, "height": 900}, color_scheme="dark", storage_state=signed_in)
+
+    def assert_accessible(*addresses):
+        assert faults(phone, addresses) + faults(page, addresses) == []
+
+    def start_check(text):
+        steps.upload(page, draw_clip(tmp_path / f"{text}.mp4", [Text(text)], seconds=1))
+        page.get_by_role("link", name="Spot checks").click()
+        page.get_by_role("button", name="Start checking").click()
+        expect(page.locator("#transcript")).to_contain_text(text)
+
+    def press(key, shown):
+        steps.wait_for_shortcuts(page)
+        page.keyboard.press(key)
+        expect(page.get_by_text(shown)).to_be_visible()
+
+    start_check("a walk in the park")
+    press("v", "Check saved: Violation")
+    press("u", "Drawn at random. Decide")
+    press("c", "Check saved: Cleared")
+    start_check("a film about heroin")
+    steps.expect_loaded(page.locator("img.frame"))
+    assert 0 < steps.player_time(page) < 1
+    assert_accessible("/queue/", page.url)
+    press("c", "Check saved: Cleared")
+    dispute = page.get_by_role("link", name="a film about heroin.mp4").get_attribute("href")
+    assert_accessible("/checks/", "/report/", dispute)
+    press("c", "Ruling saved: Cleared")
