@@ -100,6 +100,8 @@ def answer(user: User, uid: UUID, verdict: str, reason: str = "", note: str = ""
         check.disputed = verdict not in (check.first_verdict, video.state)
     elif video.state in review.FINAL:  # The passed video has been decided since it was drawn.
         check.disputed = verdict != video.state
+    elif video.decision and video.decision.verdict == Verdict.REOPENED:  # The checker has not read the appeal.
+        check.disputed = verdict == Verdict.VIOLATION
     elif verdict == Verdict.VIOLATION:
         with suppress(review.Refused):  # It has been flagged since, and is with a colleague or with the admins.
             check.finding = review.decide(user, video.pk, video.version, verdict, reason, note, time)

@@ -223,13 +223,15 @@ def test_a_decision_that_was_overturned_meanwhile_still_counts(checking, moderat
     assert admin.get(reverse("report")).context["agreement"] == (1, 1, 0, 0)
 
 
-@pytest.mark.parametrize("verdict", ["cleared", "escalated"])
-def test_a_finding_against_a_later_decision_goes_to_an_admin(checking, moderator, colleague, verdict):
+@pytest.mark.parametrize("verdicts", [["cleared"], ["escalated"], ["violation", "reopened"]])
+def test_a_finding_against_a_later_decision_goes_to_an_admin(checking, moderator, colleague, verdicts):
     video = making.video("hello")
     Site.objects.update(check_decisions=None)
-    making.decide(moderator, video, verdict)
+    for verdict in verdicts:
+        making.decide(moderator, video, verdict)
+    before = told(video)
     assert answer(colleague, "violation") == SpotCheck.disputes().get()
-    assert making.fresh(video).state == verdict
+    assert told(video) == before
 
 
 def test_a_check_ends_with_its_video_or_its_undone_decision(checking, moderator, colleague):
