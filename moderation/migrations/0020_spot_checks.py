@@ -203,13 +203,15 @@ class Migration(migrations.Migration):
             options={
                 "indexes": [
                     models.Index(
-                        condition=models.Q(("verdict", ""), ("video__isnull", False)),
+                        condition=models.Q(("verdict", ""), models.Q(("video", None), _negated=True)),
                         fields=["uid"],
                         name="check_waiting",
                     ),
                     models.Index(condition=models.Q(("verdict", "")), fields=["checker"], name="check_open"),
                     models.Index(
-                        condition=models.Q(("disputed", True), ("ruling", ""), ("video__isnull", False)),
+                        condition=models.Q(
+                            ("disputed", True), ("ruling", ""), models.Q(("video", None), _negated=True)
+                        ),
                         fields=["id"],
                         name="check_unruled",
                     ),

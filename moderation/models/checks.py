@@ -11,8 +11,10 @@ from moderation.models.keywords import Category
 from moderation.models.people import User
 from moderation.models.videos import Video
 
-WAITING = Q(verdict="", video__isnull=False)
-UNRULED = Q(disputed=True, ruling="", video__isnull=False)
+# Written as "IS NOT NULL", this would have SQLite walk the index of `video`, and so through all checks.
+HAS_VIDEO = ~Q(video=None)
+WAITING = Q(verdict="") & HAS_VIDEO
+UNRULED = Q(disputed=True, ruling="") & HAS_VIDEO
 
 
 class PassedVideo(models.Model):
