@@ -45,7 +45,7 @@ def index(request: Request) -> HttpResponse:
     if request.user.is_admin and not held:
         disputes = SpotCheck.disputes().select_related("video", "checker", "decider").order_by("pk")
         context["page"] = paginate(request, disputes)
-        if request.session.get(UNDOABLE) in map(str, context["page"].rows):
+        if request.session.get(UNDOABLE) in [str(check.uid) for check in context["page"].rows]:
             del request.session[UNDOABLE]
     return render(request, "checks/index.html", context)
 
