@@ -1,4 +1,4 @@
-"""The four networks: where their files are, and how each is loaded and fed."""
+"""The networks: where their files are, and how each is loaded and fed."""
 
 from functools import cache
 from pathlib import Path
@@ -10,10 +10,15 @@ import onnxruntime
 from numpy.typing import NDArray
 
 DETECTOR = Path(__file__).with_name("detector.onnx")
-RECOGNISER = Path(__file__).with_name("recogniser.onnx")
 SCOUT = Path(__file__).with_name("scout.onnx")
+# PP-OCRv6's recogniser is cut in two. Its first layers are the backbone, whose features the classifier reads too.
+BACKBONE = Path(__file__).with_name("backbone.onnx")
+RECOGNISER = Path(__file__).with_name("recogniser.onnx")
+CLASSIFIER = Path(__file__).with_name("classifier.onnx")
 HANGUL = Path(__file__).with_name("hangul.onnx")
-TAP_NAMES = ("p2o.pd_op.add.51.0", "p2o.pd_op.add.64.0")
+SYLLABLE_PAIRS = Path(__file__).with_name("syllables.npz")
+FEATURES = "features"  # The name of the backbone's output.
+TAP_NAMES = ("p2o.pd_op.add.51.0", "p2o.pd_op.add.64.0")  # Two inner maps of the recogniser.
 LINE_HEIGHT = 48  # Pixels of a line as the recogniser takes it.
 
 _loading = Lock()
@@ -50,7 +55,19 @@ def paddle_input(picture: NDArray[Any]) -> dict[str, NDArray[Any]]:
     return {"x": np.ascontiguousarray(picture.transpose(2, 0, 1)[None]) * np.float32(2 / 255) - np.float32(1)}
 
 
-def run_recogniser(line: NDArray[Any]) -> tuple[NDArray[Any], dict[str, NDArray[Any]]]:
+def line_features(line: NDArray[Any]) -> NDArray[Any]:
+    """The backbone's map of a BGR line, in bytes: a batch of one, 192 channels, 6 rows, and a column to 4 pixels."""
+    features: NDArray[Any] = session(BACKBONE).run(None, paddle_input(line))[0]
+    return features
+
+
+def run_recogniser(features: NDArray[Any]) -> tuple[NDArray[Any], dict[str, NDArray[Any]]]:
     """For each 8 pixels of the line, the probability of each character; and the maps that the Hangul head reads."""
-    probabilities, *taps = session(RECOGNISER).run(None, paddle_input(line))
+    probabilities, *taps = session(RECOGNISER).run(None, {FEATURES: features})
     return probabilities[0], dict(zip(TAP_NAMES, taps, strict=True))
+
+
+@cache
+def default_alphabet() -> list[str]:
+    """The characters of PP-OCRv6's recogniser. Place 0 is CTC's blank."""
+    return ["", *session(RECOGNISER).get_modelmeta().custom_metadata_map["character"].splitlines(), " "]

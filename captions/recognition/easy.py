@@ -18,7 +18,8 @@ import numpy as np
 
 from captions.errors import RecipeError
 from captions.process.isolation import pulse
-from captions.recognition.recogniser import LIKELY, MAX_WIDTH, SURE, Reader, Symbol, Text, decode_ctc, recognise
+from captions.recognition.ctc import LIKELY, SURE, Symbol, decode_ctc
+from captions.recognition.recogniser import MAX_WIDTH, Reader, Text, recognise
 from captions.video.picture import Image, resized, with_contrast
 
 LINE_HEIGHT = 64  # Pixels of a line as its models take it.

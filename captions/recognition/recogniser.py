@@ -1,48 +1,38 @@
 """Reads one cropped line.
 
-PP-OCRv6's recogniser gives each character's probability at each step along the line, which greedy CTC decoding turns
-into text. Our Hangul head reads the same pass of the backbone. It spells Korean, and classifies the line: a Korean line
-takes the head's text, and a mirrored or upside-down one is flipped and read again.
+The backbone turns the line into features, from which the classifier tells its kind. The rest of PP-OCRv6's
+recogniser, the default, spells the line. Unless that is surely all, our Hangul head reads the same pass. It spells
+Korean, checks the spaces in Latin, and knows a mirrored or upside-down line, which is flipped and read again.
 """
 
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cached_property
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from captions import models
-from captions.recognition.scripts import ALPHABET, FLIPS, OTHER, LineClass, is_hangul
+from captions.recognition import hangul, latin
+from captions.recognition.ctc import CERTAIN, LIKELY, MAX_RUNNERS_UP, SURE, Symbol, decode_ctc
+from captions.recognition.scripts import COMMON_SYLLABLES, FLIPS, CropClass, LineClass, is_hangul
 from captions.video.picture import Image, resized, with_contrast
+
+__all__ = ["LIKELY", "MAX_RUNNERS_UP", "SURE", "Reader", "Readers", "Symbol", "Text", "recognise"]
 
 STEP = 8  # Pixels of the scaled line to one answer of the recogniser.
 MAX_WIDTH = 3200  # Pixels. Attention costs the square of the width.
-RUNNER_UP = 0.02  # Probability from which another character is kept as a runner-up.
-MAX_RUNNERS_UP = 3
-SPACE = 0.25  # Probability from which a space is kept, as both heads favour the blank between words.
-PRIOR = 0.5  # Weight of how common a syllable is. The head has learnt the other half from real words.
-LIKELY = 0.5  # Probability above which a class or a character is more likely than not.
 LEGIBLE = 0.7  # Mean probability that a line's letters need.
-SURE = 0.9  # Probability above which a character or a class is not in doubt.
-CERTAIN = 0.98  # Probability above which a character has no runner-up, and is never dropped.
 LONG_LINE = 4  # Letters. Twigs and railings are easily read as fewer, so shorter lines need more confidence.
 MAX_NO_TEXT_SHORT = 0.1  # Probability of "no text" that such a short line may have.
+ICON = 0.9  # Probability of "no text" from which doubtful Hangul at the end of a line is an icon.
+ICON_REACH = 5  # Columns of the backbone's map, of 4 pixels each, that an icon covers on each side of its centre.
+MARKED_LETTER = re.compile("[\u00c0-\u024f]")  # Latin letters with accents and other marks.
 BREAK_EVEN = 0.6  # Confidence under which a letter is a guess, and lowers a reading's score.
 TRY_FLIP = 0.3  # Probability of a flipped class from which the line is read again, flipped.
-SAME_PLACE = 1.1  # Steps within which both heads read the same character. Three times that for a wide Chinese one.
-DUPLICATE = 1.6  # Steps within which two syllables are one that was read twice. A real one is wider.
-
-
-class Symbol(NamedTuple):
-    """A recognised character, whose centre is `place` of the way along the line."""
-
-    text: str
-    place: float
-    confidence: float
-    runners_up: str = ""
+LATIN_WORD = re.compile("[A-Za-z] ?[A-Za-z] ?[A-Za-z]")  # Enough letters for a space or a vowel to have been lost.
 
 
 @dataclass(frozen=True)
@@ -108,84 +98,64 @@ class Readers(NamedTuple):
         return self.read is not self.check
 
 
-@cache
-def _default_alphabet() -> list[str]:
-    metadata = models.session(models.RECOGNISER).get_modelmeta().custom_metadata_map
-    return ["", *metadata["character"].splitlines(), " "]
+def _classify(features: Image) -> list[float]:
+    """The probability of each CropClass."""
+    [scores] = models.session(models.CLASSIFIER).run(None, {models.FEATURES: np.ascontiguousarray(features)})
+    return [float(probability) for probability in np.exp(scores[0])]
 
 
-def decode_ctc(probabilities: Image, alphabet: list[str] | str) -> list[Symbol]:
-    """Greedy CTC decoding, which keeps each character's place and runners-up."""
-    best, space = probabilities.argmax(1), alphabet.index(" ")
-    best[(best == 0) & (probabilities[:, space] > SPACE)] = space
-    starts = np.flatnonzero(np.diff(best, prepend=-1)).tolist()
-    symbols: list[Symbol] = []
-    for start, end in zip(starts, [*starts[1:], len(best)], strict=True):
-        index = best[start]
-        if index == 0 or (alphabet[index].isspace() and (not symbols or symbols[-1].text == " ")):
-            continue
-        step = probabilities[start + probabilities[start:end, index].argmax()]
-        rivals = np.flatnonzero(step > RUNNER_UP).tolist() if step[index] < CERTAIN else []
-        rivals.sort(key=lambda i: -step[i])
-        others = "".join(alphabet[i] for i in rivals if i != index and alphabet[i].isalnum())[:MAX_RUNNERS_UP]
-        text = " " if alphabet[index].isspace() else alphabet[index]
-        symbols.append(Symbol(text, (start + end) / 2 / len(best), float(step[index]), others))
-    return symbols[:-1] if symbols and symbols[-1].text == " " else symbols
+def _without_icons(symbols: list[Symbol], features: Image) -> list[Symbol]:
+    """The head can read an icon at either end of a line as a jamo or a rare syllable, so the classifier looks at it.
+
+    A common syllable always stays: the classifier errs on some, and one lost syllable can hide a keyword.
+    """
+
+    def is_icon(symbol: Symbol) -> bool:
+        if not is_hangul(symbol.text) or symbol.text in COMMON_SYLLABLES or symbol.confidence > CERTAIN:
+            return False
+        centre = round(symbol.place * features.shape[3])
+        return _classify(features[..., max(0, centre - ICON_REACH) : centre + ICON_REACH])[CropClass.NO_TEXT] > ICON
+
+    ends = symbols[:1] + symbols[1:][-1:]
+    return [symbol for symbol in symbols if not (symbol in ends and is_icon(symbol))]
 
 
-def _syllables(scores: list[Image], prior: Image) -> Image:
-    """The Hangul head's probabilities over its whole alphabet, from those of the three jamo."""
-    single, initial, medial, final = (part[0] for part in scores)
-    steps = np.flatnonzero(single[:, -1] > np.log(RUNNER_UP))
-    sums = initial[steps, :, None, None] + medial[steps, None, :, None] + final[steps, None, None] + PRIOR * prior
-    shares = np.exp(sums.reshape(len(steps), prior.size))
-    probabilities = np.zeros((len(single), len(ALPHABET)), np.float32)
-    probabilities[:, : -prior.size] = np.exp(single[:, :-1])
-    probabilities[steps, -prior.size :] = shares / shares.sum(1, keepdims=True) * np.exp(single[steps, -1:])
-    return probabilities
-
-
-def _with_default(own: list[Symbol], default: list[Symbol], reach: float) -> list[Symbol]:
-    """A Korean line, in which the default recogniser decides Chinese, Latin letters and digits."""
-    symbols = []
-    for symbol in own:
-        near = min(default, key=lambda other: abs(other.place - symbol.place), default=None)
-        if near and abs(near.place - symbol.place) < reach * (3 if symbol.text == OTHER else 1):
-            latin = all(g.text.isascii() and g.text.isalnum() for g in (symbol, near))
-            if symbol.text == OTHER or (latin and near.confidence > max(SURE, symbol.confidence)):
-                symbol = near
-        if symbol.text != OTHER:
-            symbols.append(symbol)
-    return symbols
-
-
-def _without_duplicates(symbols: list[Symbol], step: float) -> list[Symbol]:
-    """A doubtful syllable can come out twice, differently; and in wide fonts its upright vowel as a letter too."""
-    for index in range(len(symbols) - 1, 0, -1):
-        a, b = symbols[index - 1 : index + 1]
-        if is_hangul(a.text) and is_hangul(b.text) and b.place - a.place < DUPLICATE * step:
-            loser, winner = sorted((a, b), key=lambda symbol: symbol.confidence)
-            rivals = loser.text + winner.runners_up.replace(loser.text, "")
-            symbols[index - 1 : index + 1] = [winner._replace(runners_up=rivals[:MAX_RUNNERS_UP])]
-    strokes = {match.start() for match in re.finditer(r"(?<=[가-힣])[Il|ㅣ](?![A-Za-z0-9])", Text(symbols).text)}
-    return [symbol for index, symbol in enumerate(symbols) if index not in strokes or symbol.confidence > CERTAIN]
+def _lacks_letters(default: Text, own: list[Symbol]) -> bool:
+    """Whether the readings bear out the classifier: the default has marked letters, or fewer than the head sees."""
+    letters = sum(symbol.text.isalpha() and symbol.text.isascii() for symbol in own)
+    dropped = letters > sum(map(str.isalpha, default.text))
+    return " " in default.text and (dropped or bool(MARKED_LETTER.search(default.text)))
 
 
 def _read(line: Image) -> tuple[Text, Image]:
-    probabilities, taps = models.run_recogniser(line)
-    *jamo, classes, prior = models.session(models.HANGUL).run(None, taps)
-    classes = np.exp(classes[0])
-    symbols = decode_ctc(probabilities, _default_alphabet())
-    default = Text(symbols, float(classes[LineClass.UNKNOWN_SCRIPT]), float(classes[LineClass.NO_TEXT]))
-    best_syllable = jamo[0][0, :, -1].max()  # The log-probability of any syllable, at the likeliest step.
-    if best_syllable < np.log(LIKELY) and classes[LineClass.KOREAN] < LIKELY:
-        return default, classes
-    own = _without_duplicates(decode_ctc(_syllables(jamo, prior), ALPHABET), 1 / len(probabilities))
-    hangul = [symbol.confidence for symbol in own if is_hangul(symbol.text)]
+    """The reading, and the probability of each LineClass."""
+    features = models.line_features(line)
+    crop, (probabilities, taps) = _classify(features), models.run_recogniser(features)
+    default = Text(decode_ctc(probabilities, models.default_alphabet()))
+    plain, has_latin = crop[CropClass.PLAIN] > CERTAIN, LATIN_WORD.search(default.text)
+    if plain and not default.doubtful and not has_latin:
+        return default, np.zeros(len(LineClass))
+    own, classes, spaces = hangul.read(taps)
+    unknown, no_text = float(classes[LineClass.UNKNOWN_SCRIPT]), float(classes[LineClass.NO_TEXT])
+    # The head has seen no emoji, blur, paragraphs or accents, and takes them for a script. The classifier overrules it.
+    if plain or crop[CropClass.NO_TEXT] + crop[CropClass.SEVERAL_LINES] > SURE:
+        unknown = 0
+    step, symbols = 1 / len(probabilities), default.symbols
+    if any(is_hangul(symbol.text) for symbol in own):
+        own = _without_icons(own, features)
+    confidences = [symbol.confidence for symbol in own if is_hangul(symbol.text)]
     korean = classes[LineClass.KOREAN] > classes[LineClass.PLAIN]
-    if hangul and (korean or (default.doubtful and max(hangul) > SURE)):
-        return replace(default, symbols=_with_default(own, default.symbols, SAME_PLACE / len(probabilities))), classes
-    return default, classes
+    if confidences and (korean or (default.doubtful and max(confidences) > SURE)):
+        symbols = hangul.with_default(own, symbols, step)
+    elif has_latin and crop[CropClass.MISSING_LETTERS] > LIKELY and _lacks_letters(default, own):
+        # The default drops such letters. The head reads them without their marks, which still shows the words.
+        symbols, unknown = hangul.with_default(own, symbols, step), 1
+    elif has_latin:
+        symbols = latin.respaced(symbols, line, [probabilities[:, -1], spaces])
+    # The classifier also takes some short stickers for emoji, so it cannot overrule a sure reading.
+    if crop[CropClass.NO_TEXT] > SURE and Text(symbols).confidence < SURE:
+        no_text = max(no_text, crop[CropClass.NO_TEXT])
+    return Text(symbols, unknown, no_text), classes
 
 
 def recognise(crop: Image) -> Text:
@@ -196,7 +166,10 @@ def recognise(crop: Image) -> Text:
     for line_class, flip in FLIPS.items():
         if classes[line_class] > TRY_FLIP:
             other = _read(cv2.flip(line, flip))[0]
-            if other.score > text.score or (other.confidence > SURE and classes[line_class] > SURE):
+            # Characters such as 六合 look the same in a mirror, which changes only their order.
+            symmetric = not text.doubtful and sorted(other.text) == sorted(text.text)
+            better = other.score > text.score or (other.confidence > SURE and classes[line_class] > SURE)
+            if better and not symmetric:
                 backwards = [symbol._replace(place=1 - symbol.place) for symbol in other.symbols]
                 text = replace(other, symbols=backwards if flip else other.symbols, backwards=bool(flip))
     return text

@@ -14,7 +14,9 @@ from captions.training import sources
 BUILDERS = {
     "detector": "paddle:build_detector",
     "recogniser": "paddle:build_recogniser",
+    "classifier": "classifier:train",
     "hangul": "hangul:train",
+    "syllables": "syllables:build",
     "scout": "scout:train",
     "papers": "papers:train",
 }

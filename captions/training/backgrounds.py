@@ -11,10 +11,16 @@ from captions.video.picture import Image
 
 Colour = tuple[float, float, float]
 
+CAPTION_COLOUR_SHARE = 0.45  # Of colours: white, black or yellow.
+PHOTO_SHARE = 0.75  # Of backgrounds. The others are noise.
+RECOLOURED_SHARE = 0.4  # Of photographs, whose channels are shuffled.
+FILLED_SHARE = 0.5  # Of the grids among the clutter.
+BLURRED_SHARE, NOISY_SHARE = 0.3, 0.2  # Of compressed pictures.
+
 
 def colour(rng: Random) -> Colour:
     """White, black and yellow as often as captions have them."""
-    if rng.random() < 0.45:
+    if rng.random() < CAPTION_COLOUR_SHARE:
         return rng.choice(((255, 255, 255), (255, 255, 255), (0, 0, 0), (0, 0, 0), (0, 230, 255)))
     return rng.uniform(0, 255), rng.uniform(0, 255), rng.uniform(0, 255)
 
@@ -57,7 +63,7 @@ def _photo(rng: Random, photo: Image, width: int, height: int) -> Image:
     turn = cv2.getRotationMatrix2D(centre, rng.choice((0, 0, 90, rng.uniform(0, 360))), rng.uniform(0.8, 1.6))
     turn[:, 2] += np.subtract((width / 2, height / 2), centre)
     picture = cv2.warpAffine(photo, turn, (width, height), borderMode=cv2.BORDER_REFLECT)
-    if rng.random() < 0.4:
+    if rng.random() < RECOLOURED_SHARE:
         picture = np.ascontiguousarray(picture[..., rng.choices(range(3), k=3)])
     gain = rng.uniform(0.5, 1.8)
     return cv2.addWeighted(picture, gain, picture, 0, 110 * (1 - gain) + rng.uniform(-40, 60))
@@ -85,7 +91,7 @@ def _clutter(rng: Random, picture: Image) -> None:
     else:
         dx, dy = int(size * rng.choice((0, 0, rng.random()))), int(size * rng.uniform(0.3, 4))
         step, rise, rows = dx + thickness + size * rng.uniform(0.1, 0.8), rng.gauss(0, 0.1), rng.randint(1, 4)
-        draw, filled = rng.choice((cv2.rectangle, cv2.line)), rng.random() < 0.5
+        draw, filled = rng.choice((cv2.rectangle, cv2.line)), rng.random() < FILLED_SHARE
         for column in range(rng.randint(3, 25)):
             for row in range(rows):
                 left, top = int(x + column * step), int(y + column * step * rise + row * dy * 1.4)
@@ -93,7 +99,7 @@ def _clutter(rng: Random, picture: Image) -> None:
 
 
 def background(rng: Random, width: int, height: int, photos: list[Image] | None = None) -> Image:
-    if rng.random() < 0.75:
+    if rng.random() < PHOTO_SHARE:
         picture = _photo(rng, rng.choice(photos or _photos()), width, height)
     else:
         grains = (2 ** rng.uniform(0.5, 8) for _ in range(2))
@@ -112,9 +118,9 @@ def background(rng: Random, width: int, height: int, photos: list[Image] | None 
 
 
 def compressed(rng: Random, picture: Image, most_blur: float) -> Image:
-    if rng.random() < 0.3:
+    if rng.random() < BLURRED_SHARE:
         picture = cv2.GaussianBlur(picture, (0, 0), rng.uniform(0.2, most_blur))
-    if rng.random() < 0.2:
+    if rng.random() < NOISY_SHARE:
         noise = smooth_noise(rng, picture.shape[1], picture.shape[0], 1.2, 3) * rng.uniform(1, 8)
         picture = np.clip(picture + noise, 0, 255).astype(np.uint8)
     _, data = cv2.imencode(".jpg", picture, (cv2.IMWRITE_JPEG_QUALITY, rng.randint(40, 95)))

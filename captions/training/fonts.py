@@ -12,7 +12,7 @@ SIZE = 44  # Pixels to the em, a little over what the recogniser sees.
 # Whole families: plain, serif, heavy, rounded and handwritten.
 HELD_OUT = ("ibm-plex-sans-kr", "gowun-batang", "BMHANNA", "LexiGulim", "gamja-flower")
 # Their glyphs are scribbles, ancient forms or worn away, and would teach wrong shapes.
-ILLEGIBLE = ("UnPenheulim", "UnYetgul", "BMEuljirooraeorae", "YetHangul")
+ILLEGIBLE = ("UnPenheulim", "UnYetgul", "BMEuljirooraeorae", "10yearslater", "YetHangul", "Eco")
 
 
 @cache

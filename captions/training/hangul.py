@@ -2,21 +2,33 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import chain, count
 from random import Random
 from typing import NamedTuple
 
 import cv2
 import numpy as np
+import onnx
 import torch
 import wordfreq
 from torch import Tensor, nn
 from torch.nn import functional
 
 from captions import models
-from captions.recognition.scripts import ALPHABET, FLIPS, OTHER, SINGLES, SYLLABLES, LineClass, is_hangul
+from captions.recognition.scripts import (
+    ALPHABET,
+    COMMON_SYLLABLES,
+    FLIPS,
+    JAMO_COUNTS,
+    OTHER,
+    SINGLES,
+    SYLLABLES,
+    LineClass,
+    is_hangul,
+)
 from captions.training import texts
 from captions.training.backgrounds import background, compressed
-from captions.training.fitting import export, fit
+from captions.training.fitting import fit, prepare
 from captions.training.lines import crop, sprite
 from captions.video.picture import Image
 
@@ -24,7 +36,12 @@ LINES, STEPS, BATCH = 120_000, 24_000, 32
 WIDTH = 320  # Channels of the head.
 LONGEST = 64 * 8  # Pixels of a training line.
 LEVELS = 16  # Features are kept as bytes, in this many steps to a standard deviation.
-JAMO_COUNTS = (19, 21, 28)  # Initials, medials and finals, in the order in which Unicode composes syllables.
+LEARNING_RATE = 2e-3
+DROPOUT, CHANNEL_DROPOUT = 0.1, 0.12  # Inside the head, and of its input, which every pass repeats.
+NO_TEXT_SHARE, FLIPPED_SHARE = 0.03, 0.08
+STACKED_SHARES = {"zh": 0.15, "en": 0.15, "ko": 0.05, "ja": 0.05, "foreign": 0}
+UNLISTED_SYLLABLE, COMMON_SYLLABLE = 2e-7, 5e-6  # Frequencies that are added to those of the word list.
+MIN_HALF_PRECISION = 4096  # Values in a weight from which it is stored in half precision.
 PLACES = {character: place for place, character in enumerate(ALPHABET)}
 
 
@@ -56,7 +73,8 @@ class Head(nn.Module):
         """Log-probabilities of each step's single character, initial, medial and final, and of the line's class."""
         state = self.narrow(levels / LEVELS)
         for block, norm in zip(self.blocks, self.norms, strict=False):
-            padded = functional.pad(functional.dropout(functional.gelu(norm(state)), 0.1, self.training), (0, 0, 1, 1))
+            active = functional.dropout(functional.gelu(norm(state)), DROPOUT, self.training)
+            padded = functional.pad(active, (0, 0, 1, 1))
             state = state + block(torch.cat((padded[:, :-2], padded[:, 1:-1], padded[:, 2:]), 2))
         state = functional.gelu(self.norms[-1](state))
         votes = self.judge(state).float()
@@ -75,7 +93,7 @@ def fold(*taps: Tensor) -> Tensor:
 
 def _prior() -> Tensor:
     """How much likelier each syllable is in real text than its three jamo suggest, as a log-ratio."""
-    share = np.full(len(SYLLABLES), 2e-7) + 5e-6 * np.isin(list(SYLLABLES), texts.COMMON_SYLLABLES)
+    share = UNLISTED_SYLLABLE + COMMON_SYLLABLE * np.isin(list(SYLLABLES), list(COMMON_SYLLABLES))
     for word, frequency in wordfreq.get_frequency_dict("ko").items():
         for place in (PLACES[c] - len(SINGLES) for c in word if "가" <= c <= "힣"):
             share[place] += frequency / 2
@@ -85,14 +103,14 @@ def _prior() -> Tensor:
 
 
 def _draw(rng: Random) -> tuple[Image, LineClass, str | None]:
-    if rng.random() < 0.03:
+    if rng.random() < NO_TEXT_SHARE:
         picture = compressed(rng, background(rng, rng.randint(16, 120), rng.randint(14, 60)), 1.5)
         return cv2.resize(picture, (8 * rng.randint(4, 25), models.LINE_HEIGHT)), LineClass.NO_TEXT, ""
-    flipped = rng.random() < 0.08
+    flipped = rng.random() < FLIPPED_SHARE
     weights = (3, 3, 0, 3, 0) if flipped else (77, 9, 1, 6, 7)
     language = rng.choices(("ko", "zh", "ja", "en", "foreign"), weights)[0]
     text, font = texts.line(rng, language)
-    stacked = language != "foreign" and rng.random() < (0.15 if language in ("zh", "en") else 0.05)
+    stacked = rng.random() < STACKED_SHARES[language]
     text = text[:9].strip() if stacked else text
     picture = crop(rng, sprite(rng, text, font, stacked), models.LINE_HEIGHT)
     if flipped:
@@ -105,14 +123,14 @@ def _draw(rng: Random) -> tuple[Image, LineClass, str | None]:
 
 
 def _taps(picture: Image) -> list[Tensor]:
-    return [torch.from_numpy(tap) for tap in models.run_recogniser(picture)[1].values()]
+    return [torch.from_numpy(tap) for tap in models.run_recogniser(models.line_features(picture))[1].values()]
 
 
 def _loss(head: Head, batch: list[Sample]) -> Tensor:
     levels = torch.stack([sample.features for sample in batch]).to(torch.bfloat16)
-    levels *= torch.rand(len(batch), 1, levels.shape[2]) > 0.12  # Channels drop out, since every pass repeats them.
+    levels *= torch.rand(len(batch), 1, levels.shape[2]) > CHANNEL_DROPOUT
     with torch.autocast("cpu", torch.bfloat16):
-        single, initial, medial, final, line_class = head.think(levels / 0.88)
+        single, initial, medial, final, line_class = head.think(levels / (1 - CHANNEL_DROPOUT))
     loss = functional.nll_loss(line_class, torch.tensor([sample.line_class for sample in batch]), reduction="sum")
     spelled = {row: sample.text for row, sample in enumerate(batch) if sample.text is not None}
     if spelled:
@@ -149,10 +167,29 @@ def learn(rng: Random, head: Head, groups: list[list[Sample]]) -> None:
         rng.shuffle(batches)
         return (_loss(head, batch) for batch in batches)
 
-    fit(head, losses, STEPS, 2e-3)
-    inputs = dict(zip(models.TAP_NAMES, _taps(_draw(rng)[0]), strict=True))
-    export(head, inputs, [3], ["single", "initial", "medial", "final", "kind", "prior"], models.HANGUL)
+    fit(head, chain.from_iterable(losses() for _ in count()), STEPS, LEARNING_RATE)
+    _export(head, _taps(_draw(rng)[0]))
+
+
+def _export(head: Head, taps: list[Tensor]) -> None:
+    torch.onnx.export(
+        head,
+        tuple(taps),
+        models.HANGUL,
+        input_names=list(models.TAP_NAMES),
+        output_names=["single", "initial", "medial", "final", "kind", "prior"],
+        dynamic_axes={name: {3: "width"} for name in models.TAP_NAMES},
+        dynamo=False,
+    )
+    saved = onnx.load(models.HANGUL)
+    for weight in saved.graph.initializer:
+        if weight.data_type == onnx.TensorProto.FLOAT and np.prod(weight.dims) > MIN_HALF_PRECISION:
+            name, halves = weight.name, onnx.numpy_helper.to_array(weight).astype(np.float16)
+            weight.CopyFrom(onnx.numpy_helper.from_array(halves, f"{name}.half"))
+            saved.graph.node.insert(0, onnx.helper.make_node("Cast", [weight.name], [name], to=onnx.TensorProto.FLOAT))
+    onnx.save(saved, models.HANGUL)
 
 
 def train(rng: Random) -> None:
+    prepare(rng)
     learn(rng, *gather(rng))

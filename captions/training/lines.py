@@ -72,7 +72,7 @@ def _column(rng: Random, text: str, font: Font) -> Image:
     for character in text:
         PIL.ImageDraw.Draw(canvas).text((SIZE * 1.5, y), character, 255, font.face(), "mm")
         y += step / 2 if character == " " else step
-    return _trimmed(np.ascontiguousarray(np.rot90(canvas)))
+    return _trimmed(np.asarray(canvas.transpose(PIL.Image.Transpose.ROTATE_90)))
 
 
 def _row(rng: Random, text: str, font: Font) -> Image:
@@ -238,9 +238,8 @@ def crop(rng: Random, line: Sprite, height: int, ink_pixels: float | None = None
     picture = picture[top : len(picture) - bottom, left : picture.shape[1] - right]
     rows, columns = picture.shape[:2]
     scale = min(1, ink_pixels / ink_height if ink_pixels else 2 ** rng.triangular(*CROP_HEIGHTS) / rows)
-    picture = cv2.resize(
-        picture, (max(2, round(columns * scale)), max(2, round(rows * scale))), None, 0, 0, cv2.INTER_AREA
-    )
+    shown = max(2, round(columns * scale)), max(2, round(rows * scale))
+    picture = cv2.resize(picture, shown, interpolation=cv2.INTER_AREA)
     picture = compressed(rng, picture, max(0.5, len(picture) / 36))
     size = max(2, round(columns * height / rows / 8)) * 8, height
     return cv2.resize(picture, size, interpolation=rng.choice((cv2.INTER_LINEAR, cv2.INTER_CUBIC)))

@@ -9,13 +9,14 @@ from captions import models
 from captions.detection.detector import TEXT_HEIGHT
 from captions.training import texts
 from captions.training.lines import crop, sprite
-from captions.training.quantising import Feed, equalise, quantise, simplified
+from captions.training.quantising import Feed, equalise, quantised, simplified
 from captions.training.scenes import scene
 from captions.video.picture import resized, with_contrast
 
 LINES, SCENES = 150, 60  # For calibration.
 LANGUAGES = ("zh", "en", "ko", "zh", "en", "ja")
-CLASSIFIER_NODE = "MatMul.12"  # From the recogniser's last features to its 18,710 characters.
+FIRST_AFTER_BACKBONE = "Conv.35"  # Near half of the work is done by then.
+CHARACTERS_NODE = "MatMul.12"  # From the recogniser's last features to its 18,710 characters.
 
 
 def _original(name: str, *taps: str) -> onnx.ModelProto:
@@ -62,14 +63,24 @@ def _recogniser_input(rng: Random) -> Feed:
 def build_detector(rng: Random) -> None:
     model, examples = _original("PP-OCRv6_det_small.onnx"), [_detector_input(rng) for _ in range(SCENES)]
     equalise(model, examples)
-    quantise(model, examples, _gates(model) + _from(model, "ConvTranspose"), models.DETECTOR)
+    onnx.save(quantised(model, examples, _gates(model) + _from(model, "ConvTranspose")), models.DETECTOR)
 
 
 def build_recogniser(rng: Random) -> None:
-    model, examples = (
-        _original("PP-OCRv6_rec_small.onnx", *models.TAP_NAMES),
-        [_recogniser_input(rng) for _ in range(LINES)],
-    )
+    """Writes the backbone and the rest. The classifier must then be trained again, as its features have changed."""
+    model = _original("PP-OCRv6_rec_small.onnx", *models.TAP_NAMES)
+    examples = [_recogniser_input(rng) for _ in range(LINES)]
+    cut = next(node.input[0] for node in model.graph.node if node.name == FIRST_AFTER_BACKBONE)
     equalise(model, examples)
-    attention = [name for name in _from(model, "AveragePool") if name != CLASSIFIER_NODE]
-    quantise(model, examples, _gates(model) + attention, models.RECOGNISER)
+    attention = [name for name in _from(model, "AveragePool") if name != CHARACTERS_NODE]
+    model = quantised(model, examples, _gates(model) + attention)
+    for node in model.graph.node:
+        for names in (node.input, node.output):
+            names[:] = [models.FEATURES if name == f"{cut}_QuantizeLinear_Output" else name for name in names]
+    shape = [1, None, None, None]
+    model.graph.value_info.append(onnx.helper.make_tensor_value_info(models.FEATURES, onnx.TensorProto.UINT8, shape))
+    extractor = onnx.utils.Extractor(model)
+    onnx.save(extractor.extract_model([model.graph.input[0].name], [models.FEATURES]), models.BACKBONE)
+    rest = extractor.extract_model([models.FEATURES], [output.name for output in model.graph.output])
+    rest.metadata_props.extend(model.metadata_props)  # The alphabet.
+    onnx.save(rest, models.RECOGNISER)

@@ -5,7 +5,6 @@ ONNX Runtime does the conversion. This module prepares the graph for it and choo
 
 from collections import defaultdict
 from collections.abc import Iterator
-from pathlib import Path
 from tempfile import TemporaryDirectory
 from types import SimpleNamespace
 
@@ -159,8 +158,8 @@ def equalise(model: onnx.ModelProto, examples: list[Feed]) -> None:
                 stored[name].CopyFrom(numpy_helper.from_array(values.astype(np.float32), name))
 
 
-def quantise(model: onnx.ModelProto, examples: list[Feed], in_float: list[str], path: Path) -> None:
-    """Write the model with all its nodes working on bytes, but for those named `in_float`.
+def quantised(model: onnx.ModelProto, examples: list[Feed], in_float: list[str]) -> onnx.ModelProto:
+    """The model with all its nodes working on bytes, but for those named `in_float`.
 
     Weights get 7 bits. With 8, sums of two products overflow on x86 processors without VNNI.
     """
@@ -176,14 +175,16 @@ def quantise(model: onnx.ModelProto, examples: list[Feed], in_float: list[str], 
         ranges[name] = [{"rmin": np.float32(max(least, floors.get(name, least))), "rmax": np.float32(greatest)}]
     _round_weights(model, [node for node in nodes if node.op_type == "Conv"], examples)
     first = iter(examples[:1])  # The library insists on calibrating, although every range is given.
-    quantization.quantize_static(
-        model,
-        path,
-        SimpleNamespace(get_next=lambda: next(first, None)),
-        op_types_to_quantize=OPERATORS,
-        nodes_to_exclude=in_float,
-        per_channel=True,
-        reduce_range=True,
-        activation_type=quantization.QuantType.QUInt8,
-        extra_options={"TensorQuantOverrides": ranges, "OpTypesToExcludeOutputQuantization": ["MatMul"]},
-    )
+    with TemporaryDirectory() as folder:
+        quantization.quantize_static(
+            model,
+            f"{folder}/model.onnx",
+            SimpleNamespace(get_next=lambda: next(first, None)),
+            op_types_to_quantize=OPERATORS,
+            nodes_to_exclude=in_float,
+            per_channel=True,
+            reduce_range=True,
+            activation_type=quantization.QuantType.QUInt8,
+            extra_options={"TensorQuantOverrides": ranges, "OpTypesToExcludeOutputQuantization": ["MatMul"]},
+        )
+        return onnx.load(f"{folder}/model.onnx")

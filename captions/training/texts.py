@@ -10,7 +10,7 @@ from random import Random
 import numpy as np
 import wordfreq
 
-from captions.recognition.scripts import JAMO, JAMO_COUNTS, SYLLABLES
+from captions.recognition.scripts import COMMON_SYLLABLES, JAMO, JAMO_COUNTS, SYLLABLES
 from captions.training import sources
 from captions.training.fonts import Font, fonts_for
 
@@ -20,8 +20,6 @@ VIETNAMESE_SAMPLE = "Aaựế"  # English is drawn in these fonts too, so that t
 # The first and last letter of alphabets that have no word list.
 FOREIGN_ALPHABETS = ("กฮ", "กฮ", "กฮ", "កអ", "ကအ", "აჰ", "աֆ", "ሀቇ", "కన", "കന", "ກຮ")
 THAI_MARKS = "ะัาำิีึืุู่้เแโไ"
-# The 2,350 syllables of KS X 1001, which take two bytes there, make up nearly all real text.
-COMMON_SYLLABLES = [s for s in SYLLABLES if len(s.encode("euc-kr")) == 2]
 ENDINGS = ("", "", "", "", "", "!", "?", ".", "...", "!!", "?!", "~", "!!!", "…")
 INNER_ENDINGS = (*[""] * 25, ",", ",", ".", "'s", ":")
 FRAMES = ("({})", "[{}]", '"{}"', "'{}'", "<{}>", "{},", "{},", "{}...", "{}!", "{}?", "#{}", "-{}", "{} :")
@@ -96,7 +94,7 @@ def _misspelt(rng: Random, word: str) -> str:
 
 
 def _korean_word(rng: Random) -> str:
-    def syllables(pool: list[str] | str) -> str:
+    def syllables(pool: str) -> str:
         return "".join(rng.choices(pool, k=rng.randint(1, 4)))
 
     def morphemes() -> str:
