@@ -19,7 +19,7 @@ from captions.limits import limits
 from captions.pipeline.isolated_reading import read_isolated
 from captions.pipeline.recipe import ENGINES, METHODS, Recipe
 from captions.process.cores import usable_cores
-from captions.process.isolation import Progress
+from captions.process.isolation import Progress, isolated
 
 _Outcome = tuple[bool, str]  # Whether the whole video was read, and what the user should be told.
 
@@ -38,8 +38,19 @@ def result_names(videos: list[Path]) -> list[str]:
     return list(names.values())
 
 
-def _size(video: Path) -> int:
-    return os.path.getsize(video) if os.path.isfile(video) else 0  # noqa: PTH113, PTH202 (Path.is_file can raise)
+def _declared_seconds(video: Path) -> float:
+    from captions.video.opening import declared_duration, open_video  # Only a child loads FFmpeg.
+
+    with open_video(video) as container:
+        return declared_duration(container) or 0
+
+
+def _seconds(video: Path, watch: Callable[[Progress], None]) -> float:
+    """Zero if it cannot be told. Reading the file then names the fault."""
+    try:
+        return isolated(_declared_seconds, video.absolute(), watch=watch) if video.is_file() else 0
+    except (VideoError, OSError):
+        return 0
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -97,11 +108,14 @@ def main(argv: list[str]) -> int:
     results = [options.out / f"{name}.{options.format}" for name in result_names(videos)]
     shares, interrupted = [0.0] * len(videos), Event()
 
+    def stop_if_interrupted(_: Progress) -> None:
+        if interrupted.is_set():
+            raise CancelledError
+
     def extract(index: int) -> _Outcome:
         def watch(progress: Progress) -> None:
             shares[index] = progress.share
-            if interrupted.is_set():
-                raise CancelledError
+            stop_if_interrupted(progress)
 
         outcome = _extract(videos[index], results[index], options.format, recipe, watch)
         shares[index] = 1
@@ -111,8 +125,11 @@ def main(argv: list[str]) -> int:
     bar = tqdm(total=len(videos), disable=None, leave=False, bar_format="{percentage:3.0f}% |{bar}| {remaining} left")
     with ThreadPoolExecutor(usable_cores()) as pool, bar:
         try:
-            # The largest go first, so that no core is left idle at the end.
-            order = sorted(range(len(videos)), key=lambda index: -_size(videos[index]))
+            order = list(range(len(videos)))
+            if len(videos) > usable_cores():
+                # The longest go first, so that no core is left idle at the end. A file's size says little of that.
+                seconds = list(pool.map(lambda video: _seconds(video, stop_if_interrupted), videos))
+                order.sort(key=lambda index: -seconds[index])
             jobs = {pool.submit(extract, index): videos[index] for index in order}
             while jobs:
                 for job in wait(jobs, timeout=0.2).done:

@@ -55,6 +55,22 @@ def test_text_never_becomes_markup_or_a_new_cue():
     assert render([caption], "vtt").endswith("01:01:02.000\n&lt;b&gt;a&lt;/b&gt; {\\an8} --&gt; &amp; b\n")
 
 
+def test_the_longest_video_goes_first_and_a_bad_file_last(tmp_path, monkeypatch):
+    order = []
+
+    def note(video, *_):
+        order.append(video.stem)
+        return True, ""
+
+    monkeypatch.setattr("captions.cli.extract._extract", note)
+    monkeypatch.setattr("captions.cli.extract.usable_cores", lambda: 1)
+    (tmp_path / "bad.mp4").write_text("no video")
+    draw_clip(tmp_path / "large.mp4", seconds=0.4, options={"crf": "1"})
+    draw_clip(tmp_path / "long.mp4", seconds=1, size=(64, 64))
+    main([*(str(tmp_path / f"{name}.mp4") for name in ("bad", "large", "long")), "--out", str(tmp_path)])
+    assert order == ["long", "large", "bad"]
+
+
 def test_no_result_overwrites_another():
     videos = map(Path, ["a.mp4", "b.mp4", "B.mov", "x/c.mp4", "y/c.mp4", "b.mp4.avi"])
     assert result_names(list(videos)) == ["a", "b.mp4", "B.mov", "c.mp4", "c.mp4.2", "b.mp4.2"]
