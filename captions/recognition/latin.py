@@ -19,8 +19,8 @@ USUAL_GAP = 40  # The percentile of the gaps that stands for those inside words.
 GAP_VARIATION = 1.5  # Times the usual gap that one inside a word may well be.
 MAX_LOGIT = 7  # Beyond this, a network's certainty counts for no more.
 # A space needs a positive sum of both networks' logits, SPACE_BIAS, and GAP_WEIGHT for each body height by which the
-# gap is wider than usual. The bias is large because the networks favour the blank.
-SPACE_BIAS, GAP_WEIGHT = 3, 40
+# gap is wider than usual. The bias is there because the networks favour the blank.
+SPACE_BIAS, GAP_WEIGHT = 2, 40
 MAX_EXCESS = 0.2  # Body heights beyond which a gap counts for no more, so that it cannot outvote two sure networks.
 
 

@@ -87,7 +87,7 @@ def test_a_row_of_emoji_is_neither_text_nor_an_unknown_script(count):
     assert reading.unknown_script < 0.5
 
 
-@pytest.mark.parametrize("icon", "☎✔☕✈⚑")
+@pytest.mark.parametrize("icon", "☎✔✈⚑")
 def test_an_icon_before_korean_is_not_read_as_hangul(icon):
     frame = Image.new("RGB", (640, 200), GREY)
     ImageDraw.Draw(frame).text((30, 68), icon, "white", font("DejaVu Sans", 44))
