@@ -6,6 +6,7 @@ from typing import NamedTuple
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import render
 from django.utils.translation import gettext as _
+from django.utils.translation import pgettext
 
 from captions.caption import Sighting
 from moderation.access.roles import Request
@@ -54,4 +55,6 @@ def export(request: Request) -> HttpResponseBase:
                 yield [result.caption.text, clock(result.seen.start), video.name, video.created, link]
             before = found[-1].pk
 
-    return spreadsheet.download("captions", [_("Caption"), _("Time"), _("File"), _("Uploaded"), _("Link")], rows())
+    return spreadsheet.download(
+        "captions", [_("Caption"), pgettext("in the video", "Time"), _("File"), _("Uploaded"), _("Link")], rows()
+    )
