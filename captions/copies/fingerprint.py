@@ -40,7 +40,7 @@ class Shown(NamedTuple):
     confidence: float
 
 
-class Line(NamedTuple):
+class WeightedLine(NamedTuple):
     """`weight` is 0 for a line that does not identify the video."""
 
     text: str
@@ -67,10 +67,10 @@ class Overlap(NamedTuple):
 
 @dataclass(frozen=True)
 class Fingerprint:
-    lines: Sequence[Line]
+    lines: Sequence[WeightedLine]
 
     @cached_property
-    def content(self) -> list[Line]:
+    def content(self) -> list[WeightedLine]:
         return [line for line in self.lines if line.weight]
 
     @property
@@ -141,7 +141,7 @@ def fingerprint(captions: Iterable[Shown], duration: float) -> Fingerprint:
                 scale = sum(weights[text] for text in content) / sum(weights[text] for text in central)
                 weights |= {text: scale * weights[text] for text in central}
             content |= central
-    return Fingerprint([Line(text, weights[text] if text in content else 0) for text in sightings])
+    return Fingerprint([WeightedLine(text, weights[text] if text in content else 0) for text in sightings])
 
 
 def _in_margin(caption: Shown) -> bool:
@@ -201,6 +201,6 @@ def copies_among(ours: Fingerprint, candidates: Mapping[int, Fingerprint]) -> di
     return {key: overlap for key, overlap in copies.items() if overlap.is_copy}
 
 
-def _common_lines(ours: Fingerprint, others: Collection[Fingerprint]) -> list[Line]:
+def _common_lines(ours: Fingerprint, others: Collection[Fingerprint]) -> list[WeightedLine]:
     counts = Counter(line for other in others for line in ours.content if other.share_of(line.text))
     return [line for line, count in counts.items() if count >= STOCK_VIDEOS]

@@ -16,7 +16,7 @@ router = Router(tags=["Texts"], auth=MODERATOR)
 MAX_TEXT_LENGTH = 20_000
 
 
-class Text(Input):
+class TextToCheck(Input):
     text: str = Field(max_length=MAX_TEXT_LENGTH)
 
 
@@ -40,7 +40,7 @@ class TextResult(BaseModel):
 
 
 @router.post("", response=answers(200, TextResult))
-def check_text(request: Call, body: Text) -> object:
+def check_text(request: Call, body: TextToCheck) -> object:
     """Nothing is stored."""
     rules = current_rules()
     matches = detecting.match_text(rules, rules.matchers, body.text)

@@ -37,7 +37,7 @@ _WORD = re.compile(r"(?P<chinese>[\u4e00-\u9fff]+)|[^ \u4e00-\u9fff]+")
 Transcripts = dict[int, list[Row]]
 
 
-class Example(NamedTuple):
+class PhraseExample(NamedTuple):
     video_id: int
     line: Row
     span: tuple[int, int]
@@ -47,8 +47,8 @@ class Suggestion(NamedTuple):
     """The examples are one for each video that the phrase would flag as a term."""
 
     text: str
-    missed: list[Example]
-    passed: list[Example]
+    missed: list[PhraseExample]
+    passed: list[PhraseExample]
 
 
 class Suggestions(NamedTuple):
@@ -175,10 +175,10 @@ def _overlaps(text: str, others: Collection[str]) -> bool:
     return any(key in other or other in key for other in map(identity, others))
 
 
-def _examples(matcher: matching.Matcher, videos: Transcripts) -> defaultdict[str, list[Example]]:
+def _examples(matcher: matching.Matcher, videos: Transcripts) -> defaultdict[str, list[PhraseExample]]:
     examples = defaultdict(list)
     for video_id, lines in videos.items():
         firsts = {find.term: find.spans[0] for find in reversed(matcher.find_in(lines, every_spelling=True))}
         for text, span in firsts.items():
-            examples[text].append(Example(video_id, lines[span.line], (span.start, span.end)))
+            examples[text].append(PhraseExample(video_id, lines[span.line], (span.start, span.end)))
     return examples

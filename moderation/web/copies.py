@@ -30,7 +30,7 @@ class Difference(NamedTuple):
     spans: list[list[int]]
 
 
-class Copy(NamedTuple):
+class ShownCopy(NamedTuple):
     video: Video
     differences: list[Difference]
     more_differences: int
@@ -76,14 +76,14 @@ def context(user: User, video: Video) -> dict[str, Any]:
     ours, our_lines = fingerprint(captions[video.pk], video.duration or 0), _lines(captions[video.pk])
     own_reasons = copies.with_own_reason(video, [loaded[pk] for pk in waiting_ids if pk in loaded])
 
-    def describe(copy: Video) -> Copy:
+    def describe(copy: Video) -> ShownCopy:
         theirs = fingerprint(captions[copy.pk], copy.duration or 0)
         new = [
             text for folded, text in _lines(filter(_is_legible, captions[copy.pk])).items() if folded not in our_lines
         ]
         differences = [_difference(text, list(our_lines.values())) for text in new[:COMPARED_DIFFERENCES]]
         differences.sort(key=lambda line: -sum(end - start for start, end in line.spans))
-        return Copy(
+        return ShownCopy(
             video=copy,
             differences=differences[:SHOWN_DIFFERENCES],
             more_differences=len(new[SHOWN_DIFFERENCES:]),

@@ -13,17 +13,17 @@ SHOWN_POSTS = 5
 SEARCHED_UPLOADS = 100  # The newest. The same bytes can be sent a million times.
 
 
-class Post(NamedTuple):
+class ShownPost(NamedTuple):
     upload: Upload
     violations: int  # Other videos of the account.
 
 
 @register.simple_tag
-def posts_of(video: Video) -> list[Post]:
+def posts_of(video: Video) -> list[ShownPost]:
     """The uploads of which the platform has told us anything, newest first and each once."""
     uploads = video.uploads.exclude(reference="", account="", title="", link="").order_by("-pk")[:SEARCHED_UPLOADS]
     distinct = {tuple(upload.post.values()): upload for upload in uploads}
-    return [Post(upload, _violations(upload.account, video)) for upload in list(distinct.values())[:SHOWN_POSTS]]
+    return [ShownPost(upload, _violations(upload.account, video)) for upload in list(distinct.values())[:SHOWN_POSTS]]
 
 
 def _violations(account: str, video: Video) -> int:

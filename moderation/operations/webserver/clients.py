@@ -75,7 +75,7 @@ class ClientSocket(socket.socket):
         self.allow(0)  # gunicorn lingers too, but in its main thread, where that would stop all other clients.
 
 
-class Worker(ThreadWorker):  # type: ignore[misc]
+class WebWorker(ThreadWorker):  # type: ignore[misc]
     def init_process(self) -> None:
         self.worker_connections = self.max_keepalived = _room_for_clients()
         self.active: dict[TConn, ClientSocket] = {}  # Oldest first. Only the main thread uses it.

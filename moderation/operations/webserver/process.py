@@ -8,7 +8,7 @@ from moderation.operations.webserver import PROCESSES, clients
 
 
 def web_server(listener: socket.socket) -> Child:
-    options = f"--workers {PROCESSES} --worker-class {clients.__name__}.Worker --preload"
+    options = f"--workers {PROCESSES} --worker-class {clients.__name__}.WebWorker --preload"
     options += " --graceful-timeout 3 --log-level warning --no-control-socket"
     command = [sys.executable, "-m", "gunicorn", "--bind", f"fd://{listener.fileno()}", *options.split()]
     return Child("web server", [*command, "moderation.wsgi"], [listener.fileno()], family=True)

@@ -17,7 +17,7 @@ from moderation.web.display import clock
 from moderation.web.paging import PAGE_SIZE, whole_number
 
 
-class Result(NamedTuple):
+class SearchResult(NamedTuple):
     """`seen` is when the words that were searched for are on screen. In a moving line, that is not at its start."""
 
     caption: StoredCaption
@@ -29,10 +29,10 @@ class Result(NamedTuple):
         return f"{self.caption.scan.video.get_absolute_url()}#t={self.seen.time:.3f}"
 
 
-def _results(found: list[StoredCaption], query: str) -> Iterator[Result]:
+def _results(found: list[StoredCaption], query: str) -> Iterator[SearchResult]:
     for caption in repeats.among_results(found, query):
         spans = search.spans(caption.text, query) or [(0, len(caption.text))]
-        yield Result(caption, spans, caption.unpack().locate(*spans[0]))
+        yield SearchResult(caption, spans, caption.unpack().locate(*spans[0]))
 
 
 def page(request: Request) -> HttpResponse:

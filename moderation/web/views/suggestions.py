@@ -23,7 +23,7 @@ def page(request: Request) -> HttpResponse:
     shown = [example for item in found.items for some in (item.missed, item.passed) for example in some[:EXAMPLES]]
     videos = Video.objects.in_bulk({example.video_id for example in shown})
 
-    def examples(some: list[suggestions.Example]) -> list[dict[str, Any]]:
+    def examples(some: list[suggestions.PhraseExample]) -> list[dict[str, Any]]:
         return [{"video": videos[v], "line": line, "spans": [span]} for v, line, span in some[:EXAMPLES] if v in videos]
 
     rows = [(item, examples(item.missed), examples(item.passed)) for item in found.items]

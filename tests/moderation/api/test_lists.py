@@ -22,7 +22,7 @@ def test_terms_are_added_found_changed_and_deleted(platform):
     assert platform("PATCH", f"{path}/{term['id']}", {"exact": True}) == term | {"exact": True}
     assert "already has" in platform("PATCH", f"{path}/{term['id']}", {"text": "casino"}, 422)["detail"]
     platform("DELETE", f"{path}/{term['id']}", expect=204)
-    assert [term["text"] for term in platform.get(path)["items"]] == ["casino", "\\u0000"]
+    assert [term["text"] for term in platform.get(path)["items"]] == ["casino", "\\"]
 
 
 def test_an_allowed_phrase_holds_until_it_is_deleted(platform):
