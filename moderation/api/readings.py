@@ -37,7 +37,7 @@ class NewReading(Input):
     method: Method | None = Field(default=None, description="Without one, the scan is done again, thoroughly.")
 
 
-class Reading(BaseModel):
+class ReadingTask(BaseModel):
     method: Method | None = Field(description="Null for the scan itself.")
     status: ScanStatus
     progress: float = Field(description="From 0 to 1.")
@@ -45,7 +45,7 @@ class Reading(BaseModel):
 
 
 class Readings(BaseModel):
-    items: list[Reading]
+    items: list[ReadingTask]
 
 
 def _readings(video: Video) -> object:

@@ -21,12 +21,12 @@ from moderation.storage.disk import sync
 VIDEOS_A_QUERY = 1000
 
 
-class Summary(NamedTuple):
+class BackupCounts(NamedTuple):
     videos: int
     lost: int  # Videos whose file the site itself lacks.
 
 
-def save(path: Path) -> Summary:
+def save(path: Path) -> BackupCounts:
     _allow_full_disk()
     startup.check_site_exists()
     startup.check_videos_are_stored()
@@ -81,7 +81,7 @@ def _file_index(path: Path) -> Iterator[sqlite3.Connection]:
         path.unlink(missing_ok=True)
 
 
-def _write(tar: IO[bytes], index: sqlite3.Connection) -> Summary:
+def _write(tar: IO[bytes], index: sqlite3.Connection) -> BackupCounts:
     """The files come first, which takes long. Then a snapshot of the database has only the newest left to copy."""
     _copy_videos(tar, index)
     while True:
@@ -93,7 +93,7 @@ def _write(tar: IO[bytes], index: sqlite3.Connection) -> Summary:
                 return summary
 
 
-def _copy_videos(tar: IO[bytes], index: sqlite3.Connection) -> Summary | None:
+def _copy_videos(tar: IO[bytes], index: sqlite3.Connection) -> BackupCounts | None:
     """Copies the files that the backup lacks. Gives None if one of them is missing for the first time."""
     videos = lost = last = 0
     newly_missing = False
@@ -109,7 +109,7 @@ def _copy_videos(tar: IO[bytes], index: sqlite3.Connection) -> Summary | None:
             if not copied:
                 lost += 1
                 newly_missing |= earlier is None
-    return None if newly_missing else Summary(videos, lost)
+    return None if newly_missing else BackupCounts(videos, lost)
 
 
 def _copy(tar: IO[bytes], name: str) -> bool:

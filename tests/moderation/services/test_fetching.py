@@ -376,6 +376,6 @@ def test_a_video_with_no_file_is_not_lost_to_a_backup_or_to_retention(platform, 
     send(platform, origin.offer(WHOLE))
     with closing(sqlite3.connect(":memory:")) as index:
         index.execute("CREATE TABLE tried (name TEXT PRIMARY KEY, copied)")
-        assert saving._copy_videos(io.BytesIO(), index) == saving.Summary(videos=2, lost=0)
+        assert saving._copy_videos(io.BytesIO(), index) == saving.BackupCounts(videos=2, lost=0)
     age_for_retention()
     assert not retention.expired()
