@@ -30,14 +30,14 @@ def _shapes(ink: Image) -> tuple[Image, int]:
     top, height = boxes[:, cv2.CC_STAT_TOP], boxes[:, cv2.CC_STAT_HEIGHT]
     letters = (top > 0) & (top + height < len(ink)) & (height > MIN_LETTER_HEIGHT * len(ink))
     letters[0] = False
-    return letters[labels], int(letters.sum())
+    return letters.take(np.asarray(labels, np.intp)), int(letters.sum())
 
 
 def _gaps(line: Image, letters: int) -> list[tuple[float, float]]:
     """The place of each gap between letters, and by how many body heights it is wider than the usual one."""
     grey = cv2.cvtColor(line, cv2.COLOR_BGR2GRAY)
     bright = cv2.threshold(grey, 0, 255, cv2.THRESH_OTSU)[1]
-    ink, _ = min(_shapes(bright), _shapes(~bright), key=lambda found: abs(found[1] - letters))
+    ink, _ = min(_shapes(bright), _shapes(cv2.bitwise_not(bright)), key=lambda found: abs(found[1] - letters))
     rows = ink.sum(1)
     body = ink[rows > BODY_INK * rows.max()]
     columns = np.flatnonzero(body.any(0))
