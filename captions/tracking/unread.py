@@ -43,7 +43,8 @@ def _is_illegible(track: Track) -> bool:
     is_text = (
         (track.certain or bool(line)) and text.no_text < LIKELY and (bool(line) or len(text.confidences) >= LONG_LINE)
     )
-    return is_large and is_text and (not track.text.legible or (bool(line) and text.unknown_script > UNKNOWN_SCRIPT))
+    is_misread = track.certain and bool(line) and text.unknown_script > UNKNOWN_SCRIPT
+    return is_large and is_text and (not track.text.legible or is_misread)
 
 
 def _seconds_needed(track: Track) -> float | None:

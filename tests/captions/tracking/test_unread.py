@@ -55,6 +55,11 @@ def test_nothing_else_does(tracks):
     assert not unread(*tracks)
 
 
+def test_handwriting_that_was_read_is_not_overruled_by_a_chain_through_it():
+    chained = SimpleNamespace(text=Text([Symbol("x", 0.5, 0.3)], unknown_script=0.99), strip=LINE)
+    assert not unread(track(1, 3, confidence=0.9, certain=False, gathered=chained))
+
+
 def test_an_unknown_script_on_an_arc_goes_to_a_person(tmp_path):
     letters = on_arc("ЖДЁШЬБОЛЬШЕДЕНЕГ", 150, size=44, family="DejaVu Sans:bold")
     assert read(draw_clip(tmp_path / "clip.mp4", letters, seconds=1.4, rate=10)).unread
