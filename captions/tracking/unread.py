@@ -18,6 +18,7 @@ ILLEGIBLE_SECONDS = 1.0  # For which it must be on screen.
 UNKNOWN_SECONDS = 0.18  # The same for an unknown script: the briefest text that is read, less rounding.
 MOVING_SECONDS = 0.8  # The same if it moves, as motion blur makes a known script look unknown.
 MAX_PAUSE = 0.5  # Seconds between two tracks at one place that count as the same line.
+MIN_TOGETHER = 0.25  # Seconds for which two tracks overlap if they show one text, and do not only follow each other.
 MAX_COVERED = 0.3  # Share of an outline that may lie under lines that were read.
 
 
@@ -40,9 +41,8 @@ def _is_illegible(track: Track) -> bool:
     text, strip = (line.text, line.strip) if line else (track.text, track.origin)
     side = min(track.frame.width, track.frame.height)
     is_large = strip.height >= MIN_HEIGHT * side and strip.length >= MIN_LENGTH * strip.height
-    is_text = (
-        (track.certain or bool(line)) and text.no_text < LIKELY and (bool(line) or len(text.confidences) >= LONG_LINE)
-    )
+    has_letters = bool(line) or (track.certain and len(text.confidences) >= LONG_LINE)
+    is_text = has_letters and text.no_text < LIKELY
     is_misread = track.certain and bool(line) and text.unknown_script > UNKNOWN_SCRIPT
     return is_large and is_text and (not track.text.legible or is_misread)
 
@@ -73,7 +73,8 @@ class UnreadText:
             self._read.append(line)
 
     def _was_read(self, line: Unread) -> bool:
-        during = [o.box for o in self._read if o.start - MAX_PAUSE <= line.time <= o.end + MAX_PAUSE]
+        least = min(MIN_TOGETHER, (line.end - line.start) / 2)
+        during = [other.box for other in self._read if min(other.end, line.end) - max(other.start, line.start) > least]
         return covered_share(line.box, during) > MAX_COVERED
 
     def lines(self) -> Iterator[Unread]:

@@ -35,6 +35,15 @@ def test_brief_tracks_at_one_place_add_up():
     assert unread(track(1, 1.6), track(1.8, 2.4)) == [(1, 1.6), (1.8, 2.4)]
 
 
+def test_readable_captions_before_and_after_at_its_place_do_not_excuse_it():
+    before, after = track(0, 1, confidence=0.99), track(3, 4, confidence=0.99)
+    assert unread(before, track(1, 3, unknown_script=True), after) == [(1, 3)]
+
+
+def test_a_line_that_is_read_later_while_it_stays_does_not_go():
+    assert not unread(track(1, 3), track(2, 3, confidence=0.99))
+
+
 def test_a_still_picture_needs_no_duration():
     assert unread(track(0, 0.04)) == [(0, 0.04)]
 
@@ -47,7 +56,7 @@ def test_a_still_picture_needs_no_duration():
         [track(1, 3, no_text=0.9)],
         [track(1, 3, certain=False)],
         [track(1.1, 1.4, unknown_script=True, moving=True)],
-        [track(1, 3, unknown_script=True), *(track(0, 1, Strip(320, y, 280, 24), 0.99) for y in (185, 215))],
+        [track(1, 3, unknown_script=True), *(track(0, 3, Strip(320, y, 280, 24), 0.99) for y in (185, 215))],
     ],
     ids=["brief", "small", "a pattern", "footage", "blurred by motion", "around lines that were read"],
 )
