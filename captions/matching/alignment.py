@@ -10,7 +10,7 @@ from typing import NamedTuple
 from captions.matching import chinese, components, korean, vocabulary
 from captions.matching.choices import DOT_WORDS
 from captions.matching.folding import MASKS, SUBSTITUTES, VISIBLE, Kind, differences, fold
-from captions.matching.forms import Form, Layout, layout
+from captions.matching.forms import Form, FormLayout, layout
 from captions.matching.respelling import Respelling
 from captions.matching.values import Reason
 
@@ -53,7 +53,7 @@ class Alignment:
 
     text: str
     form: Form
-    layout: Layout
+    layout: FormLayout
     start: int
     end: int
     reasons: set[Reason] = field(default_factory=set)

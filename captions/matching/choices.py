@@ -7,7 +7,7 @@ from string import ascii_lowercase
 from ahocorasick_rs import AhoCorasick
 
 from captions.matching import chinese, components, korean, vocabulary
-from captions.matching.folding import MASKS, SPELLING, SUBSTITUTES, SURFACE, Glyph, Kind, Table, sounds
+from captions.matching.folding import MASKS, SPELLING, SUBSTITUTES, SURFACE, FoldingTable, Glyph, Kind, sounds
 
 DOT_WORDS = "dot|点|닷"
 
@@ -91,4 +91,4 @@ def _other_sounds(glyph: Glyph) -> str:
     return ""
 
 
-_OTHER_SOUNDS = Table(_other_sounds)
+_OTHER_SOUNDS = FoldingTable(_other_sounds)

@@ -117,7 +117,7 @@ def differences(one: Glyph, other: Glyph) -> set[Reason]:
     }
 
 
-class Table(dict[int, str]):
+class FoldingTable(dict[int, str]):
     """A table for `str.translate` that folds each character when it is first met."""
 
     def __init__(self, entry: Callable[[Glyph], str]) -> None:
@@ -146,13 +146,13 @@ def sounds(character: str) -> tuple[str, ...]:
     return tuple(map(pinyin_key, readings)) or (glyph.key,)
 
 
-SPELLING = Table(lambda glyph: glyph.key)
-SOUND = Table(lambda glyph: sounds(glyph.steps[0])[0])
-SHAPE = Table(lambda glyph: components.shape(glyph.plain) if glyph.kind is Kind.HAN else glyph.key)
+SPELLING = FoldingTable(lambda glyph: glyph.key)
+SOUND = FoldingTable(lambda glyph: sounds(glyph.steps[0])[0])
+SHAPE = FoldingTable(lambda glyph: components.shape(glyph.plain) if glyph.kind is Kind.HAN else glyph.key)
 # Everything that can be seen, for comparing symbols.
-VISIBLE = Table(lambda glyph: {Kind.INVISIBLE: "", Kind.SPACE: " "}.get(glyph.kind, glyph.plain))
+VISIBLE = FoldingTable(lambda glyph: {Kind.INVISIBLE: "", Kind.SPACE: " "}.get(glyph.kind, glyph.plain))
 # One character for each character, so that a pattern can run over the result and give places in the original.
-SURFACE = Table(
+SURFACE = FoldingTable(
     lambda glyph: (
         {Kind.INVISIBLE: "\0", Kind.SPACE: " "}.get(glyph.kind)
         or (glyph.steps[1][0] if korean.is_syllable(glyph.steps[1]) else glyph.plain[0])

@@ -7,7 +7,18 @@ from itertools import islice, product
 from typing import NamedTuple
 
 from captions.matching import chinese, korean, numerals
-from captions.matching.folding import SHAPE, SOUND, SPELLING, VISIBLE, Glyph, Kind, Table, fold, pinyin_key, sounds
+from captions.matching.folding import (
+    SHAPE,
+    SOUND,
+    SPELLING,
+    VISIBLE,
+    FoldingTable,
+    Glyph,
+    Kind,
+    fold,
+    pinyin_key,
+    sounds,
+)
 from captions.matching.values import Reason, Term
 
 # In Korean syllables or Chinese characters. Terms up to this size turn up inside and across ordinary words.
@@ -16,10 +27,12 @@ SHORT = 2
 MAX_PRONUNCIATIONS = 8
 
 # One letter for each Chinese character or Korean syllable, to count them.
-_SCRIPTS = Table(lambda glyph: "c" if glyph.kind is Kind.HAN else "k" if korean.is_syllable(glyph.steps[0]) else "")
-_SPACED_SPELLING = Table(lambda glyph: glyph.key + " ")
-_SPACED_SOUND = Table(lambda glyph: SOUND[ord(glyph.steps[0])] + " ")
-_SPACED_SHAPE = Table(lambda glyph: SHAPE[ord(glyph.steps[0])] + " ")
+_SCRIPTS = FoldingTable(
+    lambda glyph: "c" if glyph.kind is Kind.HAN else "k" if korean.is_syllable(glyph.steps[0]) else ""
+)
+_SPACED_SPELLING = FoldingTable(lambda glyph: glyph.key + " ")
+_SPACED_SOUND = FoldingTable(lambda glyph: SOUND[ord(glyph.steps[0])] + " ")
+_SPACED_SHAPE = FoldingTable(lambda glyph: SHAPE[ord(glyph.steps[0])] + " ")
 _DOMAIN = re.compile(r"(?:https?://)?((?:www\.)?((?:[a-z0-9_-]+\.)+[a-z][a-z0-9-]+(?::\d+)?(?:/\S*)?))", re.IGNORECASE)
 _CLOSING_PUNCTUATION = re.compile(r"(?<=[^\W\d_]{2})[.!?。！？]+$")
 # With fewer letters, an s makes another word: his, has, its.
@@ -49,7 +62,7 @@ class Form(NamedTuple):
     keys: str = ""
 
 
-class Layout(NamedTuple):
+class FormLayout(NamedTuple):
     """A form's letters, and the spaces and symbols before each of them and after the last."""
 
     letters: list[Glyph]
@@ -59,7 +72,7 @@ class Layout(NamedTuple):
 
 
 @lru_cache(maxsize=10_000)
-def layout(text: str) -> Layout:
+def layout(text: str) -> FormLayout:
     letters, gaps = [], [""]
     for character in text:
         if (glyph := fold(character)).key:
@@ -67,7 +80,7 @@ def layout(text: str) -> Layout:
             gaps.append("")
         else:
             gaps[-1] += VISIBLE[ord(character)]
-    return Layout(letters, gaps, bool(_DOMAIN.fullmatch(text)), text.index(letters[0].steps[0]))
+    return FormLayout(letters, gaps, bool(_DOMAIN.fullmatch(text)), text.index(letters[0].steps[0]))
 
 
 def spelled_forms(term: Term, text: str) -> Iterator[Form]:

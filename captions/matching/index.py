@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ahocorasick_rs import AhoCorasick
 
-from captions.matching.folding import Glyph, Table
+from captions.matching.folding import FoldingTable, Glyph
 from captions.matching.forms import Form
 from captions.matching.respelling import Respelling
 
@@ -44,10 +44,10 @@ class Candidate(NamedTuple):
 class Index:
     """Aho-Corasick reads the text in its usual way, and a walk through the sorted keys tries the other ways."""
 
-    def __init__(self, forms: Mapping[str, list[Form]], table: Table) -> None:
+    def __init__(self, forms: Mapping[str, list[Form]], table: FoldingTable) -> None:
         self._forms = forms
         self._table = table
-        self._runs = Table(partial(_set_apart, table))
+        self._runs = FoldingTable(partial(_set_apart, table))
         self._keys = sorted(forms)
         self._automaton = AhoCorasick(self._keys, store_patterns=False)
         self._longest = max(map(len, forms), default=0)
@@ -147,7 +147,7 @@ class Index:
         return found, still_open
 
 
-def _set_apart(table: Table, glyph: Glyph) -> str:
+def _set_apart(table: FoldingTable, glyph: Glyph) -> str:
     """A character's key, with a space on each side where a term could start or end."""
     character = glyph.steps[0]
     key = table[ord(character)]

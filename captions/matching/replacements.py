@@ -9,7 +9,7 @@ from functools import cache
 from captions.matching import chinese, korean, vocabulary
 from captions.matching.alignment import UNMISTAKABLE, Alignment, Pair
 from captions.matching.certainty import Certainty
-from captions.matching.folding import SURFACE, Kind, Table, fold
+from captions.matching.folding import SURFACE, FoldingTable, Kind, fold
 from captions.matching.forms import SHORT, Form
 from captions.matching.values import Reason
 from captions.matching.vocabulary import COMMON_ZIPF, GRAMMAR_ZIPF, zipf
@@ -23,7 +23,7 @@ LONG = 5
 # In syllables. Nearly all entries of the Korean word list are this short.
 MAX_KOREAN_WORD = 4
 
-_LETTERS = Table(lambda glyph: SURFACE[ord(glyph.steps[0])] if glyph.key else "")
+_LETTERS = FoldingTable(lambda glyph: SURFACE[ord(glyph.steps[0])] if glyph.key else "")
 
 
 def may_be_replaced(text: str, form: Form, places: Sequence[int]) -> bool:

@@ -3,7 +3,7 @@
 import re
 from itertools import islice
 
-from captions.matching.lists.headers import EXACT, Role, bare
+from captions.matching.lists.headers import EXACT, ColumnRole, bare
 from captions.matching.lists.table import Column, Table
 from captions.matching.lists.terms import FORMULA, MAX_TERM_LENGTH, Answers, ListError, ParsedList, _, identity
 from captions.matching.patterns.syntax import GROUP_OR_COUNT
@@ -41,7 +41,7 @@ def without_numbering(text: str, place: str, parsed: ParsedList) -> str:
 
 
 def take_terms(columns: list[Column], parsed: ParsedList, answers: Answers, from_json: bool = False) -> None:
-    columns = [column for column in columns if column.role is Role.TERMS or column.table.cells(column.position)]
+    columns = [column for column in columns if column.role is ColumnRole.TERMS or column.table.cells(column.position)]
     chosen = _choose(columns, answers)
     rows_with_terms: dict[int, tuple[Table, set[int]]] = {}
     for column in columns:
@@ -67,8 +67,13 @@ def take_terms(columns: list[Column], parsed: ParsedList, answers: Answers, from
 
 def _choose(columns: list[Column], answers: Answers) -> set[str]:
     roles = {column.role for column in columns}
-    likely = {column.name for column in columns if column.role is not Role.OTHER}
-    if answers.columns or Role.UNKNOWN in roles or roles >= {Role.TERMS, Role.ALONE} or roles == {Role.OTHER}:
+    likely = {column.name for column in columns if column.role is not ColumnRole.OTHER}
+    if (
+        answers.columns
+        or ColumnRole.UNKNOWN in roles
+        or roles >= {ColumnRole.TERMS, ColumnRole.ALONE}
+        or roles == {ColumnRole.OTHER}
+    ):
         choices = {column.name: _describe(column) for column in columns[:MAX_CHOICES]}
         answers.require(ListError(_("Which columns hold the terms?"), "columns"), choices)
         names = {column.name.casefold(): column.name for column in columns}

@@ -35,7 +35,7 @@ _SIMPLIFIED = str.maketrans(
 _NOISE = re.compile(r"\(.*\)|[\W_]")
 
 
-class Role(Enum):
+class ColumnRole(Enum):
     TERMS = auto()  # The heading says that the column holds terms.
     OTHER = auto()  # The column holds something else, such as notes or row numbers.
     ALONE = auto()  # No heading says so, but no other column of its table could hold the terms.
@@ -47,17 +47,17 @@ def bare(cell: str) -> str:
     return _NOISE.sub("", identity(cell[:MAX_TERM_LENGTH])).translate(_SIMPLIFIED)
 
 
-def role_of(heading: str) -> Role:
+def role_of(heading: str) -> ColumnRole:
     name = bare(heading)
     if TERMS.fullmatch(name) or LANGUAGE.fullmatch(name):
-        return Role.TERMS
-    return Role.OTHER if _OTHER.fullmatch(name) or EXACT.fullmatch(name) else Role.UNKNOWN
+        return ColumnRole.TERMS
+    return ColumnRole.OTHER if _OTHER.fullmatch(name) or EXACT.fullmatch(name) else ColumnRole.UNKNOWN
 
 
 def is_header(row: list[str], is_first: bool) -> bool:
     """Whether a row is a header of several columns. In the first such row, one heading that names terms is enough."""
     cells = [cell for cell in row if cell.strip()]
-    known = sum(role_of(cell) is not Role.UNKNOWN or bool(_VAGUE.fullmatch(bare(cell))) for cell in cells)
+    known = sum(role_of(cell) is not ColumnRole.UNKNOWN or bool(_VAGUE.fullmatch(bare(cell))) for cell in cells)
     if any(TERMS.fullmatch(bare(cell)) for cell in cells):
         return known > 1 or (is_first and len(cells) > 1)
     # Words such as "date" and "Chinese" can also be terms.

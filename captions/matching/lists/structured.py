@@ -5,7 +5,7 @@ from collections import defaultdict
 from typing import Any
 
 from captions.matching.lists.columns import take_terms
-from captions.matching.lists.headers import Role, role_of
+from captions.matching.lists.headers import ColumnRole, role_of
 from captions.matching.lists.table import MAX_COLUMNS, Column, Table, columns_of, numbered, with_roles
 from captions.matching.lists.terms import Answers, ListError, ParsedList, _, check_count
 
@@ -50,7 +50,7 @@ def _columns(name: str, items: list[Any], parsed: ParsedList, answers: Answers) 
         return columns_of(Table(name, numbered([list(map(_text, row)) for row in items])), parsed, answers)
     items = [cell for item in items for cell in (item if isinstance(item, list) else [item])]
     if not any(isinstance(item, tuple) for item in items):
-        role = Role.ALONE if role_of(name) is Role.UNKNOWN else role_of(name)
+        role = ColumnRole.ALONE if role_of(name) is ColumnRole.UNKNOWN else role_of(name)
         return [Column(Table(name, numbered([[_text(item)] for item in items])), 0, name or "A", name, role)]
     # The site's export has a record for an exact term, and a string for any other.
     records = [item if isinstance(item, tuple) else (("term", item),) for item in items]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import NamedTuple
 
-from captions.matching.lists.headers import LANGUAGE, TERMS, TITLE, Role, bare, is_header, is_total, role_of
+from captions.matching.lists.headers import LANGUAGE, TERMS, TITLE, ColumnRole, bare, is_header, is_total, role_of
 from captions.matching.lists.terms import Answers, ListError, ParsedList, _
 
 # In rows that are not blank: how far down a header may stand.
@@ -45,7 +45,7 @@ class Column(NamedTuple):
     position: int
     name: str
     heading: str
-    role: Role
+    role: ColumnRole
 
 
 def column_letters(number: int) -> str:
@@ -73,7 +73,7 @@ def columns_of(table: Table, parsed: ParsedList, answers: Answers) -> list[Colum
     if len(used) == 1:
         heading = remove_headings(table, parsed, answers, is_text=False)
         name = table.place(column_letters(used[0] + 1))
-        return [Column(table, used[0], name, heading, Role.TERMS if heading else Role.ALONE)]
+        return [Column(table, used[0], name, heading, ColumnRole.TERMS if heading else ColumnRole.ALONE)]
 
     if header := _remove_title(table, parsed, answers):
         table.headings = table.rows[header]
@@ -82,7 +82,7 @@ def columns_of(table: Table, parsed: ParsedList, answers: Answers) -> list[Colum
         last = list(table.rows)[-1:]
         table.skip([number for number in last if is_total(table.rows[number])], _("It is a row of totals."), parsed)
     elif len(table.rows) == 1:  # The terms stand side by side.
-        return [Column(table, index, table.place(column_letters(index + 1)), "", Role.ALONE) for index in used]
+        return [Column(table, index, table.place(column_letters(index + 1)), "", ColumnRole.ALONE) for index in used]
     if len(used) > MAX_COLUMNS:
         raise ListError(_("The table has more than %(limit)s columns. Put one term on each line."), limit=MAX_COLUMNS)
     return with_roles(table, {index: column_letters(index + 1) for index in used})
@@ -116,12 +116,15 @@ def with_roles(table: Table, names: dict[int, str]) -> list[Column]:
     for index, name in names.items():
         heading = table.headings[index] if index < len(table.headings) else ""
         role = role_of(heading)
-        if role is Role.UNKNOWN and _counts_rows(list(table.cells(index).values())):
-            role = Role.OTHER
-        if role is not Role.UNKNOWN or table.cells(index):
+        if role is ColumnRole.UNKNOWN and _counts_rows(list(table.cells(index).values())):
+            role = ColumnRole.OTHER
+        if role is not ColumnRole.UNKNOWN or table.cells(index):
             columns.append(Column(table, index, table.place(name), heading, role))
-    if [column.role for column in columns if column.role is not Role.OTHER] == [Role.UNKNOWN]:
-        return [column._replace(role=Role.ALONE) if column.role is Role.UNKNOWN else column for column in columns]
+    if [column.role for column in columns if column.role is not ColumnRole.OTHER] == [ColumnRole.UNKNOWN]:
+        return [
+            column._replace(role=ColumnRole.ALONE) if column.role is ColumnRole.UNKNOWN else column
+            for column in columns
+        ]
     return columns
 
 

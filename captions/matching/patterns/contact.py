@@ -4,7 +4,7 @@ from bisect import bisect_left, bisect_right
 from functools import cached_property
 from typing import NamedTuple
 
-from captions.matching.folding import SURFACE, Glyph, Kind, Table, fold
+from captions.matching.folding import SURFACE, FoldingTable, Glyph, Kind, fold
 from captions.matching.values import Reason
 from captions.matching.vocabulary import zipf
 
@@ -37,7 +37,7 @@ def _plain(glyph: Glyph) -> str:
 
 
 # In lower case, narrow and simplified, without accents or invisible characters.
-PLAIN = Table(_plain)
+PLAIN = FoldingTable(_plain)
 
 
 class Folded:

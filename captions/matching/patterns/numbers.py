@@ -7,7 +7,7 @@ from functools import lru_cache
 import phonenumbers
 
 from captions.matching.patterns.contact import Contact, Folded
-from captions.matching.patterns.numerals import Row, rows_by_run
+from captions.matching.patterns.numerals import DigitRow, rows_by_run
 from captions.matching.patterns.syntax import PHONE
 from captions.matching.values import Reason
 
@@ -78,7 +78,7 @@ def find_numbers(folded: Folded) -> list[Contact]:
     return found
 
 
-def _judge(text: str, row: Row) -> tuple[Evidence, Contact]:
+def _judge(text: str, row: DigitRow) -> tuple[Evidence, Contact]:
     start, before = row.start, text[max(0, row.start - CONTEXT) : row.start]
     plus = _PLUS.search(before)
     value, is_international = national_number(row.digits, bool(plus), row.grouping)
@@ -94,7 +94,7 @@ def _judge(text: str, row: Row) -> tuple[Evidence, Contact]:
     return evidence, Contact(PHONE if evidence else "", start, row.end, value, keys, evidence is Evidence.WEAK, reasons)
 
 
-def _evidence(row: Row, value: str, is_international: bool, before: str, has_unit: bool) -> Evidence:
+def _evidence(row: DigitRow, value: str, is_international: bool, before: str, has_unit: bool) -> Evidence:
     is_mobile, is_labelled = bool(_MOBILE.fullmatch(value)), bool(_PHONE_LABEL.search(before))
     has_even_filler = is_mobile and len(row.separators) == 1 and len(row.groups) > 2
     if row.is_mostly_imitation or (row.has_filler and not has_even_filler):
@@ -125,7 +125,7 @@ def _evidence(row: Row, value: str, is_international: bool, before: str, has_uni
     return Evidence.NONE
 
 
-def _is_scores_or_prices(row: Row) -> bool:
+def _is_scores_or_prices(row: DigitRow) -> bool:
     """Scores and lottery numbers have one or two digits, and prices end in 0 or 9."""
     sizes = list(row.grouping)
     if max(sizes) == 2:
@@ -133,7 +133,7 @@ def _is_scores_or_prices(row: Row) -> bool:
     return row.in_digits and len(sizes) > 1 and sizes[0] > 3 and all(group[-1] in "09" for group in row.groups)
 
 
-def _shape_evidence(row: Row, value: str, is_expected: bool) -> Evidence:
+def _shape_evidence(row: DigitRow, value: str, is_expected: bool) -> Evidence:
     """What the numbering plans say of a number that is not a Chinese or Korean mobile number."""
     if _NATIONAL.fullmatch(value):
         if is_expected:

@@ -91,7 +91,7 @@ class _Numeral(NamedTuple):
         return self.written == self.digits
 
 
-class Row:
+class DigitRow:
     """Numerals that could be one number."""
 
     def __init__(self, numerals: list[_Numeral]) -> None:
@@ -137,7 +137,7 @@ class Row:
         return sum(is_word) <= MAX_TRIMMED and (is_word[0] or is_word[-1])
 
 
-def rows_by_run(text: str) -> Iterator[list[Row]]:
+def rows_by_run(text: str) -> Iterator[list[DigitRow]]:
     """For each run of numerals in a folded text, the rows that it may be read as. They overlap."""
     if _MANY_NUMERALS.search(text) or _ENGLISH_NUMERALS.search(text):
         for run in _runs(_NOT_A_NUMBER.sub(lambda match: "x" * len(match[0]), text)):
@@ -160,7 +160,7 @@ def _runs(text: str) -> Iterator[list[_Numeral]]:
             yield run
 
 
-def _rows(run: list[_Numeral]) -> Iterator[Row]:
+def _rows(run: list[_Numeral]) -> Iterator[DigitRow]:
     """The parts of a run that could be one number."""
     # A change between digits and other numerals is a break too, though nothing stands there.
     breaks = {
@@ -185,7 +185,7 @@ def _rows(run: list[_Numeral]) -> Iterator[Row]:
             is_set_apart = inside.isdisjoint(outside)
             may_be_grouped = "" not in outside and groups <= MAX_GROUPS
             if stop - first >= MIN_DIGITS and (is_set_apart or may_be_grouped):
-                row = Row(run[first:stop])
+                row = DigitRow(run[first:stop])
                 if is_set_apart or row.has_usual_grouping:
                     yield row
             if stop in breaks:

@@ -21,27 +21,27 @@ _ACCOUNT = re.compile(r"@?([a-z0-9][a-z0-9_.#-]{3,})")
 _NO_WORD = re.compile(r"^@|_|[a-z]{2}\d{2,}$")
 
 
-class Listed(NamedTuple):
+class ListedContact(NamedTuple):
     """A phrase as a contact. `value` is empty for an account that is also a word, and `key` if it is no contact."""
 
     key: str = ""
     value: str = ""
 
 
-def listed_as(phrase: str) -> Listed:
+def listed_as(phrase: str) -> ListedContact:
     text = phrase.strip().translate(PLAIN)
     if link := _LINK.fullmatch(text):
         path = (link[2] or "").rstrip("/")
-        return Listed(link[1] + path, link_value(link[1], path))
+        return ListedContact(link[1] + path, link_value(link[1], path))
     if _NUMBER.fullmatch(text):
         grouping = tuple(map(len, re.findall(r"\d+", text)))
         value = national_number(re.sub(r"\D", "", text), "+" in text, grouping)[0]
-        return Listed(number_key(value), value) if MIN_DIGITS <= len(value) <= MAX_DIGITS else Listed()
+        return ListedContact(number_key(value), value) if MIN_DIGITS <= len(value) <= MAX_DIGITS else ListedContact()
     if _EMAIL.fullmatch(text):
-        return Listed(text, text)
+        return ListedContact(text, text)
     if account := _ACCOUNT.fullmatch(text):
-        return Listed(account[1], account[1] if _NO_WORD.search(text) else "")
-    return Listed()
+        return ListedContact(account[1], account[1] if _NO_WORD.search(text) else "")
+    return ListedContact()
 
 
 def find_contacts(text: str, is_code: bool = False) -> list[Contact]:
