@@ -1,6 +1,7 @@
 """What the libraries know of Chinese: simplified forms, pinyin, and where words begin and end."""
 
 import re
+from collections import defaultdict
 from functools import cache
 from itertools import accumulate
 
@@ -38,10 +39,10 @@ def in_taiwan(text: str) -> str:
 
 @cache
 def _readings_in_words() -> dict[str, set[str]]:
-    readings: dict[str, set[str]] = {}
+    readings: defaultdict[str, set[str]] = defaultdict(set)
     for phrase, syllables in PHRASES_DICT.items():
         for character, syllable in zip(phrase, syllables, strict=False):
-            readings.setdefault(character, set()).add(syllable[0])
+            readings[character].add(syllable[0])
     return readings
 
 

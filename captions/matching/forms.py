@@ -99,10 +99,21 @@ def spelled_forms(term: Term, text: str) -> Iterator[Form]:
         if regional.translate(SPELLING) != text.translate(SPELLING):
             yield Form(term, regional, Reason.TRADITIONAL)
     if last := _LAST_WORD.search(text, len(text) - 3):
+        for ending in _plural_endings(last[0]):
+            yield Form(term, text[: last.start()] + ending, Reason.PLURAL)
         # A single word without its s is too often another word, as with "news".
-        for ending, other in _PLURALS + (_SINGULARS if " " in text else []):
-            if match := ending.search(text, last.start()):
-                yield Form(term, text[: match.start()] + other, Reason.PLURAL)
+        if " " in text and text[-1] in "sS":
+            for plural, singular in _SINGULARS:
+                if match := plural.search(text, last.start()):
+                    yield Form(term, text[: match.start()] + singular, Reason.PLURAL)
+
+
+@lru_cache(maxsize=10_000)
+def _plural_endings(ending: str) -> tuple[str, ...]:
+    """What the last three characters of a term may become in the plural."""
+    return tuple(
+        ending[: match.start()] + plural for singular, plural in _PLURALS if (match := singular.search(ending))
+    )
 
 
 def spoken_forms(form: Form) -> list[Form]:

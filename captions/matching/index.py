@@ -17,7 +17,7 @@ from captions.matching.respelling import Respelling
 MAX_PASSED_OVER = 8
 # In forks of one walk. Words in heavy disguise take a few hundred; this only bounds the time spent on noise.
 MAX_FORKS = 2000
-# In units of a key. Looking up this much of it in a set saves most searches through the sorted keys.
+# In units of a key. Looking up a beginning of up to this size in a set saves most searches through the sorted keys.
 HEAD = 5
 # In letters. Shorter terms are found in words that run together by chance.
 MIN_JOINED = 4
@@ -51,7 +51,8 @@ class Index:
         self._keys = sorted(forms)
         self._automaton = AhoCorasick(self._keys, store_patterns=False)
         self._longest = max(map(len, forms), default=0)
-        self._heads = {key[:HEAD] for key in forms}
+        heads = {key[:HEAD] for key in forms}
+        self._heads = {"", *(head[:size] for head in heads for size in range(1, len(head) + 1))}
         self._keys.append("\U0010ffff")  # So that a bisection always lands on a key.
 
     def search(self, text: str, forks: Forks, joined: Collection[int] = ()) -> list[Candidate]:
@@ -99,22 +100,25 @@ class Index:
 
     def _openings(self, text: str, key: str, offsets: list[int], stops: list[int]) -> list[tuple[int, int, str]]:
         """Each start from which the text up to the next stop begins some key, with that stop and that beginning."""
-        keys, longest, found = self._keys, self._longest, []
+        heads, longest, found = self._heads, self._longest, []
         for word in _STARTS(text, 0, stops[-1] + 1):
             start = word.start()
             stop = stops[bisect_left(stops, start)]
             first, last = offsets[start], offsets[stop]
-            if last - first >= HEAD and key[first : first + HEAD] not in self._heads:
+            if key[first : last if last - first < HEAD else first + HEAD] not in heads:
                 continue
             if last - first <= longest and (start == stop or first < offsets[start + 1]):
                 prefix = key[first:last]
-                if keys[bisect_left(keys, prefix)].startswith(prefix):
+                if len(prefix) <= HEAD or self._begins_a_key(prefix):
                     found.append((start, stop, prefix))
         return found
 
+    def _begins_a_key(self, prefix: str) -> bool:
+        return self._keys[bisect_left(self._keys, prefix)].startswith(prefix)
+
     def _walk(self, text: str, forks: Forks, stack: list[_Step]) -> tuple[list[Candidate], set[str]]:
         """Read on in every way that some key allows. Gives the keys that took a fork, and what is open at the end."""
-        keys, table, found, still_open = self._keys, self._table, [], set()
+        heads, table, found, still_open = self._heads, self._table, [], set()
         seen: set[tuple[int, str, tuple[Respelling, ...], bool]] = set()
         while stack and len(seen) < MAX_FORKS:
             index, prefix, places, respelled, forked, passed = stack.pop()
@@ -131,16 +135,17 @@ class Index:
             # The usual reading goes on the stack last, and so is the one kept where two ways meet.
             for number, (piece, other) in enumerate((*ways, (usual, None))):
                 longer = prefix + piece
-                key = keys[bisect_left(keys, longer)] if piece else longer
-                if not (longer and key.startswith(longer)):
+                if not longer or longer[:HEAD] not in heads:
+                    continue
+                if piece and len(longer) > HEAD and not self._begins_a_key(longer):
                     continue
                 taken = (*respelled, other) if other else respelled
                 following = index + len(other.text) if other else index + 1
                 turned = forked or number < len(ways)
                 if piece:
                     reached = places + (index,) * len(piece)
-                    if turned and key == longer and not _MID_WORD(text, following):
-                        found.append(Candidate(self._forms[key], reached, taken))
+                    if turned and longer in self._forms and not _MID_WORD(text, following):
+                        found.append(Candidate(self._forms[longer], reached, taken))
                     stack.append((following, longer, reached, taken, turned, 0))
                 elif passed < MAX_PASSED_OVER and not (usual.isdigit() and prefix[-1].isdigit()):
                     stack.append((following, longer, places, taken, turned, passed + (index in forks)))

@@ -96,6 +96,7 @@ def distortions(syllable: str) -> tuple[str, ...]:
     return tuple(found)
 
 
+@lru_cache(maxsize=10_000)
 def is_tensed(written: str, plain: str) -> bool:
     """Whether a text differs from another only by tense consonants, as 씨발 does from 시발."""
     return written != plain and spell(written).translate(_RELAXED) == spell(plain)

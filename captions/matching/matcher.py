@@ -62,8 +62,8 @@ class Matcher:
     def find(self, text: str, every_spelling: bool = False) -> list[Hit]:
         """The hits in a text, from left to right. A term a+b gives one for each part."""
         prepared = self._terms.prepare(text, {})
-        found = self._terms.search(prepared)
         contacts = find_contacts(text) if self._patterns else []
+        found = self._terms.search(prepared, are_enough=None if contacts else self._make_a_term)
         if not (contacts or (found and self._make_a_term({one.phrase for one in found}))):
             return []
         places = [_place(one, (Span(0, one.start, one.end),)) for one in self._clear(found, prepared.text)]
@@ -113,9 +113,11 @@ class Matcher:
         return sorted(finds, key=lambda find: (find.spans, find.term)) if every_spelling else one_per_place(finds)
 
     def _make_a_term(self, phrases: set[Term]) -> bool:
-        """Many ordinary lines hold one part of some a+b. This spares them the search for allowed phrases."""
+        """Many ordinary lines hold one part of some a+b. This spares them the judging and the allowed phrases."""
+        if not self._whole.isdisjoint(phrases):
+            return True
         combined = (needed for phrase in phrases for _, needed in self._combined.get(phrase, ()))
-        return not self._whole.isdisjoint(phrases) or any(map(phrases.issuperset, combined))
+        return any(map(phrases.issuperset, combined))
 
     def _search(self, prepared: Prepared, covering: range | None = None) -> list[Occurrence]:
         return self._clear(self._terms.search(prepared, covering), prepared.text)

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Container, Iterable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from ahocorasick_rs import AhoCorasick
@@ -48,6 +48,10 @@ class Prepared(NamedTuple):
     spoken: Forks
     joined: set[int]
     fillers: list[int]
+
+
+# A form that a text may have at the places of a candidate, with the text as the candidate respells it.
+_Attempt = tuple[str, Form, Candidate]
 
 
 class Searcher:
@@ -113,25 +117,36 @@ class Searcher:
                 spoken.setdefault(other.start, []).append((other.text.translate(SOUND), other))
         return Prepared(text, spelled, spoken, joined, filler_indexes(text, unknown))
 
-    def search(self, prepared: Prepared, covering: range | None = None) -> list[Occurrence]:
-        """With `covering`, only what starts before that stretch of the text and ends after it."""
-        found = self._search_letters(prepared, covering)
+    def search(
+        self, prepared: Prepared, covering: range | None = None, are_enough: Callable[[set[Term]], bool] | None = None
+    ) -> list[Occurrence]:
+        """With `covering`, only what starts before that stretch of the text and ends after it.
+
+        Judging is the slow step. It is skipped, and nothing is found, unless the possible phrases `are_enough`.
+        """
+        attempts = self._attempts(prepared, covering)
+        again: list[_Attempt] = []
         if prepared.fillers:
-            again = self._search_letters(self.prepare(without_fillers(prepared.text, prepared.fillers), {}), covering)
-            found += [one for one in again if Reason.INSERTED in one.reasons]
-        if self._symbols and covering is None:
-            found += self._search_symbols(prepared.text)
+            again = self._attempts(self.prepare(without_fillers(prepared.text, prepared.fillers), {}), covering)
+        symbols = list(self._search_symbols(prepared.text)) if self._symbols and covering is None else []
+        if not (attempts or again or symbols):
+            return []
+        if are_enough and not symbols and not are_enough({form.term for _, form, _ in attempts + again}):
+            return []
+        found = _judge(attempts, self._parts)
+        found += [one for one in _judge(again, self._parts) if Reason.INSERTED in one.reasons]
+        found += symbols
         return _best(found) if len(found) > 1 else found
 
     def search_undisguised(self, text: str) -> list[Occurrence]:
         """Only what says the phrase openly, which is much quicker to find."""
         text = korean.compose(text)
-        found = [one for candidate in self._spelled.search(text, {}) for one in _judge(text, candidate, ())]
+        found = _judge(_plausible(text, self._spelled.search(text, {})), ())
         if self._symbols:
             found += self._search_symbols(text)
         return [one for one in found if one.reasons <= _UNDISGUISED]
 
-    def _search_letters(self, prepared: Prepared, covering: range | None) -> list[Occurrence]:
+    def _attempts(self, prepared: Prepared, covering: range | None) -> list[_Attempt]:
         text, forks, sounds, joined, _ = prepared
         candidates = self._spelled.search(text, forks, joined)
         candidates += self._spoken.search(text, sounds)
@@ -139,10 +154,7 @@ class Searcher:
             candidates += self._shaped.search(text, {})
         if covering is not None:
             candidates = [c for c in candidates if c.places[0] < covering.start and c.places[-1] >= covering.stop]
-        found: list[Occurrence] = []
-        for candidate in candidates:
-            found += _judge(text, candidate, self._parts)
-        return found
+        return _plausible(text, candidates) if candidates else []
 
     def open_ends(self, prepared: Prepared) -> OpenEnds:
         """The phrases that a line may have begun."""
@@ -165,12 +177,21 @@ class Searcher:
                 yield Occurrence(phrase, bisect_right(offsets, start) - 1, past_marks(text, bisect_left(offsets, end)))
 
 
-def _judge(text: str, candidate: Candidate, parts: Container[Term]) -> Iterator[Occurrence]:
-    for respelling in candidate.respellings:
-        text = respelling.apply(text)
-    for form in candidate.forms:
-        if form.keys and not may_be_replaced(text, form, candidate.places):
-            continue
+def _plausible(text: str, candidates: list[Candidate]) -> list[_Attempt]:
+    attempts = []
+    for candidate in candidates:
+        respelled = text
+        for respelling in candidate.respellings:
+            respelled = respelling.apply(respelled)
+        for form in candidate.forms:
+            if not form.keys or may_be_replaced(respelled, form, candidate.places):
+                attempts.append((respelled, form, candidate))
+    return attempts
+
+
+def _judge(attempts: list[_Attempt], parts: Container[Term]) -> list[Occurrence]:
+    occurrences = []
+    for text, form, candidate in attempts:
         found = align(text, form, candidate.places)
         if not found or (form.keys and found.reasons.isdisjoint(REPLACEMENTS)):
             continue
@@ -182,7 +203,9 @@ def _judge(text: str, candidate: Candidate, parts: Container[Term]) -> Iterator[
             weak = Certainty.NO is certainty and form.term in parts and is_lone_character(found)
             if (certainty or weak) and (not form.term.exact or found.reasons <= EXACT):
                 reasons = frozenset(found.reasons | {Reason.INSIDE_WORD} if weak else found.reasons)
-                yield Occurrence(form.term, found.start, found.end, reasons, certainty is not Certainty.YES, weak)
+                likely = certainty is not Certainty.YES
+                occurrences.append(Occurrence(form.term, found.start, found.end, reasons, likely, weak))
+    return occurrences
 
 
 def _best(found: list[Occurrence]) -> list[Occurrence]:
