@@ -2,7 +2,7 @@
 
 import pytest
 
-from captions.matching import Hit, Matcher, Reason, Term
+from captions.matching import Hit, Matcher, Reason, Term, components
 
 TERMS = [
     "地下钱庄", "裸聊", "办假证", "私家侦探", "银行卡出售", "三级片", "卖淫", "口交", "操", "逼", "月", "txt下载",
@@ -196,3 +196,9 @@ def test_a_term_listed_twice_gives_one_hit():
 @pytest.mark.parametrize("terms", [[], [""], [" ", "\u200b"]])
 def test_empty_terms_match_nothing(terms):
     assert Matcher(map(Term, terms), terms).find("any \u200b text 1") == []
+
+
+def test_any_chinese_character_can_stand_in_a_text():
+    # The table of components is empty for some, such as 裞.
+    assert all(map(components.shape, map(chr, range(0x3400, 0xA000))))
+    assert [hit.term for hit in Matcher([Term("代开")]).find("代开裞票")] == ["代开"]
