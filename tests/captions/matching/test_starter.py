@@ -9,12 +9,12 @@ LISTS = {one.name: one for one in starter.lists()}
 MATCHERS = {name: Matcher(one.terms, one.allowed) for name, one in LISTS.items()}
 
 SPAM = {
-    "gambling": ["新人首洊多送一半", "신규 첫충 이벤트", "Grab 50 free spins"],
+    "gambling": ["新人首洊多送一半", "신규 첫충 이벤트", "Grab 50 free spins", "第一次充值赠一半"],
     "scams": ["黑户也能贷款", "무직자도 대출 됩니다", "Double your money by Friday"],
-    "forgery": ["发漂保真，量大从优", "졸업장 위조 전문", "Scannable IDs, shipped fast"],
+    "forgery": ["发漂保真，量大从优", "졸업장 위조 전문", "Scannable IDs, shipped fast", "普通专用都有，找王会计"],
     "sexual": ["同城约泡", "24시 출장안마", "Hot singles near you"],
     "drugs": ["出售听话水", "아이스작대기 있어요", "Xanax, no prescription"],
-    "abuse": ["你这个煞笔", "야 이 ㅂㅕㅇ신아", "Go kill yourself"],
+    "abuse": ["你这个煞笔", "야 이 ㅂㅕㅇ신아", "Go kill yourself", "말하는 꼬라지 봐라"],
     "contacts": ["加V：example_888", "문의 010-2345-6789", "See example-88.vip"],
 }
 ORDINARY = [
@@ -25,6 +25,10 @@ ORDINARY = [
     "새끼 고양이 세 마리가 태어났어요",
     "고르곤졸라 피자와 마약 김밥",
     "여행의 시발점",
+    "꿈을 좇는 사람들의 5개년 계획",
+    "영화를 보지를 못했어요",
+    "살을 빼고 싶어요",
+    "发票上写着保修两年",
     "놀이터에서 놀았어요",
     "이상사례 신고 1577-2488",
     "I bet you won the spelling prize",
