@@ -61,7 +61,8 @@ def _altered(picture: Any, how: Alteration) -> Any:
     left, top, right, bottom = (round(share * side) for share, side in zip(how.crop, [width, height] * 2, strict=True))
     picture = picture[top : height - bottom, left : width - right]
     if how.border:
-        picture = cv2.copyMakeBorder(picture, *[round(how.border * width)] * 4, cv2.BORDER_CONSTANT)
+        border = round(how.border * width)
+        picture = cv2.copyMakeBorder(picture, border, border, border, border, cv2.BORDER_CONSTANT)
     height, width = (2 * round(how.scale * side / 2) for side in picture.shape[:2])
     picture = cv2.resize(picture, (width, height))
     if how.mirror:

@@ -30,6 +30,6 @@ def in_queue_order(videos: QuerySet[Video]) -> QuerySet[Video]:
 
 
 def is_overdue(video: Video, minutes: Mapping[Severity, int]) -> bool:
-    if not (video.undecided and video.queued and video.severity in minutes):
+    if not (video.undecided and video.queued and video.severity and video.severity in minutes):
         return False
     return timezone.now() - video.queued > timedelta(minutes=minutes[video.severity])

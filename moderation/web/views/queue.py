@@ -95,8 +95,8 @@ def export(request: Request) -> HttpResponseBase:
 
     header = [_("File"), _("Uploaded"), _("State"), _("Severity"), _("Lists"), _("Terms"), _("Captions"), _("Details")]
     header += [_("Decided by"), _("Decided at"), _("Reason"), _("Note"), "SHA-256", _("Link"), _("Dismissed terms")]
-    header += [_("Number, link or account"), *POST_HEADINGS]
-    return spreadsheet.download("videos", header, map(row, videos.iterator(500)))
+    header += [_("Number, link or account")]
+    return spreadsheet.download("videos", [*header, *POST_HEADINGS], map(row, videos.iterator(500)))
 
 
 def _joined(texts: Iterable[str]) -> str:
