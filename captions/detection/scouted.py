@@ -12,7 +12,16 @@ from functools import reduce
 from captions.detection.detector import TEXT_HEIGHT, detect, scale_for
 from captions.detection.interface import FoundLine, TrackerState
 from captions.detection.letters import letters_in
-from captions.detection.regions import Region, around, completed, grown_to_hold, merged, padded
+from captions.detection.regions import (
+    LETTER_HEIGHT,
+    PAD_PIXELS,
+    Region,
+    around,
+    completed,
+    grown_to_hold,
+    merged,
+    padded,
+)
 from captions.detection.scout import CLEAR_LOGIT, Scout, close_up_logit
 from captions.detection.stills import still_lines
 from captions.geometry import Box
@@ -54,13 +63,16 @@ class ScoutedFinder:
         return [track.swept_area for track in self._tracker.text_tracks()]
 
     def _within(self, picture: Picture, regions: list[Region]) -> Iterator[FoundLine]:
+        large = []
         for region in self._prepared(regions, picture):
             for strip in self._lines(picture, region):
                 found = self._found(picture, strip, detected=strip != region.line)
                 yield found
                 yield from self._lengthened(picture, strip)
                 if found.certain and not strip.angle and strip.height >= LARGE_LINE:
-                    yield from self._small_print(picture, strip)
+                    large.append(strip)
+        for strip in large:  # Last, so that the edge of the next row is not taken for small print.
+            yield from self._small_print(picture, strip)
 
     def _small_print(self, picture: Picture, strip: Strip) -> Iterator[FoundLine]:
         """Much smaller lines right above or below a large one that was just read. At its scale they are invisible."""
@@ -72,8 +84,12 @@ class ScoutedFinder:
             band = strip.slid(0, side * strip.height / 2)._replace(height=height).box.intersection(picture.box)
             is_free = band.area and all(box.intersection(band).area < band.area / 4 for box in others)
             if is_free and close_up_logit(picture, Region(band, height)) > SMALL_PRINT_LOGIT:
-                lines = self._lines(picture, padded(Region(band, height), [], picture.box), retry_small=False)
-                yield from (self._found(picture, line) for line in lines if line.height < strip.height / 2)
+                region = padded(Region(band, height), [], picture.box)
+                for line in self._lines(picture, region, retry_small=False):
+                    # A row that is not yet tracked reaches out of the region, so only a slice of it was outlined.
+                    reach = side * (line.y - region.box.y - region.box.height / 2) + LETTER_HEIGHT * line.height / 2
+                    if line.height < strip.height / 2 and reach < region.box.height / 2 - PAD_PIXELS:
+                        yield self._found(picture, line)
 
     def _lengthened(self, picture: Picture, strip: Strip) -> Iterator[FoundLine]:
         """A line that was just read, with one more character at each end where the scout sees one."""
