@@ -69,7 +69,7 @@ def parabolic_peak(scores: Image, index: int) -> float:
 
 
 def _column_sums(mask: Image) -> Image:
-    return cv2.reduce(mask.view(np.uint8), 0, cv2.REDUCE_SUM, dtype=cv2.CV_32F)[0]
+    return cv2.reduce(mask.view(np.uint8), 0, cv2.REDUCE_SUM, dtype=cv2.CV_32F).ravel()
 
 
 class Edges:

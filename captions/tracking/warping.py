@@ -62,7 +62,7 @@ class Points:
 
     def __init__(self, patch: Image, ink: Image, pad: int) -> None:
         height, width = patch.shape
-        self._size, self._padded = (width, height), cv2.copyMakeBorder(patch, *[pad] * 4, cv2.BORDER_REPLICATE)
+        self._size, self._padded = (width, height), cv2.copyMakeBorder(patch, pad, pad, pad, pad, cv2.BORDER_REPLICATE)
         columns = min(MAX_COLUMNS, 2 + 2 * width // height)
         shares = cv2.resize(ink.astype(np.float32), (columns, 2), interpolation=cv2.INTER_AREA)
         row, column = np.nonzero(shares >= shares.mean() / 2)
