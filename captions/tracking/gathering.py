@@ -228,6 +228,8 @@ class Gatherer:
                 line.others = list(
                     filter(is_read, (self._line(picture, c) for c in _others(seed.strip, chain, glyphs)))
                 )
+            elif any(not track.text.doubtful and not track.text.tiny for track in pieces):
+                continue  # It is illegible because it strays through other lines.
             for track in pieces:
                 if not track.gathered or _rank(line) > _rank(track.gathered):
                     track.gathered = line
