@@ -113,10 +113,6 @@ def run(videos: int) -> None:
         time_copies(f"a video with {original.copies.count():,}", original.copies.latest("pk"))
     with timed("What a new term would flag"):
         client.post("/lists/impact/", {"text": "lottery"})
-    Video.objects.filter(pk__lte=videos // 2).update(revision=0)
-    time_rematch(f"adding {TERMS:,} terms")
-    keywords.delete_terms(admin, keyword_list, keyword_list.terms.filter(text="jackpot"))
-    time_rematch("deleting a term")
 
     print(f"\n| Page | {SMALL:,} videos | {videos:,} videos | Ratio | Queries |\n|---|---|---|---|---|")
     for name, (small, few) in pages[0].items():

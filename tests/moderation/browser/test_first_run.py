@@ -22,7 +22,7 @@ def test_from_first_start_to_a_flagged_clip(page, tmp_path):
     expect(page.locator("[data-item]")).to_have_count(2)
     row = page.locator("[data-item]", has_text="zh.mp4")
     expect(row.locator("mark")).to_have_text("加微信")
-    steps.expect_loaded(row.locator("img"))
+    steps.expect_loaded(row.locator("img").last)
 
     row.get_by_role("link").click()
     steps.expect_loaded(page.locator(".crop"))
@@ -47,7 +47,7 @@ def test_a_term_added_later_shows_its_effect_first_and_then_flags_the_past(page,
 
     page.goto("/queue/?term=bitcoin")
     expect(page.locator("mark")).to_have_text("bitcoin")
-    steps.expect_loaded(page.locator(".thumbs img"))
+    steps.expect_loaded(page.locator(".thumbs img").last)
     page.goto("/lists/")
     page.get_by_label("Try a sentence").fill("get b1tcoin")
     expect(page.locator("#tried")).to_contain_text("Digits or symbols for letters")
