@@ -17,9 +17,10 @@ VIDEOS_A_STEP = 100
 STEPS_A_ROUND = 200
 
 
-def outdated() -> QuerySet[Video]:
-    """The videos whose captions have not been matched against the current lists."""
-    return Video.objects.filter(revision__lt=Site.objects.values("revision")[:1])
+def outdated(revision: int | None = None) -> QuerySet[Video]:
+    """The videos whose captions have not been matched against the lists at this revision, by default the current."""
+    # Given a subquery in place of the number, PostgreSQL would read the whole table.
+    return Video.objects.filter(revision__lt=Site.objects.get().revision if revision is None else revision)
 
 
 def rematch(*video_ids: int) -> None:

@@ -34,7 +34,7 @@ class Status:
 
     @cached_property
     def rematching(self) -> int:
-        return rematching.outdated().count()
+        return rematching.outdated(self.revision).count()
 
     @cached_property
     def site(self) -> Site:
