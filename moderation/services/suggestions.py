@@ -22,7 +22,7 @@ from moderation.models.keywords import key_of
 from moderation.services import detecting, rules
 from moderation.services.detecting import Row
 
-# The newest of each kind are used, and of a long video only its first lines. That keeps the page near a second.
+# The newest of each kind are used, and of a long video only its first lines. That bounds the page's time.
 MISSED_VIDEOS, PASSED_VIDEOS, LINES_A_VIDEO = 300, 1500, 150
 SUGGESTIONS = 20
 MIN_VIDEOS = 2
@@ -178,7 +178,8 @@ def _overlaps(text: str, others: Collection[str]) -> bool:
 def _examples(matcher: matching.Matcher, videos: Transcripts) -> defaultdict[str, list[PhraseExample]]:
     examples = defaultdict(list)
     for video_id, lines in videos.items():
-        firsts = {find.term: find.spans[0] for find in reversed(matcher.find_in(lines, every_spelling=True))}
-        for text, span in firsts.items():
-            examples[text].append(PhraseExample(video_id, lines[span.line], (span.start, span.end)))
+        hits = [(line, hit) for line in lines for hit in matcher.find(line.text, every_spelling=True)]
+        firsts = {hit.term: (line, hit) for line, hit in reversed(hits)}
+        for text, (line, hit) in firsts.items():
+            examples[text].append(PhraseExample(video_id, line, (hit.start, hit.end)))
     return examples
