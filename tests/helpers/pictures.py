@@ -22,7 +22,9 @@ def _box(kind, *parts):
 def _hevc(pixels, path):
     """The decoder's configuration box, and the coded picture."""
     with av.open(str(path), "w", format="mp4") as container:
-        stream = container.add_stream("libx265", 1, options={"preset": "ultrafast", "x265-params": "log-level=none"})
+        # With B-frames allowed, x265 gives a lone frame a random decoding time, which the muxer may refuse.
+        options = {"preset": "ultrafast", "x265-params": "log-level=none:bframes=0"}
+        stream = container.add_stream("libx265", 1, options=options)
         stream.height, stream.width = pixels.shape[:2]
         container.mux(stream.encode(av.VideoFrame.from_ndarray(np.ascontiguousarray(pixels))) + stream.encode())
     with av.open(str(path)) as container:
