@@ -25,8 +25,18 @@ _loading = Lock()
 
 
 @cache
+def _share_memory() -> None:
+    """One arena for all models. They run in turn, and each would otherwise keep the memory of its largest input."""
+    kind, place = onnxruntime.OrtAllocatorType.ORT_ARENA_ALLOCATOR, onnxruntime.OrtMemType.DEFAULT
+    memory = onnxruntime.OrtMemoryInfo("Cpu", kind, 0, place)
+    onnxruntime.create_and_register_allocator(memory, onnxruntime.OrtArenaCfg({}))
+
+
+@cache
 def _load(path: Path) -> Any:
+    _share_memory()
     options = onnxruntime.SessionOptions()
+    options.add_session_config_entry("session.use_env_allocators", "1")
     # The inputs are small, so cores are better spent on other videos and on decoding.
     options.intra_op_num_threads = 1
     # Every input has a new shape, so a memory plan would never be used twice.

@@ -74,6 +74,8 @@ class Tracker:
             yield from self._advance(batch)
         if batch:
             yield from self._end_all(batch[-1])
+            # The finder refers back to the tracker, which would keep the frames until Python next collects garbage.
+            del self._finder
 
     def _advance(self, pictures: list[Picture]) -> list[Track]:
         """Moves from the first of these pictures to the last, and returns the tracks that can no longer change."""
