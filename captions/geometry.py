@@ -1,6 +1,7 @@
 """A rectangle in a picture."""
 
 from collections.abc import Iterable
+from operator import add
 from typing import Any, NamedTuple, Self
 
 
@@ -36,8 +37,9 @@ class Box(NamedTuple):
 
     @classmethod
     def around(cls, boxes: Iterable["Box"]) -> Self:
-        lefts, tops, rights, bottoms = zip(*((b.x, b.y, b.right, b.bottom) for b in boxes), strict=True)
-        return cls(min(lefts), min(tops), max(rights) - min(lefts), max(bottoms) - min(tops))
+        lefts, tops, widths, heights = zip(*boxes, strict=True)
+        x, y = min(lefts), min(tops)
+        return cls(x, y, max(map(add, lefts, widths)) - x, max(map(add, tops, heights)) - y)
 
     def moved(self, dx: float, dy: float) -> "Box":
         return Box(round(self.x + dx), round(self.y + dy), self.width, self.height)

@@ -78,6 +78,6 @@ def run_recogniser(features: NDArray[Any]) -> tuple[NDArray[Any], dict[str, NDAr
 
 
 @cache
-def default_alphabet() -> list[str]:
+def default_alphabet() -> str:
     """The characters of PP-OCRv6's recogniser. Place 0 is CTC's blank."""
-    return ["", *session(RECOGNISER).get_modelmeta().custom_metadata_map["character"].splitlines(), " "]
+    return "".join(["\0", *session(RECOGNISER).get_modelmeta().custom_metadata_map["character"].splitlines(), " "])

@@ -9,7 +9,7 @@ import numpy as np
 
 from captions import models
 from captions.recognition.ctc import CERTAIN, MAX_RUNNERS_UP, RUNNER_UP, SURE, Symbol, decode_ctc
-from captions.recognition.scripts import ALPHABET, OTHER, SINGLES, SYLLABLES, is_latin, is_syllable
+from captions.recognition.scripts import ALPHABET, OTHER, SINGLES, is_latin, is_syllable
 from captions.video.picture import Image
 
 PRIOR_WEIGHT = 0.5  # Of how common a syllable is. The head has learnt the other half from real words.
@@ -44,12 +44,13 @@ def _pair_gain(pair: str) -> float:
 def _probabilities(single: Image, initial: Image, medial: Image, final: Image, prior: Image) -> Image:
     """The probabilities over the whole alphabet, from the logarithms of those of the three jamo."""
     steps = np.flatnonzero(single[:, -1] > np.log(RUNNER_UP))
-    sums = initial[steps, :, None, None] + medial[steps, None, :, None] + final[steps, None, None]
-    sums += PRIOR_WEIGHT * prior
-    shares = np.exp(sums.reshape(len(steps), len(SYLLABLES)))
+    weights = np.exp(PRIOR_WEIGHT * prior).ravel()
     probabilities = np.zeros((len(single), len(ALPHABET)), np.float32)
     probabilities[:, : len(SINGLES)] = np.exp(single[:, :-1])
-    probabilities[steps, len(SINGLES) :] = shares / shares.sum(1, keepdims=True) * np.exp(single[steps, -1:])
+    openings, finals = np.exp(initial[steps, :, None] + medial[steps, None]), np.exp(final[steps])
+    for step, opening, ending in zip(steps, openings, finals, strict=True):
+        shares = np.dot(opening.reshape(-1, 1), ending[None]).ravel() * weights
+        probabilities[step, len(SINGLES) :] = shares * (np.exp(single[step, -1]) / shares.sum())
     return probabilities
 
 

@@ -44,7 +44,7 @@ class Text:
     no_text: float = 0.0
     backwards: bool = False  # It is mirrored or upside down, so its places fall.
 
-    @property
+    @cached_property
     def text(self) -> str:
         return "".join(symbol.text for symbol in self.symbols)
 
@@ -53,11 +53,11 @@ class Text:
         """The confidence of each letter and digit."""
         return [symbol.confidence for symbol in self.symbols if symbol.text.isalnum()]
 
-    @property
+    @cached_property
     def confidence(self) -> float:
         return sum(self.confidences) / max(1, len(self.confidences))
 
-    @property
+    @cached_property
     def doubtful(self) -> bool:
         return min(self.confidences, default=0) < SURE
 
@@ -78,7 +78,7 @@ class Text:
         not_text = self.no_text > LIKELY or (self.tiny and self.confidence < LIKELY)
         return not_text and not self.legible and self.unknown_script < LIKELY
 
-    @property
+    @cached_property
     def score(self) -> float:
         """For choosing between readings of one line: each sure letter adds to it, and each guess takes away."""
         return sum(confidence - BREAK_EVEN for confidence in self.confidences)

@@ -230,7 +230,8 @@ class Track:
         return self._predicted(self.strip, time - self.last_seen)
 
     def _predicted(self, known: Strip, seconds: float) -> Strip:
-        return known.moved(self.last_velocity[0] * seconds, self.last_velocity[1] * seconds)
+        vx, vy = self.last_velocity
+        return known.moved(vx * seconds, vy * seconds) if vx or vy else known
 
     def _travelled(self, strip: Strip) -> float:
         """How far it has moved as a ticker does: along its row, and in one shape."""

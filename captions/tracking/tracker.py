@@ -156,6 +156,7 @@ class Tracker:
 
     def is_tracked(self, strip: Strip, picture: Picture) -> bool:
         """Whether this is a line already followed, or a part of one."""
+        box = strip.box
         for track in self._active:
             known = track.place(picture.time)
             if known != track.origin:
@@ -164,8 +165,8 @@ class Tracker:
             if abs(across) > max(known.height, strip.height):
                 continue
             on_row = known.gap(strip) < min(0, MAX_OVERHANG * known.height - strip.length)
-            is_longer = abs(along) + (strip.box.width - known.length) / 2 > MAX_OVERHANG * known.height
-            inside = not known.angle and strip.box.intersection(known.box).area > INSIDE_AREA * strip.box.area
+            is_longer = abs(along) + (box.width - known.length) / 2 > MAX_OVERHANG * known.height
+            inside = not known.angle and box.intersection(known.box).area > INSIDE_AREA * box.area
             if on_row or (inside and not (is_longer and track.is_text)):
                 same_size = strip.height > SAME_SIZE * known.height and strip.length > SAME_SIZE * known.length
                 if track.is_text or same_size:
