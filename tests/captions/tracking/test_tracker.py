@@ -1,11 +1,15 @@
 """Text on an object is followed and read seldom, yet no change in it is missed."""
 
+import gc
+import weakref
+
 import cv2
 import numpy as np
 import pytest
 
 from captions import read
 from captions.detection.interface import FoundLine
+from captions.detection.scouted import ScoutedFinder
 from captions.pipeline import parts
 from captions.recognition.recogniser import Readers, recognise
 from captions.tracking.tracker import WORK_AT_ONCE, Tracker
@@ -144,6 +148,18 @@ def test_lines_that_are_outlined_again_as_one_block_are_not_read_again():
     rows, block = [Strip(320, y + 2, 310, 42) for y in (160, 200)], Strip(320, 182, 360, 100)
     tracks = tracked(paper((CHINESE, 160, 28), ("名额有限先到先得快来", 200, 28)), [rows, [block], []])
     assert [(track.origin, track.end) for track in tracks] == [(row, pytest.approx(0.6)) for row in rows]
+
+
+def test_frames_are_freed_without_waiting_for_garbage_collection():
+    frames = [picture(sign(CHINESE), step / 5) for step in range(3)]
+    last = weakref.ref(frames[-1])
+    gc.disable()
+    try:
+        list(Tracker(Readers(recognise, recognise), ScoutedFinder, thorough=False).tracks(frames))
+        frames.clear()
+        assert last() is None
+    finally:
+        gc.enable()
 
 
 def test_a_large_still_has_the_budget_for_more_than_a_page():
