@@ -13,7 +13,7 @@ from captions.recognition.scripts import ALPHABET, OTHER, SINGLES, is_latin, is_
 from captions.video.picture import Image
 
 PRIOR_WEIGHT = 0.5  # Of how common a syllable is. The head has learnt the other half from real words.
-PAIR_WEIGHT = 0.3  # Of how common it is after and before its neighbours.
+PAIR_WEIGHT = 0.5  # Of how common it is after and before its neighbours. Generated lines read best from 0.4 to 0.6.
 CLEAR = 0.95  # Probability from which a syllable stays as the picture shows it, however odd its word is.
 SAME_PLACE = 1.1  # Steps within which both networks read the same Latin letter.
 SAME_PLACE_WIDE = 3.3  # The same for a Chinese character.

@@ -29,6 +29,11 @@ def test_a_particle_that_fits_its_word_is_preferred():
     assert spelled({"생": 1}, {"각": 1}, {"온": 0.7, "은": 0.3})[2].text == "은"
 
 
+def test_a_common_word_outweighs_a_fairly_sure_syllable_that_makes_none():
+    second = spelled({"사": 1}, {"랏": 0.94, "람": 0.021})[1]
+    assert (second.text, second.runners_up) == ("람", "랏")
+
+
 def test_a_clear_syllable_stays_although_it_makes_no_word():
     assert spelled({"사": 1}, {"량": 0.96, "랑": 0.04})[1].text == "량"
 
