@@ -28,6 +28,7 @@ LEGIBLE = 0.7  # Mean probability that a line's letters need.
 LONG_LINE = 4  # Letters. Twigs and railings are easily read as fewer, so shorter lines need more confidence.
 MAX_NO_TEXT_SHORT = 0.1  # Probability of "no text" that such a short line may have.
 ICON = 0.9  # Probability of "no text" from which doubtful Hangul at the end of a line is an icon.
+GUESS = 0.3  # Confidence under which five in six syllables are wrong.
 ICON_REACH = 5  # Columns of the backbone's map, of 4 pixels each, that an icon covers on each side of its centre.
 MARKED_LETTER = re.compile("[\u00c0-\u024f]")  # Latin letters with accents and other marks.
 BREAK_EVEN = 0.6  # Confidence under which a letter is a guess, and lowers a reading's score.
@@ -107,16 +108,19 @@ def _classify(features: Image) -> list[float]:
 def _without_icons(symbols: list[Symbol], features: Image) -> list[Symbol]:
     """The head can read an icon at either end of a line as a jamo or a rare syllable, so the classifier looks at it.
 
-    A common syllable always stays: the classifier errs on some, and one lost syllable can hide a keyword.
+    A common syllable stays, unless it is a guess and a word of its own: the classifier errs on some, and one lost
+    syllable can hide a keyword.
     """
+    ends = symbols[:1] + symbols[1:][-1:]
+    apart = [end for end, inner in zip(ends, symbols[1:2] + symbols[-2:-1], strict=False) if inner.text == " "]
 
     def is_icon(symbol: Symbol) -> bool:
-        if not is_hangul(symbol.text) or symbol.text in COMMON_SYLLABLES or symbol.confidence > CERTAIN:
+        is_likely = symbol.text in COMMON_SYLLABLES and not (symbol.confidence < GUESS and symbol in apart)
+        if not is_hangul(symbol.text) or is_likely or symbol.confidence > CERTAIN:
             return False
         centre = round(symbol.place * features.shape[3])
         return _classify(features[..., max(0, centre - ICON_REACH) : centre + ICON_REACH])[CropClass.NO_TEXT] > ICON
 
-    ends = symbols[:1] + symbols[1:][-1:]
     return [symbol for symbol in symbols if not (symbol in ends and is_icon(symbol))]
 
 

@@ -4,7 +4,9 @@ import pytest
 from PIL import Image, ImageDraw
 
 from captions import models, read
-from captions.recognition.recogniser import recognise
+from captions.recognition import recogniser
+from captions.recognition.recogniser import Symbol, recognise
+from captions.recognition.scripts import CropClass
 from tests.helpers.clips import Text, draw_clip, draw_frames, flat, font
 
 GREY = (110, 120, 130)
@@ -93,6 +95,16 @@ def test_an_icon_before_korean_is_not_read_as_hangul(icon):
     ImageDraw.Draw(frame).text((30, 68), icon, "white", font("DejaVu Sans", 44))
     ImageDraw.Draw(frame).text((84, 60), "상담 신청", "white", font("Noto Sans CJK SC:bold", 40))
     assert "".join(filter(str.isalnum, recognise(cropped(frame)).text)) == "상담신청"
+
+
+@pytest.mark.parametrize(
+    ("read", "confidence", "expected"),
+    [("신 상담", 0.2, " 상담"), ("신 상담", 0.5, "신 상담"), ("신상담", 0.2, "신상담")],
+)
+def test_a_common_syllable_is_an_icon_only_if_it_is_a_guess_that_stands_apart(read, confidence, expected, monkeypatch):
+    monkeypatch.setattr(recogniser, "_classify", lambda _: [float(kind == CropClass.NO_TEXT) for kind in CropClass])
+    symbols = [Symbol(letter, index / 4, 0.95 if index else confidence) for index, letter in enumerate(read)]
+    assert "".join(symbol.text for symbol in recogniser._without_icons(symbols, np.zeros((1, 1, 1, 40)))) == expected
 
 
 @pytest.mark.parametrize("text", ["칼슘 갈비 세제", "동등 등록 주식 추석", "가입비 2500원 10000명", "비타민 E 없고"])
