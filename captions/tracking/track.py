@@ -49,6 +49,7 @@ BORDER = 3  # Pixels from the frame's border within which a line may be cut by i
 MIN_BORDER_SECONDS = 0.5  # For one or two characters at the border. Briefer ones are the end of a passing line.
 MEAN_FRAMES = 4  # Frames whose mean is read when the first reading is doubtful.
 MEAN_VISIBLE = 0.9  # Share of the line's first visible area that such a frame must show, or the mean would blur.
+LOST_END = 1.0  # Line heights from an end of the outline to the nearest symbol's centre, with room for a lost one.
 MIN_REREAD_CONFIDENCE = 0.5  # Of a passing line. A worse reading of one almost never becomes legible.
 REPEAT_SECONDS = 0.6  # From the last sight of a passing line to the first sight of another track of it.
 REPEAT_SHARE = 0.8  # Of the letters that a reading is expected to have right, which another of that line has too.
@@ -73,6 +74,12 @@ def _letters_between(text: Text, extent: tuple[float, float], low: float, high: 
     """The letters from `low` to `high` along a line, of a text that was read from this `extent` of it."""
     start, end = extent
     return letters(symbol.text for symbol in text.symbols if low < start + symbol.place * (end - start) < high)
+
+
+def _stops_short(text: Text, strip: Strip) -> bool:
+    """Whether a character may be lost at an end of the outline. That leaves the confidence of the others high."""
+    places = [symbol.place for symbol in text.symbols]
+    return not text.tiny and max(min(places), 1 - max(places)) * strip.length > LOST_END * strip.height
 
 
 class _Match(NamedTuple):
@@ -128,7 +135,8 @@ class Track:
         self.origin = self.first = self.strip = strip
         self.time, self.text, self._edges = picture.time, text, Edges(picture, strip)
         self._read_unbinarised = cache(partial(self._readers.check, crop))
-        self._crops: list[Image] = [crop] if text.doubtful and not text.hopeless else []
+        in_doubt = (text.doubtful and not text.hopeless) or (text.legible and _stops_short(text, strip))
+        self._crops: list[Image] = [crop] if in_doubt else []
 
     def seen_again(self, picture: Picture, line: FoundLine) -> None:
         """The finder has outlined this still line again. A different outline may read better."""
@@ -347,7 +355,7 @@ class Track:
 
     def settle(self, others: Iterable["Track"]) -> None:
         """Gives a brief or warped line its second reading, unless another track has read that line better."""
-        promising = self.text.confidence > MIN_REREAD_CONFIDENCE
+        promising = self.text.doubtful and self.text.confidence > MIN_REREAD_CONFIDENCE
         if self._crops and promising and not any(map(self._is_outdone_by, others)):
             self._read_mean()
 

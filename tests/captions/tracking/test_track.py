@@ -27,6 +27,12 @@ def test_a_still_line_is_read_once():
     assert not track.follow(bars(1.2, shown=[]))
 
 
+def test_a_sure_reading_that_stops_short_of_its_outline_is_read_again():
+    track = start(bars(), Text(text("0123456789").symbols[:6]), text("0123456789"))
+    assert all(track.follow(bars(step / 5)) for step in range(1, 4))
+    assert track.text.text == "0123456789"
+
+
 def test_a_moving_line_has_a_velocity_and_has_swept_its_row():
     track = start(bars(), text("0123456789"))
     assert all(track.follow(bars(step / 10, dx=-step)) for step in range(1, 11))
