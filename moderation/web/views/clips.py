@@ -16,7 +16,7 @@ from django.views.decorators.http import require_POST
 
 from captions.cli import subtitles as subtitle_files
 from moderation.access.roles import Request
-from moderation.models import Decision, Verdict, Video
+from moderation.models import CopyGroup, Decision, Verdict, Video
 from moderation.models.uploads import by_id
 from moderation.services import intake, repeats, rereading, review
 from moderation.services.media import previews
@@ -34,6 +34,9 @@ TRANSCRIPT_LINES = 3000  # More than a feature film has.
 def _video(uid: UUID) -> Video:
     video = get_object_or_404(by_id(uid).select_related("scan", "decision__user", "claimed_by"))
     arranged.attach_leads([video])
+    if video.group_id:
+        # The stored flag follows a decision only once a worker has gone through the group.
+        video.group_violates = bool(CopyGroup.with_violation([video.group_id]))
     return video
 
 
