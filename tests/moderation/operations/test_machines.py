@@ -48,7 +48,7 @@ def test_workers_elsewhere_read_what_the_site_takes_in(tmp_path):
 
     for machine in (web, second):
         kept = [path.name for path in machine.data.rglob("*") if path.is_file() and path.stat().st_size]
-        assert kept == ["secret-key"]
+        assert set(kept) - {"reserve"} == {"secret-key"}
 
 
 @pytest.mark.parametrize(

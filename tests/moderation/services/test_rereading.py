@@ -1,6 +1,5 @@
 import re
 from datetime import timedelta
-from typing import get_args
 
 import pytest
 from django.urls import reverse
@@ -16,7 +15,7 @@ from tests.helpers.making import caption
 
 
 def test_every_method_is_offered():
-    assert tuple(rereading.METHODS) == get_args(Method) == METHODS
+    assert tuple(rereading.METHODS) == tuple(Method) == METHODS
 
 
 def test_a_moderator_asks_for_a_look_and_sees_it_wait_and_fail(moderator):
