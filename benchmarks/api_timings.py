@@ -11,7 +11,9 @@ from django.test import Client
 from moderation import webhooks
 from moderation.access import tokens
 from moderation.models import Delivery, KeywordList, Outcome, Role, Site, Upload, User, Video
-from moderation.services import keywords, rematching, retention
+from moderation.services import retention
+from moderation.services.matching import rematching
+from moderation.services.terms import keywords
 from moderation.webhooks import delivering
 
 REPEATS = 15

@@ -15,8 +15,8 @@ import cv2
 
 from captions.models import LINE_HEIGHT
 from captions.recognition.recogniser import recognise
-from captions.training import sources
-from captions.video.picture import Image
+from captions.training.data import sources
+from captions.video.pictures.picture import Image
 
 
 def tesseract(line: Image) -> str:
@@ -38,8 +38,8 @@ def main() -> None:
     options = parser.parse_args()
     if not (find_spec("fontTools") and shutil.which("tesseract")):
         parser.error("this needs fonttools, Tesseract and training's sources: see docs/models.md")
-    from captions.training import texts
-    from captions.training.lines import crop, sprite
+    from captions.training.data import texts
+    from captions.training.data.lines import crop, sprite
 
     sources.install()
     rng = Random(2)

@@ -35,8 +35,10 @@ from moderation.models import (
     Video,
     bulk,
 )
-from moderation.models.tallies import quarter_of
-from moderation.services import grouping, keywords, search, states
+from moderation.models.records.tallies import quarter_of
+from moderation.services import search, states
+from moderation.services.matching import grouping
+from moderation.services.terms import keywords
 
 CAPTIONS_A_VIDEO = 20
 VIDEOS_A_BATCH = 500

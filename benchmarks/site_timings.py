@@ -16,7 +16,8 @@ from django.utils import timezone
 from benchmarks import api_timings, site_data
 from captions.copies import text
 from moderation.models import Batch, KeywordList, Role, Site, State, User, Video
-from moderation.services import grouping, keywords, rematching, rules
+from moderation.services.matching import grouping, rematching
+from moderation.services.terms import keywords, rules
 from moderation.webhooks import similar
 
 TERMS = 100_000

@@ -20,11 +20,11 @@ HEARTBEAT_SECONDS = 2
 # Long enough that a worker starved by a busy machine is not given up for dead.
 SILENCE_SECONDS = 20
 FUNCTIONS = {
-    "scans": "moderation.services.scanning.scan",
-    "films": "moderation.services.scanning.scan_film",
-    "fetches": "moderation.services.fetching.fetch",
-    "matching": "moderation.services.rematching.rematch",
-    "copies": "moderation.services.grouping.catch_up",
+    "scans": "moderation.services.scans.scanning.scan",
+    "films": "moderation.services.scans.scanning.scan_film",
+    "fetches": "moderation.services.uploads.fetching.fetch",
+    "matching": "moderation.services.matching.rematching.rematch",
+    "copies": "moderation.services.matching.grouping.catch_up",
     "pictures": "moderation.services.media.pictures.cut_ahead",
     "previews": "moderation.services.media.previews.make",
     "low_priority": "moderation.services.media.pictures.cut_ahead",

@@ -8,25 +8,10 @@ from captions.matching.lists import MAX_BYTES as LIST_BYTES
 from moderation.access.roles import View, allow
 from moderation.api.root import api
 from moderation.models import Role
-from moderation.web import blind
-from moderation.web.views import (
-    accounts,
-    checks,
-    clips,
-    decisions,
-    integrations,
-    lists,
-    media,
-    overview,
-    people,
-    queue,
-    report,
-    search,
-    sso,
-    suggestions,
-    terms,
-    uploads,
-)
+from moderation.web.desk import blind
+from moderation.web.views import accounts, sso, uploads
+from moderation.web.views.admin import integrations, lists, overview, people, report, suggestions, terms
+from moderation.web.views.desk import checks, clips, decisions, media, queue, search
 
 EVERYONE, UPLOADER, MODERATOR, ADMIN = None, Role.UPLOADER, Role.MODERATOR, Role.ADMIN
 

@@ -3,7 +3,7 @@ from importlib import import_module
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 
-from moderation.access.metering import metered
+from moderation.access.receiving.metering import metered
 from moderation.operations.webserver.slots import with_slots
 
 application = with_slots(metered(get_wsgi_application()))

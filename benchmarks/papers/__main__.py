@@ -17,11 +17,11 @@ from benchmarks.papers import measures, rivals
 from benchmarks.papers.clips import Frame, Locator, frame_by_frame, frames, whole_video
 from captions.geometry import Box
 from captions.papers import binary, classifiers, finder, huang, jung, projection, song
-from captions.papers.homogeneity import homogeneity
+from captions.papers.huang.homogeneity import homogeneity
 from captions.recognition.recogniser import recognise
-from captions.training import papers as training
-from captions.training import sources
-from captions.video.picture import Image
+from captions.training.data import sources
+from captions.training.targets import papers as training
+from captions.video.pictures.picture import Image
 
 Row = tuple[str, Sequence[float], Sequence[float]]  # What was run, its figures here, and those published.
 PREFACE = """The data differs from the papers', and so does the recogniser: ours is twenty years younger.
@@ -114,7 +114,7 @@ def jung_reading(published: Sequence[float], sampled: list[Frame]) -> Iterator[R
 
 def rival_maps() -> Maps:
     """Each with an SVM fitted as ours was, to the same scenes."""
-    from captions.training.scenes import scenes
+    from captions.training.data.scenes import scenes
 
     sources.install()
     drawn = list(scenes(Random(1), training.SCENES))

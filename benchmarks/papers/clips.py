@@ -14,7 +14,7 @@ from captions.pipeline.reading import read
 from captions.recognition.recogniser import Reader
 from captions.video.decoding import Decoder
 from captions.video.opening import open_video
-from captions.video.picture import Image, Picture
+from captions.video.pictures.picture import Image, Picture
 
 Locator = Callable[[Image], list[Box]]
 

@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from captions.geometry import Box
-from captions.video.picture import Image
+from captions.video.pictures.picture import Image
 
 
 class Line(NamedTuple):

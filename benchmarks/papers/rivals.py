@@ -6,7 +6,7 @@ import numpy as np
 from captions.geometry import Box
 from captions.papers import song
 from captions.papers.gradients import sobel
-from captions.video.picture import Image
+from captions.video.pictures.picture import Image
 
 Guesses = tuple[list[Image], list[Image]]
 

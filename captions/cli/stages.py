@@ -10,12 +10,14 @@ import numpy as np
 
 from captions.errors import VideoError
 from captions.geometry import Box
-from captions.papers import binary, classifiers, components, directions, finder, homogeneity, huang, jung, song
+from captions.papers import binary, classifiers, finder, huang, jung, song
+from captions.papers.huang import homogeneity
+from captions.papers.jung import components, directions
 from captions.papers.projection import fused, lines, regions, stretched
 from captions.pipeline.recipe import METHODS
 from captions.process.isolation import isolated
 from captions.recognition.recogniser import recognise
-from captions.video.picture import Image, Picture, resized
+from captions.video.pictures.picture import Image, Picture, resized
 from captions.video.seeking import frame_at
 
 Stages = Iterator[tuple[str, Image]]

@@ -16,7 +16,7 @@ import numpy as np
 
 from captions.detection.glyphs import Glyphs, centre, holds
 from captions.geometry import Box
-from captions.video.picture import Image, Picture, Strip
+from captions.video.pictures.picture import Image, Picture, Strip
 
 MAX_FIRST_STEP = 7  # Glyph sizes between the centres of the first two glyphs.
 MAX_STEP = 2.7  # Times the median step so far: a space between words, or one glyph that was not found.

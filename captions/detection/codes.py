@@ -20,7 +20,7 @@ from captions.caption import Caption, Character, Unread
 from captions.geometry import Box
 from captions.process.isolation import pulse
 from captions.video.decoding import GAP_TOLERANCE
-from captions.video.picture import Image, Picture, resized
+from captions.video.pictures.picture import Image, Picture, resized
 
 # Not Micro QR: phones do not read it, and its short checksum would pass some noise in hours of video.
 FORMAT = zxingcpp.BarcodeFormats(zxingcpp.BarcodeFormat.QRCodeModel2)

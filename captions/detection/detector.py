@@ -15,7 +15,7 @@ import numpy as np
 from captions import models
 from captions.geometry import Box
 from captions.process.isolation import pulse
-from captions.video.picture import Image, Picture, Strip, with_contrast
+from captions.video.pictures.picture import Image, Picture, Strip, with_contrast
 
 TEXT_HEIGHT = 18  # Pixels to which text is scaled. Smaller is quicker, but close lines run together.
 MAX_ZOOM = 2  # More enlargement adds no detail.

@@ -13,7 +13,7 @@ import cv2
 import numpy as np
 
 from captions.geometry import Box
-from captions.video.picture import Image, Picture, Strip, resized
+from captions.video.pictures.picture import Image, Picture, Strip, resized
 
 OUTLINE_HEIGHT = 64  # Pixels to which a taller outline is shrunk,
 MIN_PIXELS = (

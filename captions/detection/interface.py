@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple, Protocol
 
-from captions.video.picture import Picture, Strip
+from captions.video.pictures.picture import Picture, Strip
 
 
 class FoundLine(NamedTuple):

@@ -7,18 +7,18 @@ from typing import NamedTuple
 
 from ahocorasick_rs import AhoCorasick
 
-from captions.matching import korean, vocabulary
-from captions.matching.alignment import REPLACEMENTS, align, past_marks
-from captions.matching.boundaries import is_lone_character, judge_boundaries
-from captions.matching.certainty import Certainty
-from captions.matching.choices import choices, sound_choices
-from captions.matching.disguises import judge_disguise
-from captions.matching.fillers import filler_indexes, without_fillers
-from captions.matching.folding import SHAPE, SOUND, SPELLING, SURFACE, VISIBLE
-from captions.matching.forms import Form, distorted_forms, shaped_forms, spelled_forms, spoken_forms
-from captions.matching.index import Candidate, Fork, Forks, Index
-from captions.matching.replacements import may_be_replaced
-from captions.matching.respelling import HAN, Respelling, respell_chinese_and_korean, respell_typed_korean
+from captions.matching.candidates.alignment import REPLACEMENTS, align, past_marks
+from captions.matching.candidates.choices import choices, sound_choices
+from captions.matching.candidates.fillers import filler_indexes, without_fillers
+from captions.matching.candidates.forms import Form, distorted_forms, shaped_forms, spelled_forms, spoken_forms
+from captions.matching.candidates.index import Candidate, Fork, Forks, Index
+from captions.matching.candidates.respelling import HAN, Respelling, respell_chinese_and_korean, respell_typed_korean
+from captions.matching.judging.boundaries import is_lone_character, judge_boundaries
+from captions.matching.judging.certainty import Certainty
+from captions.matching.judging.disguises import judge_disguise
+from captions.matching.judging.replacements import may_be_replaced
+from captions.matching.spelling import korean, vocabulary
+from captions.matching.spelling.folding import SHAPE, SOUND, SPELLING, SURFACE, VISIBLE
 from captions.matching.values import Reason, Term
 
 # The reasons that leave a text saying exactly what the term says.

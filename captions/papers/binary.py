@@ -11,7 +11,7 @@ import numpy as np
 from captions.geometry import Box
 from captions.papers import ink
 from captions.recognition.recogniser import SURE, Reader, Text
-from captions.video.picture import Image, resized
+from captions.video.pictures.picture import Image, resized
 
 ALONG, ACROSS = 0.5, 0.2  # Line heights of footage around a line in its crop.
 HEIGHT = 64  # Pixels to which a crop is brought first. At its own size, small print would lose its thin strokes.

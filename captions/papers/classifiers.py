@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from captions.video.picture import Image
+from captions.video.pictures.picture import Image
 
 SVM_FILE = Path(__file__).parents[1] / "models" / "huang.npz"
 NETWORK_FILE = SVM_FILE.with_name("jung.npz")

@@ -16,7 +16,7 @@ from captions.geometry import Box
 from captions.papers import binary, projection
 from captions.papers.binary import ACROSS, ALONG
 from captions.recognition.recogniser import Reader
-from captions.video.picture import Image, Picture, Strip, resized
+from captions.video.pictures.picture import Image, Picture, Strip, resized
 
 MAX_PIXELS = 1280 * 720  # A larger frame is shrunk to this.
 LONG = 5  # Line heights from which a line is taken for text even if its script is unknown.

@@ -2,7 +2,7 @@
 
 import cv2
 
-from captions.video.picture import Image
+from captions.video.pictures.picture import Image
 
 
 def sobel(grey: Image) -> Image:

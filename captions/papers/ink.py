@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from captions.geometry import Box
-from captions.video.picture import Image
+from captions.video.pictures.picture import Image
 
 REACH = 0.5  # Line heights past its ends where a line may have one more stroke.
 SHARP = 0.7  # Share of a letter's rim that must be a strong edge.

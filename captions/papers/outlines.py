@@ -9,7 +9,7 @@ import numpy as np
 
 from captions.geometry import Box
 from captions.papers import ink
-from captions.video.picture import Image
+from captions.video.pictures.picture import Image
 
 LOWEST = 6  # Pixels of the dense middle of the smallest line.
 VALLEY = 0.3  # Share of a projection's peak below which a row parts two lines, or a line from the footage.

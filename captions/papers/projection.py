@@ -14,7 +14,7 @@ from captions.geometry import Box
 from captions.papers import outlines
 from captions.papers.gradients import sobel
 from captions.papers.outlines import LOWEST, VALLEY, WORD_GAP, runs
-from captions.video.picture import Image
+from captions.video.pictures.picture import Image
 
 LEVELS = (130, 85, 50)  # Edge strengths tried in turn. At the highest, most footage falls away from around a caption.
 BORDER_LENGTH = 49  # Pixels from which a level edge is the border of a banner, and no stroke.

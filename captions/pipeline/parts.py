@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from captions.detection.scouted import ScoutedFinder
+from captions.detection.scouting.scouted import ScoutedFinder
 from captions.papers import finder as papers
 from captions.pipeline.recipe import Recipe
 from captions.recognition import easy

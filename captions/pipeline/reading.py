@@ -18,12 +18,12 @@ from captions.errors import VideoError
 from captions.pipeline.parts import tracker_for
 from captions.pipeline.recipe import Recipe
 from captions.pipeline.subtitle_tracks import add_closed_captions, read_tracks
-from captions.tracking.assembling import assemble
-from captions.tracking.repeats import without_repeats
+from captions.tracking.assembly.assembling import assemble
+from captions.tracking.assembly.repeats import without_repeats
 from captions.video.decoding import Decoder
-from captions.video.images import ImageDecoder, contents
 from captions.video.opening import open_file, open_video, tail, video_streams
-from captions.video.picture import Picture
+from captions.video.pictures.images import ImageDecoder, contents
+from captions.video.pictures.picture import Picture
 from captions.video.survey import hidden_frames, survey
 
 AHEAD_PIXELS = 30_000_000  # Decoded frames that may wait for the tracker: 14 at 1080p.

@@ -15,10 +15,10 @@ from captions.caption import Caption, Character, Reading
 from captions.geometry import Box
 from captions.pipeline.parts import tracker_for
 from captions.pipeline.recipe import Recipe
-from captions.tracking.assembling import assemble
+from captions.tracking.assembly.assembling import assemble
 from captions.video.closed_captions import ClosedCaptions, Cue
 from captions.video.opening import packets
-from captions.video.picture import Picture
+from captions.video.pictures.picture import Picture
 
 USUAL_DURATION = 5.0  # Seconds for which a subtitle that states no duration shows, unless another follows sooner.
 UNKNOWN_TRACK = "A subtitle track is damaged or of an unknown kind."

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from captions.video.picture import Image
+from captions.video.pictures.picture import Image
 
 LIKELY = 0.5  # Probability above which a class or a character is more likely than not.
 SURE = 0.9  # Probability above which a character or a class is not in doubt.

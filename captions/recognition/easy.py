@@ -20,7 +20,7 @@ from captions.errors import RecipeError
 from captions.process.isolation import pulse
 from captions.recognition.ctc import LIKELY, SURE, Symbol, decode_ctc
 from captions.recognition.recogniser import MAX_WIDTH, Reader, Text, recognise
-from captions.video.picture import Image, resized, with_contrast
+from captions.video.pictures.picture import Image, resized, with_contrast
 
 LINE_HEIGHT = 64  # Pixels of a line as its models take it.
 # EasyOCR 1.7.2 lists these languages, but cannot load them even with their weights.

@@ -10,7 +10,7 @@ import numpy as np
 from captions import models
 from captions.recognition.ctc import CERTAIN, MAX_RUNNERS_UP, RUNNER_UP, SURE, Symbol, decode_ctc
 from captions.recognition.scripts import ALPHABET, OTHER, SINGLES, is_latin, is_syllable
-from captions.video.picture import Image
+from captions.video.pictures.picture import Image
 
 PRIOR_WEIGHT = 0.5  # Of how common a syllable is. The head has learnt the other half from real words.
 PAIR_WEIGHT = 0.5  # Of how common it is after and before its neighbours. Generated lines read best from 0.4 to 0.6.

@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from captions.recognition.ctc import Symbol
-from captions.video.picture import Image
+from captions.video.pictures.picture import Image
 
 BODY_INK = 0.4  # Share of the fullest row's ink from which a row is in the letters' body, not an ascender or descender.
 MIN_LETTER_HEIGHT = 0.2  # Share of the line's height. Lower shapes are dots and specks.

@@ -18,7 +18,7 @@ from captions import models
 from captions.recognition import hangul, latin
 from captions.recognition.ctc import CERTAIN, LIKELY, MAX_RUNNERS_UP, SURE, Symbol, decode_ctc
 from captions.recognition.scripts import COMMON_SYLLABLES, FLIPS, CropClass, LineClass, is_hangul
-from captions.video.picture import Image, resized, with_contrast
+from captions.video.pictures.picture import Image, resized, with_contrast
 
 __all__ = ["LIKELY", "MAX_RUNNERS_UP", "SURE", "Reader", "Readers", "Symbol", "Text", "recognise"]
 

@@ -14,7 +14,7 @@ import cv2
 import numpy as np
 
 from captions.tracking.warping import Points
-from captions.video.picture import Image, Picture, Strip, resized
+from captions.video.pictures.picture import Image, Picture, Strip, resized
 
 PATCH_HEIGHT = 28  # Pixels to which a taller line is shrunk. The strokes of a dense Chinese character stay apart.
 END_MARGIN = 0.5  # Line heights past each end that are watched for an added character.

@@ -14,12 +14,12 @@ import numpy as np
 
 from captions.detection.chains import Chain, Layout, chain_through, layouts, with_gaps_filled
 from captions.detection.glyphs import Glyphs, centre, find_glyphs, holds, inks
-from captions.detection.regions import LETTER_HEIGHT
+from captions.detection.scouting.regions import LETTER_HEIGHT
 from captions.geometry import Box
 from captions.recognition.recogniser import LIKELY, LONG_LINE, SURE, Reader, Text
 from captions.tracking.track import Gathered, Track
 from captions.tracking.unread import covered_share, is_read
-from captions.video.picture import Picture, Strip
+from captions.video.pictures.picture import Picture, Strip
 
 # Signs and packaging give many suspect tracks, so their number is limited. Prominent ones have a limit of their own.
 AT_ONCE, PROMINENT_A_SECOND, OTHERS_A_SECOND = 5.0, 1.0, 0.1  # Tracks of each kind that may be examined in a video.

@@ -20,7 +20,7 @@ from captions.detection.interface import FoundLine
 from captions.geometry import Box
 from captions.recognition.recogniser import LONG_LINE, Readers, Text
 from captions.tracking.edges import END_MARGIN, Comparison, Edges
-from captions.video.picture import Image, Picture, Strip, resized
+from captions.video.pictures.picture import Image, Picture, Strip, resized
 
 MIN_KEPT = 0.6  # Share of its edges that a line must keep.
 MIN_KEPT_AFTER_JUMP = 0.8  # The same far from its predicted place, where one character alone may be another line's.

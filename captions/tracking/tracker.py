@@ -17,7 +17,7 @@ from captions.tracking.gathering import Gatherer
 from captions.tracking.track import REPEAT_SECONDS, Track, letters
 from captions.tracking.unread import MAX_COVERED
 from captions.video.decoding import GAP_TOLERANCE
-from captions.video.picture import Picture, Strip
+from captions.video.pictures.picture import Picture, Strip
 
 INTERVAL = 0.2  # Seconds between sampled frames, and so the briefest text that is always read.
 HISTORY_SECONDS = 1.0  # Of frames kept, in which to find when a line began.

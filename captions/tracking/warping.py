@@ -10,7 +10,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from captions.video.picture import Image
+from captions.video.pictures.picture import Image
 
 WINDOW = 16  # Pixels around a point that the flow matches. OpenCV is twice as fast with a multiple of 8.
 PYRAMID_LEVELS = 1  # Halvings. In a smaller image, characters are too alike.

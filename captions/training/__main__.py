@@ -8,7 +8,7 @@ from random import Random
 import cv2
 from threadpoolctl import threadpool_limits
 
-from captions.training import sources
+from captions.training.data import sources
 
 # Each is imported only when it is chosen, since not all need PyTorch.
 BUILDERS = {
@@ -28,7 +28,7 @@ if __name__ == "__main__":
     arguments = parser.parse_args()
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
     sources.install()
-    build = resolve_name(f"captions.training.{BUILDERS[arguments.model]}")
+    build = resolve_name(f"captions.training.targets.{BUILDERS[arguments.model]}")
     # One thread keeps the order of sums, and so the result, the same on every run.
     cv2.setNumThreads(1)
     threadpool_limits(1)

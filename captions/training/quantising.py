@@ -14,7 +14,7 @@ import onnxruntime
 from onnx import numpy_helper
 from onnxruntime import quantization
 
-from captions.video.picture import Image
+from captions.video.pictures.picture import Image
 
 Feed = dict[str, Image]
 

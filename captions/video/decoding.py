@@ -27,7 +27,6 @@ from captions.errors import FrameTooLarge, TooLong, VideoError
 from captions.limits import limits
 from captions.process.isolation import pulse
 from captions.video.closed_captions import ClosedCaptions
-from captions.video.images import ImageDecoder, contents
 from captions.video.opening import (
     Source,
     declared_duration,
@@ -38,8 +37,9 @@ from captions.video.opening import (
     tail,
     video_streams,
 )
-from captions.video.picture import Display, Image, Picture
-from captions.video.transparency import Background
+from captions.video.pictures.images import ImageDecoder, contents
+from captions.video.pictures.picture import Display, Image, Picture
+from captions.video.pictures.transparency import Background
 
 # Errors that FFmpeg logs about undamaged files, although every frame comes out whole.
 HARMLESS = ("SEI", "mmco", "co located POCs", "number of reference frames", "APP fields", "chapter")

@@ -10,7 +10,7 @@ import av
 
 from captions.video.decoding import Decoder, open_stream
 from captions.video.opening import Source
-from captions.video.picture import Image, Picture
+from captions.video.pictures.picture import Image, Picture
 
 TIME_TOLERANCE = 0.001  # Seconds. Times are stored to the millisecond.
 # Seconds before the target to seek to. Formats without an index land after the target, or between key frames.

@@ -18,8 +18,8 @@ from av.container import InputContainer
 
 from captions.limits import limits
 from captions.video.decoding import Length, first_error
-from captions.video.images import DAMAGED
 from captions.video.opening import Source, open_file, open_video, packets
+from captions.video.pictures.images import DAMAGED
 
 TS_PACKETS = (188, 192, 204)  # Bytes. A whole transport stream is a multiple of one of these.
 ASF_FILE_PROPERTIES = UUID("8CABDCA1-A947-11CF-8EE4-00C00C205365").bytes_le

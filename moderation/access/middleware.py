@@ -9,7 +9,7 @@ from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 
-from moderation.access.bodies import is_storable
+from moderation.access.receiving.bodies import is_storable
 
 Handler = Callable[[HttpRequest], HttpResponse]
 _zones = cache(available_timezones)

@@ -12,8 +12,8 @@ from django.shortcuts import render
 from django.utils.deprecation import MiddlewareMixin
 from django.utils.translation import gettext as _
 
-from moderation.access import bodies
 from moderation.access.problems import Problem, explain
+from moderation.access.receiving import bodies
 from moderation.models import Role, User
 from moderation.storage import reserve
 

@@ -13,7 +13,7 @@ from django.http import HttpRequest
 from joserfc.errors import JoseError
 from requests import RequestException
 
-from moderation.access.bodies import is_storable
+from moderation.access.receiving.bodies import is_storable
 from moderation.models import Role, User
 from moderation.services.people import Identity
 from moderation.settings.sso import Provider

@@ -3,8 +3,9 @@
 from django.http import HttpRequest
 from ninja.security import HttpBearer
 
-from moderation.access import bodies, tokens
+from moderation.access import tokens
 from moderation.access.problems import Problem
+from moderation.access.receiving import bodies
 from moderation.models import Role, User
 
 

@@ -11,8 +11,9 @@ from ninja.main import NinjaAPI
 from ninja.operation import Operation
 
 from moderation.access.problems import Problem
-from moderation.api import decisions, endpoints, errors, lists, readings, texts, videos
+from moderation.api import errors
 from moderation.api.auth import ADMIN
+from moderation.api.routes import decisions, endpoints, lists, readings, texts, videos
 
 
 class Api(NinjaAPI):

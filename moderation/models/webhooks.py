@@ -11,7 +11,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from moderation.models.base import Addressable
-from moderation.models.videos import Video
+from moderation.models.content.videos import Video
 
 # How long a message stays in the log: longer than its retries take, and long enough to notice a failure and resend.
 LOG_PERIOD = timedelta(days=7)

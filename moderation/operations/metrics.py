@@ -12,9 +12,10 @@ from prometheus_client.registry import Collector
 
 from moderation import webhooks
 from moderation.models import Outcome, Scan, ScanStatus, State, Tally, Video
-from moderation.models.tasks import UNDER_WAY
+from moderation.models.content.tasks import UNDER_WAY
 from moderation.queues import Job, live_workers
-from moderation.services import deadlines, rematching
+from moderation.services.matching import rematching
+from moderation.services.measuring import deadlines
 from moderation.webhooks import delivering
 
 ENDINGS = (ScanStatus.COMPLETE, ScanStatus.INCOMPLETE, ScanStatus.FAILED)

@@ -20,8 +20,10 @@ from captions.errors import VideoError
 from captions.pipeline.isolated_reading import warm_up
 from moderation import storage
 from moderation.queues import FUNCTIONS, HEARTBEAT_SECONDS, SILENCE_SECONDS, Job, reconnect, redis
-from moderation.services import fetching, grouping, leases, rematching, retention
+from moderation.services import leases, retention
+from moderation.services.matching import grouping, rematching
 from moderation.services.media import leftovers
+from moderation.services.uploads import fetching
 from moderation.webhooks import delivering
 
 logger = logging.getLogger(__name__)

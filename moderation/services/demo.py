@@ -5,7 +5,8 @@ from importlib.resources import as_file, files
 from django.utils.translation import gettext as _
 
 from moderation.models import Batch, Category, KeywordList, Severity, User
-from moderation.services import intake, keywords
+from moderation.services.terms import keywords
+from moderation.services.uploads import intake
 
 TERMS = ["加微信", "online casino", "free bitcoin", "稳赚不赔", "카지노"]
 

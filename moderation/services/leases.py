@@ -14,7 +14,7 @@ from django.db.models.functions import Coalesce, Now
 from rq import get_current_job
 
 from moderation.models import Preview, Scan, ScanStatus, SecondLook, Tally, Video
-from moderation.models.tasks import Fetch
+from moderation.models.content.tasks import Fetch
 from moderation.queues import SILENCE_SECONDS, Job
 from moderation.services import states
 

@@ -9,8 +9,10 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
 from moderation.models import SecondLook, Site, SpotCheck, State, Upload, Video
-from moderation.models.tasks import UNDER_WAY
-from moderation.services import intake, rematching, states
+from moderation.models.content.tasks import UNDER_WAY
+from moderation.services import states
+from moderation.services.matching import rematching
+from moderation.services.uploads import intake
 from moderation.webhooks import backlog
 
 # A call ends after about this long, and the next goes on from there.

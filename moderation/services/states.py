@@ -10,7 +10,7 @@ from django.utils import timezone
 from moderation import webhooks
 from moderation.models import CopyGroup, Detection, GroupChange, ListAction, ScanStatus, Severity, State, Verdict, Video
 from moderation.queues import Job
-from moderation.services import draws, statistics
+from moderation.services.measuring import draws, statistics
 from moderation.webhooks import reports
 
 # Where there is no keyword to give a severity: a person's own flag or a copy of a violation, and a video that was

@@ -54,9 +54,9 @@ TEMPLATES = [
             "builtins": [
                 "django.templatetags.i18n",
                 "django.templatetags.static",
-                "moderation.web.audit",
+                "moderation.web.admin.audit",
                 "moderation.web.display",
-                "moderation.web.posts",
+                "moderation.web.desk.posts",
             ],
         },
     }

@@ -8,9 +8,9 @@ from django.db.models import Count, OuterRef, Q, QuerySet, Subquery
 from django.utils.translation import gettext_lazy as _
 
 from moderation.models import Upload, User
-from moderation.models.tasks import UNDER_WAY
-from moderation.models.uploads import Result, upload_result
-from moderation.services.batches import NOT_FULLY_READ
+from moderation.models.content.tasks import UNDER_WAY
+from moderation.models.content.uploads import Result, upload_result
+from moderation.services.uploads.batches import NOT_FULLY_READ
 from moderation.webhooks.reports import visible_uploads
 
 _NOT_CANCELLED = ~Q(result=Result.CANCELLED)

@@ -13,7 +13,7 @@ from django.utils.translation import gettext_lazy as _
 
 from captions.matching import Reason
 from moderation.models import Decision, Detection, ScanStatus, State, Video
-from moderation.services import deadlines
+from moderation.services.measuring import deadlines
 from moderation.web.reasons import reason_words
 from moderation.web.status import Status
 

@@ -25,7 +25,9 @@ from moderation.models import (
     User,
     Video,
 )
-from moderation.services import deadlines, detecting, search
+from moderation.services import search
+from moderation.services.matching import detecting
+from moderation.services.measuring import deadlines
 
 OFFERED_BATCHES = 30
 LANGUAGES = [("zh", _("Chinese")), ("ko", _("Korean")), ("en", _("English")), ("ja", _("Japanese"))]

@@ -7,8 +7,8 @@ from django.http import HttpRequest
 from moderation import webhooks
 from moderation.models import Site, SpotCheck, State, Video
 from moderation.queues import Job
-from moderation.services import rematching
-from moderation.services.rules import active_terms
+from moderation.services.matching import rematching
+from moderation.services.terms.rules import active_terms
 
 
 class Status:

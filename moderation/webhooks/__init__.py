@@ -22,7 +22,7 @@ from moderation.models import (
     User,
     Video,
 )
-from moderation.models.uploads import ALIASED
+from moderation.models.content.uploads import ALIASED
 from moderation.models.webhooks import log_expiry, new_secret
 from moderation.webhooks import reports
 

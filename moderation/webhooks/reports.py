@@ -8,9 +8,9 @@ from django.db.models import F, Q, QuerySet, Window
 from django.db.models.functions import RowNumber
 
 from moderation.models import Detection, ReportVersion, Severity, State, Upload, User, Video
-from moderation.models.detections import EVIDENCE
-from moderation.models.tasks import UNDER_WAY
-from moderation.models.uploads import POST_FIELDS
+from moderation.models.content.detections import EVIDENCE
+from moderation.models.content.tasks import UNDER_WAY
+from moderation.models.content.uploads import POST_FIELDS
 from moderation.webhooks import similar
 
 Report = dict[str, Any]

@@ -6,7 +6,7 @@ from typing import Any
 from django.db.models import Exists, OuterRef
 
 from moderation.models import Upload, User, Video
-from moderation.models.copies import DECIDED, decided_first
+from moderation.models.content.copies import DECIDED, decided_first
 
 LISTED_COPIES = 20
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from captions.video.picture import Picture, Strip
+from captions.video.pictures.picture import Picture, Strip
 
 FRAME = 0.04  # Seconds.
 ROW = Strip(160, 60, 128, 28)  # Around ten bars that have not moved.

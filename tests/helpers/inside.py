@@ -17,7 +17,9 @@ from moderation.access import tokens
 from moderation.models import AuditEntry, Decision, Detection, Role, User, Video
 from moderation.operations import startup
 from moderation.operations.backup import restoring, saving, tables
-from moderation.services import intake, review, search
+from moderation.services import search
+from moderation.services.deciding import review
+from moderation.services.uploads import intake
 from moderation.webhooks import delivering, reports
 from tests.helpers import making
 from tests.helpers.sites import Site

@@ -11,7 +11,9 @@ from captions.caption import Caption, Character, Reading
 from captions.geometry import Box
 from moderation import storage
 from moderation.models import Batch, KeywordList, Role, Scan, User, Video
-from moderation.services import keywords, rematching, scanning
+from moderation.services.matching import rematching
+from moderation.services.scans import scanning
+from moderation.services.terms import keywords
 
 DEMO = Path(moderation.__file__).parent / "services" / "demo.mp4"
 

@@ -78,7 +78,7 @@ def thread_pools():
     from threadpoolctl import threadpool_info
 
     from captions import models
-    from captions.video import picture  # noqa: F401
+    from captions.video.pictures import picture  # noqa: F401
 
     onnx = models.session(models.SCOUT).get_session_options().intra_op_num_threads
     return {cv2.getNumThreads(), onnx, *(pool["num_threads"] for pool in threadpool_info())}

@@ -5,7 +5,7 @@ from moderation.models import Role, User
 from moderation.operations import startup, supervisor
 from moderation.operations.worker import Worker, reconcile
 from moderation.queues import Job, redis
-from moderation.services import rules
+from moderation.services.terms import rules
 
 
 @pytest.fixture(scope="session")

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-from captions.matching.patterns.contact import Contact
+from captions.matching.patterns.contacts.contact import Contact
 from captions.matching.patterns.searcher import find_contacts
 from captions.matching.values import Line, Reason, Span
 

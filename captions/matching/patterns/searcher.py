@@ -5,13 +5,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from captions.matching import korean
-from captions.matching.patterns.addresses import find_addresses, link_value
-from captions.matching.patterns.contact import PLAIN, Contact, Folded
-from captions.matching.patterns.handles import find_handles
-from captions.matching.patterns.numbers import find_numbers, national_number, number_key
-from captions.matching.patterns.numerals import MAX_DIGITS, MIN_DIGITS
+from captions.matching.patterns.contacts.addresses import find_addresses, link_value
+from captions.matching.patterns.contacts.contact import PLAIN, Contact, Folded
+from captions.matching.patterns.contacts.handles import find_handles
+from captions.matching.patterns.contacts.numbers import find_numbers, national_number, number_key
+from captions.matching.patterns.contacts.numerals import MAX_DIGITS, MIN_DIGITS
 from captions.matching.patterns.syntax import QR, pattern_of
+from captions.matching.spelling import korean
 from captions.matching.values import Reason, Term
 
 _NUMBER = re.compile(r"\(?\+?\(?\d[\d ().-]*\d")

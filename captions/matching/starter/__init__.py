@@ -10,8 +10,8 @@ from importlib.resources import files
 from itertools import product
 from typing import NamedTuple
 
-from captions.matching import vocabulary
-from captions.matching.folding import SURFACE
+from captions.matching.spelling import vocabulary
+from captions.matching.spelling.folding import SURFACE
 from captions.matching.values import Term
 
 NAMES = ("gambling", "scams", "forgery", "sexual", "drugs", "abuse", "contacts")

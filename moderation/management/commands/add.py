@@ -11,7 +11,7 @@ from django.core.management import BaseCommand, CommandError
 from captions import VideoError
 from moderation.models import Batch, Role, Upload, User
 from moderation.operations import startup
-from moderation.services import intake
+from moderation.services.uploads import intake
 
 
 def _visible(names: list[str]) -> list[str]:

@@ -13,7 +13,7 @@ from captions.matching.lists import ParsedList
 from captions.matching.starter import everyday_words
 from moderation.models import Category, KeywordList, ListAction, Severity
 from moderation.operations import startup
-from moderation.services import lists
+from moderation.services.terms import lists
 
 NAMED_WORDS = 100
 

@@ -4,8 +4,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from captions.video.decoding import Info, probe
-from captions.video.images import contents
 from captions.video.opening import open_file, open_video, video_streams
+from captions.video.pictures.images import contents
 from captions.video.survey import survey
 
 # By FFmpeg's name for the container: its media type, and the video and audio codecs that every browser plays in it.

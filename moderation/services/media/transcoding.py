@@ -13,7 +13,7 @@ from captions.errors import VideoError
 from captions.process.cores import usable_cores
 from captions.video.decoding import frames
 from captions.video.opening import open_video, packets, video_streams
-from captions.video.picture import Image, resized
+from captions.video.pictures.picture import Image, resized
 from moderation import storage
 
 LONGEST_SIDE = 960  # Pixels. Captions stay legible, and the evidence frames are cut from the original.

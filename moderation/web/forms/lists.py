@@ -11,7 +11,7 @@ from django.utils.translation import gettext_lazy as _
 from captions.matching.lists import MAX_BYTES, Answers, ListError, ParsedList, parse_text, read_list
 from captions.matching.starter import everyday_words
 from moderation.models import KeywordList, Term
-from moderation.services import lists
+from moderation.services.terms import lists
 from moderation.web.display import PATTERN_NAMES
 from moderation.web.forms.stale import ActionForm, StaleCheck
 

@@ -12,7 +12,7 @@ from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext_lazy as _
 
 from moderation.models import Site
-from moderation.web.audit import describe
+from moderation.web.admin.audit import describe
 
 OUT_OF_DATE = _("Nothing was saved, because the page was out of date. Try again.")
 _signer = signing.Signer(salt="stale form")

@@ -20,15 +20,18 @@ from captions.limits import in_bytes
 from moderation.access.problems import Problem
 from moderation.access.roles import Request
 from moderation.models import Batch, Upload
-from moderation.models.uploads import MISSING, Result
-from moderation.services import batches, intake, scanning
+from moderation.models.content.uploads import MISSING, Result
 from moderation.services import demo as demonstration
-from moderation.services.batches import Listed
-from moderation.web import batch_results, evidence, spreadsheet
+from moderation.services.scans import scanning
+from moderation.services.uploads import batches, intake
+from moderation.services.uploads.batches import Listed
+from moderation.web import batch_results
+from moderation.web.desk import evidence
+from moderation.web.desk.posts import POST_HEADINGS
 from moderation.web.display import standing
-from moderation.web.paging import paginate
-from moderation.web.posts import POST_HEADINGS
 from moderation.web.reasons import reason_words
+from moderation.web.responses import spreadsheet
+from moderation.web.responses.paging import paginate
 from moderation.web.status import Status
 
 BATCHES_A_PAGE = 15

@@ -2,7 +2,8 @@
 
 import pytest
 
-from captions.matching import Hit, Matcher, Reason, Term, components
+from captions.matching import Hit, Matcher, Reason, Term
+from captions.matching.spelling import components
 
 TERMS = [
     "地下钱庄", "裸聊", "办假证", "私家侦探", "银行卡出售", "三级片", "卖淫", "口交", "操", "逼", "月", "txt下载",

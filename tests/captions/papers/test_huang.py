@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 from skimage.feature import graycomatrix, graycoprops
 
-from captions.papers import cooccurrence, homogeneity, huang
+from captions.papers import huang
+from captions.papers.huang import cooccurrence, homogeneity
 from tests.helpers.masks import picture
 
 

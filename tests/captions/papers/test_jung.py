@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 
 from captions.geometry import Box
-from captions.papers import components, directions, jung
-from captions.papers.directions import BOTTOM, LEFT, RIGHT, TOP
+from captions.papers import jung
+from captions.papers.jung import components, directions
+from captions.papers.jung.directions import BOTTOM, LEFT, RIGHT, TOP
 from tests.helpers.masks import picture
 
 

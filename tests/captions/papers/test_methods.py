@@ -17,12 +17,13 @@ from benchmarks.papers.measures import Line
 from captions import models
 from captions.cli import extract, stages
 from captions.geometry import Box
-from captions.papers import classifiers, components, directions, huang, jung
-from captions.papers.homogeneity import homogeneity
+from captions.papers import classifiers, huang, jung
+from captions.papers.huang.homogeneity import homogeneity
+from captions.papers.jung import components, directions
 from captions.pipeline import parts
 from captions.pipeline.recipe import METHODS
 from captions.recognition.recogniser import recognise
-from captions.training import papers as training
+from captions.training.targets import papers as training
 from tests.helpers.clips import Text, draw_clip, draw_frames, flat, footage
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")

@@ -3,8 +3,9 @@ import numpy as np
 import pytest
 
 from captions.geometry import Box
-from captions.papers import clustering, projection, song
+from captions.papers import projection, song
 from captions.papers.gradients import sobel
+from captions.papers.song import clustering
 from tests.helpers.clips import Text, draw_frames
 from tests.helpers.masks import picture
 

@@ -194,7 +194,7 @@ def test_a_ticker_that_passes_behind_a_logo_is_whole(scan):
 
 
 def test_an_endless_ticker_is_cut_between_words_and_loses_none(scan, monkeypatch):
-    monkeypatch.setattr("captions.tracking.assembling.MAX_CHARACTERS", 60)
+    monkeypatch.setattr("captions.tracking.assembly.assembling.MAX_CHARACTERS", 60)
     words = [f"{word}{number}" for number in range(2, 9) for word in ("market", "update", "price")]
     captions = scan(Text(" ".join(words), at=(640, 330), anchor="left", size=24, velocity=(-300, 0)), seconds=9)
     assert len(captions) > 1

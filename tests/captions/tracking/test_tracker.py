@@ -9,11 +9,11 @@ import pytest
 
 from captions import read
 from captions.detection.interface import FoundLine
-from captions.detection.scouted import ScoutedFinder
+from captions.detection.scouting.scouted import ScoutedFinder
 from captions.pipeline import parts
 from captions.recognition.recogniser import Readers, recognise
 from captions.tracking.tracker import WORK_AT_ONCE, Tracker
-from captions.video.picture import Picture, Strip
+from captions.video.pictures.picture import Picture, Strip
 from tests.helpers.clips import Text, draw_clip, draw_frames, flat
 
 SIZE, CENTRE = (640, 360), (320, 180)

@@ -7,7 +7,7 @@ import pytest
 from captions import Box, read
 from captions.recognition.recogniser import Symbol, Text
 from captions.tracking.unread import UnreadText
-from captions.video.picture import Strip
+from captions.video.pictures.picture import Strip
 from tests.helpers.clips import draw_clip, on_arc
 
 LINE = Strip(320, 200, 300, 60)

@@ -13,8 +13,8 @@ from django.test import Client
 from django.urls import reverse
 from django.utils import timezone
 
-from moderation.access import bodies
 from moderation.access.problems import Problem
+from moderation.access.receiving import bodies
 from moderation.models import Action, AuditEntry, User
 from tests.helpers import making
 

@@ -23,7 +23,7 @@ from moderation.access import sso
 from moderation.models import AuditEntry, Role, User
 from moderation.services import people
 from moderation.settings.sso import read_provider
-from moderation.web.audit import actor, details
+from moderation.web.admin.audit import actor, details
 from moderation.web.views.accounts import setup_token
 from tests.helpers.forms import OpenForm
 from tests.helpers.provider import providing

@@ -6,7 +6,7 @@ from django.test import Client
 from django.urls import reverse
 
 from moderation.models import AuditEntry, Role, User
-from moderation.web.audit import actor, details
+from moderation.web.admin.audit import actor, details
 from tests.helpers import making
 
 PASSWORD = "a long passphrase"

@@ -12,7 +12,7 @@ from unittest.mock import ANY
 import psycopg
 import pytest
 
-from moderation.models.tallies import quarter_of
+from moderation.models.records.tallies import quarter_of
 from moderation.operations.backup import archive
 from tests.helpers import inside, services
 from tests.helpers.calling import receiving

@@ -14,7 +14,9 @@ from django.db.models import Count
 from moderation.models import Role, Term, User, Video
 from moderation.models import Site as SiteRow
 from moderation.operations import startup
-from moderation.services import intake, keywords, review
+from moderation.services.deciding import review
+from moderation.services.terms import keywords
+from moderation.services.uploads import intake
 from tests.helpers import clips, inside, making, services
 from tests.helpers.serving import Platform, eventually
 from tests.helpers.sites import Site

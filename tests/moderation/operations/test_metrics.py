@@ -10,7 +10,9 @@ from moderation import webhooks
 from moderation.models import Role, Scan
 from moderation.operations.worker import Worker
 from moderation.queues import Job, redis
-from moderation.services import intake, leases, scanning
+from moderation.services import leases
+from moderation.services.scans import scanning
+from moderation.services.uploads import intake
 from tests.helpers import making
 from tests.helpers.calling import Caller
 

@@ -7,7 +7,8 @@ from django.urls import reverse
 
 from moderation import webhooks
 from moderation.models import AuditEntry, Delivery, Role, Severity, State, User
-from moderation.services import keywords, lists, review
+from moderation.services.deciding import review
+from moderation.services.terms import keywords, lists
 from tests.helpers import making
 from tests.helpers.calling import Caller
 

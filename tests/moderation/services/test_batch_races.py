@@ -8,7 +8,7 @@ from django.db import connection
 
 from moderation.models import Batch, Role, Upload, User, Video
 from moderation.operations import startup
-from moderation.services import batches, intake
+from moderation.services.uploads import batches, intake
 from tests.helpers import making
 from tests.helpers.sites import Site
 

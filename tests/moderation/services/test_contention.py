@@ -13,7 +13,11 @@ from captions import Reading
 from moderation.models import Batch, Detection, Role, Scan, SecondLook, Term, User, Video
 from moderation.operations import startup
 from moderation.queues import Job
-from moderation.services import batches, intake, keywords, leases, review, scanning, states
+from moderation.services import leases, states
+from moderation.services.deciding import review
+from moderation.services.scans import scanning
+from moderation.services.terms import keywords
+from moderation.services.uploads import batches, intake
 from tests.helpers import making
 from tests.helpers.sites import Site
 

@@ -15,7 +15,9 @@ from moderation import storage
 from moderation.models import Detection, Scan, ScanStatus, Site, State
 from moderation.operations import worker
 from moderation.queues import Job, redis
-from moderation.services import intake, leases, scanning
+from moderation.services import leases
+from moderation.services.scans import scanning
+from moderation.services.uploads import intake
 from tests.helpers import making
 
 CASINO = Reading([making.caption("casino")])

@@ -10,7 +10,9 @@ from django.db.models import Sum
 
 from moderation import webhooks
 from moderation.models import Decision, Delivery, Detection, Role, Tally, Term, User, Verdict, Video
-from moderation.services import copies, grouping, keywords, review
+from moderation.services.deciding import copies, review
+from moderation.services.matching import grouping
+from moderation.services.terms import keywords
 from tests.helpers import making
 from tests.helpers.adverts import ADVERT
 from tests.helpers.calling import Caller

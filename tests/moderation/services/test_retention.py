@@ -6,7 +6,10 @@ from django.utils import timezone
 
 from moderation import storage, webhooks
 from moderation.models import Action, AuditEntry, Batch, Delivery, Scan, Site, StoredCaption, Video
-from moderation.services import batches, keywords, leases, retention, scanning
+from moderation.services import leases, retention
+from moderation.services.scans import scanning
+from moderation.services.terms import keywords
+from moderation.services.uploads import batches
 from tests.helpers import making
 
 

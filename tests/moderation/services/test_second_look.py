@@ -7,7 +7,9 @@ import pytest
 from captions import Box, RecipeError, Unread
 from moderation.models import ScanStatus, State
 from moderation.queues import Job
-from moderation.services import detecting, leases, scanning, search
+from moderation.services import leases, search
+from moderation.services.matching import detecting
+from moderation.services.scans import scanning
 from tests.helpers import making
 from tests.helpers.making import caption, look
 

@@ -10,8 +10,8 @@ from types import SimpleNamespace
 import pytest
 from django.test import Client
 
-from moderation.services import intake
 from moderation.services.media import leftovers
+from moderation.services.uploads import intake
 from moderation.storage import reserve
 from tests.helpers import making, services
 from tests.helpers.calling import session

@@ -12,7 +12,7 @@ from moderation import storage
 from moderation.services.media import stills
 from moderation.storage import drafts
 from moderation.storage.bucket import Bucket
-from moderation.web import ranges
+from moderation.web.responses import ranges
 from tests.helpers import services
 
 

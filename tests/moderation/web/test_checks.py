@@ -8,8 +8,10 @@ from django.utils import timezone
 
 from moderation import urls, webhooks
 from moderation.models import AuditEntry, Delivery, Endpoint, Role, Site, SpotCheck, State, Video
-from moderation.services import checks, intake, retention, review
-from moderation.web import blind
+from moderation.services import retention
+from moderation.services.deciding import checks, review
+from moderation.services.uploads import intake
+from moderation.web.desk import blind
 from moderation.webhooks import reports
 from tests.helpers import making
 

@@ -4,7 +4,8 @@ import pytest
 from django.urls import reverse
 
 from moderation.models import AllowedPhrase, Decision, KeywordList, Role, Severity, State, Video
-from moderation.services import intake, keywords
+from moderation.services.terms import keywords
+from moderation.services.uploads import intake
 from tests.helpers import making
 from tests.helpers.calling import Caller
 from tests.helpers.desk import exported, mark_false, verdicts

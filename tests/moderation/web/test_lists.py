@@ -8,7 +8,7 @@ from django.urls import reverse
 
 from captions.matching.lists import ListError, ParsedList
 from moderation.models import AuditEntry, KeywordList, Severity, State, Term
-from moderation.services import keywords
+from moderation.services.terms import keywords
 from tests.helpers import making
 from tests.helpers.forms import OpenForm, submit
 from tests.helpers.workbooks import xlsx
@@ -75,7 +75,7 @@ def test_would_flag_takes_an_edited_term_whole(admin):
 
 
 def test_would_flag_tries_only_the_newest_captions(admin, monkeypatch):
-    monkeypatch.setattr("moderation.web.trials.NEWEST_CAPTIONS", 2)
+    monkeypatch.setattr("moderation.web.admin.trials.NEWEST_CAPTIONS", 2)
     for line in ("old casino", "new casino", "hello"):
         making.video(line)
     assert "Would flag 1 of the 2 videos" in admin.post(reverse("impact"), {"text": "casino"}).text

@@ -6,7 +6,7 @@ from django.urls import reverse
 
 from captions.matching import PATTERNS
 from moderation.models import AllowedPhrase, KeywordList, Severity, State, Term
-from moderation.services import keywords, starter
+from moderation.services.terms import keywords, starter
 from moderation.web.display import PATTERN_NAMES
 from tests.helpers import making
 

@@ -7,8 +7,9 @@ from django.urls import reverse
 from django.utils import timezone
 
 from moderation.models import Severity, Tally, Video
-from moderation.services import intake, review
-from moderation.services.statistics import Period
+from moderation.services.deciding import review
+from moderation.services.measuring.statistics import Period
+from moderation.services.uploads import intake
 from tests.helpers import making
 
 

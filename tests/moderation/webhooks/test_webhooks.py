@@ -11,7 +11,10 @@ from django.utils import timezone
 
 from moderation import webhooks
 from moderation.models import Delivery, Endpoint, Outcome, Video
-from moderation.services import intake, keywords, review, states
+from moderation.services import states
+from moderation.services.deciding import review
+from moderation.services.terms import keywords
+from moderation.services.uploads import intake
 from moderation.webhooks import backlog, delivering, outbound, resync
 from tests.helpers import making
 from tests.helpers.calling import Caller, certificate, receiving

@@ -1,0 +1,1 @@
+"""The default finder and its parts."""

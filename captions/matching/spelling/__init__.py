@@ -1,0 +1,1 @@
+"""How characters and words are written in each language, and their plain forms."""

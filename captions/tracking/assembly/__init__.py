@@ -1,0 +1,1 @@
+"""From finished tracks to captions."""

@@ -1,0 +1,1 @@
+"""Synthetic lines and frames, and what they are drawn from."""

@@ -1,0 +1,1 @@
+"""Single frames, from a video or from a picture file."""

@@ -1,0 +1,1 @@
+"""Receives a request's body, within its limits."""

@@ -1,0 +1,1 @@
+"""What people and the site have done."""

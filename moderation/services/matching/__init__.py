@@ -1,0 +1,1 @@
+"""From stored captions to detections, groups of copies and suggested terms."""

@@ -1,0 +1,1 @@
+"""Having a video read, for the first time or again."""

@@ -1,0 +1,1 @@
+"""The keyword lists: changing them, and having them ready to match."""

@@ -1,0 +1,1 @@
+"""How videos come in: as files, in batches, or by address."""

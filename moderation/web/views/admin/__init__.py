@@ -1,0 +1,1 @@
+"""The pages on which the site is set up and watched."""

@@ -1,0 +1,1 @@
+"""The pages on which moderators find, watch and decide clips."""
