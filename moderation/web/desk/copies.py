@@ -14,7 +14,7 @@ from moderation.models.content.copies import decided_first
 from moderation.services import search
 from moderation.services.deciding import copies
 from moderation.services.matching import grouping
-from moderation.web.responses.paging import PAGE_SIZE, Page, paginate, whole_number
+from moderation.web.responses.paging import PAGE_SIZE, PageOfRows, paginate, whole_number
 
 GROUPED_STATES = (State.REVIEW, State.ESCALATED)  # In other views of the queue, each video has a row.
 SHOWN_WAITING = 50  # One key decides these in one transaction, which must stay short.
@@ -42,7 +42,7 @@ class ShownCopy(NamedTuple):
     taken: bool  # A colleague is reviewing it.
 
 
-def queue_page(request: HttpRequest, rows: QuerySet[Video], state: str) -> Page[Video]:
+def queue_page(request: HttpRequest, rows: QuerySet[Video], state: str) -> PageOfRows[Video]:
     """Shows the waiting copies among the rows as one row, whose video gets their number as `copy_count`."""
     if state not in GROUPED_STATES:
         return paginate(request, rows)

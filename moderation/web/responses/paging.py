@@ -13,7 +13,7 @@ PAGE_SIZE = 50
 
 
 @dataclass
-class Page(Generic[Row]):
+class PageOfRows(Generic[Row]):
     rows: list[Row]
     number: int
     more: bool
@@ -25,7 +25,7 @@ def whole_number(request: HttpRequest, name: str) -> int:
     return int(text) if text.isdecimal() and len(text) < 16 else 0
 
 
-def paginate(request: HttpRequest, rows: QuerySet[Row] | Sequence[Row], size: int = PAGE_SIZE) -> Page[Row]:
+def paginate(request: HttpRequest, rows: QuerySet[Row] | Sequence[Row], size: int = PAGE_SIZE) -> PageOfRows[Row]:
     """A page past the end gives the last one: a queue shrinks while its second page is open."""
     number = whole_number(request, "page") or 1
     found = list(rows[(number - 1) * size : number * size + 1])
@@ -33,4 +33,4 @@ def paginate(request: HttpRequest, rows: QuerySet[Row] | Sequence[Row], size: in
         count = rows.count() if isinstance(rows, QuerySet) else len(rows)
         number = max(1, math.ceil(count / size))
         found = list(rows[(number - 1) * size : number * size + 1])
-    return Page(found[:size], number, more=len(found) > size)
+    return PageOfRows(found[:size], number, more=len(found) > size)

@@ -4,9 +4,7 @@ from collections import defaultdict
 from typing import Any
 from uuid import UUID
 
-from django import forms
 from django.contrib import messages
-from django.core.exceptions import BadRequest
 from django.db.models import Q
 from django.http import HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
@@ -17,27 +15,11 @@ from django.views.decorators.http import require_POST
 from moderation.access.roles import Request
 from moderation.models import Decision, Detection, ListAction, Severity, SpotCheck, Verdict, Video
 from moderation.services.deciding import checks, review
-from moderation.services.matching import repeats
-from moderation.services.media import previews
 from moderation.web.desk import evidence
 from moderation.web.desk.blind import UNDOABLE
-from moderation.web.forms.decisions import DecisionForm
+from moderation.web.forms.decisions import AnswerForm, RulingForm
 from moderation.web.responses.paging import paginate
-from moderation.web.views.desk.clips import DETECTIONS_A_PAGE, TRANSCRIPT_LINES
-
-
-class AnswerForm(DecisionForm):
-    verdict = forms.ChoiceField(choices=[(verdict, verdict.label) for verdict in review.FINAL])
-
-
-class RulingForm(AnswerForm):
-    version = forms.IntegerField()
-
-
-def _choices(form: AnswerForm) -> dict[str, Any]:
-    if not form.is_valid():
-        raise BadRequest(form.errors.as_text())
-    return form.cleaned_data
+from moderation.web.views.desk.clips import DETECTIONS_A_PAGE, player
 
 
 def index(request: Request) -> HttpResponse:
@@ -88,20 +70,15 @@ def _evidence(request: Request, check: SpotCheck, video: Video) -> dict[str, Any
     groups = evidence.groups(detections)
     firsts_first = [group[0] for group in groups] + [hit for group in groups for hit in group[1:]]
     shown = paginate(request, firsts_first, DETECTIONS_A_PAGE)
-    captions = repeats.of_video(video)
-    lines = evidence.transcript(video, captions[:TRANSCRIPT_LINES])
-    if not (playable := video.media_type or video.has_preview):
-        previews.request(Video.objects.filter(pk=video.pk), urgent=True)
-    return {
+    context = player(video)
+    return context | {
         "check": check,
         "video": video,
         "page": shown,
         "detection_count": len(detections),
         "groups": evidence.groups(shown.rows),
         "note_key": f"note:{request.user.uid}:{request.path}",
-        "playable": playable,
-        "transcript": [line._replace(spans=spans[line.caption.text]) for line in lines],
-        "lines_left_out": len(captions[TRANSCRIPT_LINES:]),
+        "transcript": [line._replace(spans=spans[line.caption.text]) for line in context["transcript"]],
     }
 
 
@@ -117,7 +94,7 @@ def page(request: Request, uid: UUID) -> HttpResponse:
 
 @require_POST
 def answer(request: Request, uid: UUID) -> HttpResponse:
-    choices = _choices(AnswerForm(request.POST))
+    choices = AnswerForm(request.POST).choices()
     try:
         checks.answer(request.user, uid, **choices)
     except review.Refused as refusal:
@@ -157,7 +134,7 @@ def dispute(request: Request, uid: UUID) -> HttpResponse:
 
 @require_POST
 def rule(request: Request, uid: UUID) -> HttpResponse:
-    choices = _choices(RulingForm(request.POST))
+    choices = RulingForm(request.POST).choices()
     try:
         checks.rule(request.user, uid, **choices)
     except review.Refused as refusal:

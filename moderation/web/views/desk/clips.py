@@ -1,5 +1,7 @@
 """One video: its review page, its printable evidence and its captions."""
 
+from collections.abc import Callable
+from functools import wraps
 from pathlib import PurePosixPath
 from typing import Any, Literal
 from uuid import UUID
@@ -36,14 +38,14 @@ TRANSCRIPT_LINES = 3000  # More than a feature film has.
 
 def _video(uid: UUID) -> Video:
     video = get_object_or_404(by_id(uid).select_related("scan", "decision__user", "claimed_by"))
-    arranged.attach_leads([video])
-    if video.group_id:
-        # The stored flag follows a decision only once a worker has gone through the group.
-        video.group_violates = bool(CopyGroup.with_violation([video.group_id]))
+    arranged.attach_leads([video])  # The badges of its severity and of an appeal come from these.
     return video
 
 
 def _context(request: Request, video: Video) -> dict[str, Any]:
+    if video.group_id:
+        # The stored flag follows a decision only once a worker has gone through the group.
+        video.group_violates = bool(CopyGroup.with_violation([video.group_id]))
     detections = arranged.current_detections().filter(video=video)
     shown = paginate(request, arranged.first_of_each_term(detections), DETECTIONS_A_PAGE)
     undone = Exists(Decision.objects.filter(previous=OuterRef("pk"), verdict=Verdict.UNDONE))
@@ -67,21 +69,21 @@ def page(request: Request, uid: UUID) -> HttpResponse:
     mine = may_decide and (claimed or not video.undecided)
     if may_decide and not mine:
         video.refresh_from_db(fields=["claimed_by", "claimed"])
-    playable = video.media_type or video.has_preview
-    if not playable:
+    context = _context(request, video) | notes.context(request, video.decisions.all()) | _readings(video)
+    context |= copies.context(request.user, video) | player(video)
+    return render(request, "review/clip.html", context | {"obstacle": obstacle, "mine": mine, "claimed": claimed})
+
+
+def player(video: Video) -> dict[str, Any]:
+    """For review/_player.html. Asks for a preview if browsers cannot play the original."""
+    if not (playable := video.media_type or video.has_preview):
         previews.request(Video.objects.filter(pk=video.pk), urgent=True)
     captions = repeats.of_video(video)
-    context = _context(request, video) | notes.context(request, video.decisions.all()) | _readings(video)
-    context |= copies.context(request.user, video)
-    context |= {
-        "obstacle": obstacle,
-        "mine": mine,
-        "claimed": claimed,
+    return {
         "playable": playable,
         "transcript": arranged.transcript(video, captions[:TRANSCRIPT_LINES]),
         "lines_left_out": len(captions[TRANSCRIPT_LINES:]),
     }
-    return render(request, "review/clip.html", context)
 
 
 def _readings(video: Video) -> dict[str, Any]:
@@ -117,25 +119,31 @@ def subtitles(request: Request, uid: UUID, format: Literal["srt", "vtt"]) -> Htt
     return HttpResponse(text, f"{SUBTITLE_TYPES[format]}; charset=utf-8", headers={"Content-Disposition": disposition})
 
 
-def _already_deleted(request: Request) -> HttpResponse:
-    messages.error(request, _("This clip has been deleted."))
-    return redirect(reverse("queue", query=request.GET))
+def _with_video(view: Callable[[Request, Video], HttpResponse]) -> Callable[[Request, UUID], HttpResponse]:
+    """Hands a view its video. If a colleague has deleted that, it says so."""
+
+    @wraps(view)
+    def find(request: Request, uid: UUID) -> HttpResponse:
+        if video := Video.objects.filter(uid=uid).first():
+            return view(request, video)
+        messages.error(request, _("This clip has been deleted."))
+        return redirect(reverse("queue", query=request.GET))
+
+    return find
 
 
 @require_POST
-def read_again(request: Request, uid: UUID) -> HttpResponse:
+@_with_video
+def read_again(request: Request, video: Video) -> HttpResponse:
     if (method := request.POST.get("method", "")) not in ("", rereading.EVERY_WAY, *rereading.METHODS):
         raise BadRequest("No such method.")
-    if not (video := Video.objects.filter(uid=uid).first()):
-        return _already_deleted(request)
     rereading.request(request.user, video, method)
-    return redirect(reverse("clip", args=[uid], query=request.GET))
+    return redirect(reverse("clip", args=[video.uid], query=request.GET))
 
 
 @require_POST
-def delete(request: Request, uid: UUID) -> HttpResponse:
-    if not (video := Video.objects.filter(uid=uid).first()):
-        return _already_deleted(request)
+@_with_video
+def delete(request: Request, video: Video) -> HttpResponse:
     intake.delete(request.user, video)
     messages.success(request, _("Deleted %(name)s.") % {"name": video})
     return redirect(reverse("queue", query=request.GET))

@@ -98,13 +98,6 @@ def release_claims(user: User | None, **signal: object) -> None:
         review.release_all(user)
 
 
-def _choices(request: Request) -> dict[str, Any]:
-    form = DecisionForm(request.POST)
-    if not form.is_valid():
-        raise BadRequest(form.errors.as_text())
-    return form.cleaned_data
-
-
 def _describe(decisions: list[Decision]) -> str:
     verdict = decisions[0].get_verdict_display()
     return f"{verdict}: {decisions[0].video}" if len(decisions) == 1 else f"{verdict} ×{len(decisions)}"
@@ -129,7 +122,7 @@ def _decide_with_copies(request: Request, video: Video, choices: dict[str, Any])
 
 @require_POST
 def decide(request: Request, uid: UUID) -> HttpResponse:
-    video, choices = Video.objects.filter(uid=uid).first(), _choices(request)
+    video, choices = Video.objects.filter(uid=uid).first(), DecisionForm(request.POST).choices()
     try:
         if not video:
             raise review.Deleted
@@ -157,7 +150,7 @@ def _warning(video: Video, verdict: str) -> str:
 
 @require_POST
 def decide_many(request: Request) -> HttpResponse:
-    choices, versions = _choices(request), _seen(request)
+    choices, versions = DecisionForm(request.POST).choices(), _seen(request)
     videos = list(Video.objects.filter(uid__in=versions))
     warnings = {video: warning for video in videos if (warning := _warning(video, choices["verdict"]))}
     confirmed = request.POST.get("confirmed")
