@@ -117,7 +117,7 @@ def undo(user: User, uid: UUID) -> None:
     """Opens the check again. The caller makes sure that the user has seen no verdict since they answered."""
     check, video = _lock(uid)
     if check.checker != user or not check.verdict or check.ruling:
-        raise review.Refused(_("Not undone: the clip has been decided again or deleted since."))
+        raise review.Refused(_("Not undone: the video has been decided again or deleted since."))
     if check.finding_id:
         review.undo(user, check.finding_id)
     AuditEntry.record(user, Action.UNDID_CHECK, video, verdict=check.verdict)

@@ -40,12 +40,12 @@ class Refused(Exception):
 
 class Deleted(Refused):
     def __init__(self) -> None:
-        super().__init__(_("Not saved: this clip has been deleted."))
+        super().__init__(_("Not saved: this video has been deleted."))
 
 
 class Stale(Refused):
     def __init__(self) -> None:
-        super().__init__(_("Not saved: this clip was decided or got new evidence after you opened it. Look again."))
+        super().__init__(_("Not saved: this video was decided or got new evidence after you opened it. Look again."))
 
 
 def free_for(user: User) -> Q:
@@ -63,8 +63,8 @@ def obstacle(user: User, video: Video) -> str:
     # A clip that was escalated stays with the admins, also after their ruling, until a new hit queues it again.
     if not user.is_admin and video.state != State.REVIEW and video.decision and video.decision.video_was_escalated:
         if video.undecided:
-            return _("This clip is escalated, so only an admin can decide it.")
-        return _("This clip was escalated, so only an admin can change its decision.")
+            return _("This video is escalated, so only an admin can decide it.")
+        return _("This video was escalated, so only an admin can change its decision.")
     # A program's token speaks for many people, and we cannot tell which.
     if not user.is_program and (appealed := _appealed(video.decision)) and appealed.user_id == user.pk:
         role = Role.ADMIN if video.state == State.ESCALATED else Role.MODERATOR
@@ -125,7 +125,7 @@ def _lock_for(user: User, video_id: int, version: int | None, is_appeal: bool = 
     if version not in (None, video.version):
         raise Stale
     if video.reviewer not in (None, user):
-        raise Refused(_("Not saved: %(name)s is reviewing this clip.") % {"name": video.reviewer})
+        raise Refused(_("Not saved: %(name)s is reviewing this video.") % {"name": video.reviewer})
     if not is_appeal and (why := obstacle(user, video)):
         raise Refused(_("Not saved. %(reason)s") % {"reason": why})
     return video
@@ -138,7 +138,7 @@ def decide(
     """Records a decision on the video as it was at `version`. `time` is the moment that the user was looking at."""
     video = _lock_for(user, video_id, version, is_appeal=verdict == Verdict.REOPENED)
     if verdict == Verdict.REOPENED and video.state not in (State.VIOLATION, State.CLEARED):
-        raise Refused(_("Not saved: only a clip that was found a violation or cleared can be reopened."))
+        raise Refused(_("Not saved: only a video that was found a violation or cleared can be reopened."))
 
     covered = _covered(video, verdict)
     if verdict == Verdict.VIOLATION:
@@ -217,7 +217,7 @@ def undo(user: User, decision_id: int) -> Decision:
     states.lock(Video.objects.filter(decisions=decision_id))
     video = Video.objects.filter(decision=decision_id, decision__user=user).first()
     if not video or not video.decision:
-        raise Refused(_("Not undone: the clip has been decided again or deleted since."))
+        raise Refused(_("Not undone: the video has been decided again or deleted since."))
     decision = video.decision
     Decision.objects.create(video=video, user=user, verdict=Verdict.UNDONE, previous=decision)
     _apply(decision, standing=decision.previous)

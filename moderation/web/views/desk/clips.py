@@ -126,7 +126,7 @@ def _with_video(view: Callable[[Request, Video], HttpResponse]) -> Callable[[Req
     def find(request: Request, uid: UUID) -> HttpResponse:
         if video := Video.objects.filter(uid=uid).first():
             return view(request, video)
-        messages.error(request, _("This clip has been deleted."))
+        messages.error(request, _("This video has been deleted."))
         return redirect(reverse("queue", query=request.GET))
 
     return find

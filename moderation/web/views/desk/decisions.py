@@ -48,7 +48,7 @@ def _advance(request: Request) -> HttpResponse:
     queue = VideoFilter(query).rows.exclude(pk__in=skipped).exclude(group__in=groups)
     if not (video := review.claim_next(request.user, queue)):
         request.session.pop("skipped", None)
-        messages.info(request, _("There is no other clip for you to review."))
+        messages.info(request, _("There is no other video for you to review."))
     return _go(request, video)
 
 
@@ -88,7 +88,7 @@ def claim(request: Request, uid: UUID) -> HttpResponse:
     if not take_over:
         return JsonResponse({"claimed": claimed.isoformat() if claimed else None})
     if not video:
-        messages.error(request, _("This clip has been deleted."))
+        messages.error(request, _("This video has been deleted."))
     return _go(request, video)
 
 
@@ -169,7 +169,7 @@ def decide_many(request: Request) -> HttpResponse:
         return render(request, "review/confirm.html", context)
 
     if deleted := len(versions) - len(videos):
-        messages.error(request, _("Clips that have been deleted were left out: %(count)s.") % {"count": deleted})
+        messages.error(request, _("Videos that have been deleted were left out: %(count)s.") % {"count": deleted})
     decisions = []
     for video in videos:
         if video in warnings and confirmed != "all":
@@ -214,7 +214,7 @@ def undo(request: Request) -> HttpResponse:
 def _detection(uid: UUID, pk: int) -> Detection:
     if detection := Detection.objects.exclude(term="").filter(video__uid=uid, pk=pk).first():
         return detection
-    raise review.Refused(_("Not saved: this detection or its clip has been deleted."))
+    raise review.Refused(_("Not saved: this hit or its video has been deleted."))
 
 
 def _reload(request: Request, uid: UUID) -> HttpResponse:

@@ -50,7 +50,7 @@ def test_the_queue_filters_by_list_term_batch_state_and_date(moderator, clips):
 
 def test_two_moderators_get_different_clips_until_a_claim_runs_out(moderator, colleague, clips):
     assert (opened(moderator), opened(colleague)) == (clips[0], clips[1])
-    assert "moderator is reviewing this clip" in making.decide(colleague, clips[0], "cleared").text
+    assert "moderator is reviewing this video" in making.decide(colleague, clips[0], "cleared").text
     Video.objects.filter(pk=clips[0].pk).update(claimed=timezone.now() - timedelta(minutes=10))
     assert opened(colleague) == clips[0]
 

@@ -78,7 +78,7 @@ def test_a_page_shows_a_bounded_number_of_detections_with_every_term_first(moder
     video = making.video(*[making.caption(f"casino {n}", 100 * n) for n in range(70)], making.caption("spam", 8000))
     pages = [moderator.get(reverse(name, args=[video.uid]), {"page": number}).text for number in (1, 2, 3)]
     assert [page.count("<article") for page in pages] == [30, 30, 11]
-    assert all(words in pages[0] for words in ("30 of 71 detections", "×70", "/0/frame.jpg", ">spam</span>"))
+    assert all(words in pages[0] for words in ("30 of 71 hits", "×70", "/0/frame.jpg", ">spam</span>"))
 
 
 def test_a_queue_row_does_not_count_a_false_match_among_a_terms_repeats(moderator):
