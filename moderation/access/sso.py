@@ -43,7 +43,7 @@ class Backend(BaseBackend):
     def get_user(self, user_id: int) -> User | None:
         if not settings.OIDC:
             return None
-        return User.people.filter(pk=user_id, issuer=settings.OIDC.issuer, is_active=True, has_group=True).first()
+        return User.people.with_access().filter(pk=user_id, issuer=settings.OIDC.issuer).first()
 
 
 def begin(request: HttpRequest, provider: Provider, callback: str, next_page: str, ask_again: bool) -> str:

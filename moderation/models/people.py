@@ -25,6 +25,10 @@ class People(BaseUserManager["User"]):
     def get_queryset(self) -> models.QuerySet["User"]:
         return super().get_queryset().filter(is_program=False)
 
+    def with_access(self, role: Role = Role.UPLOADER) -> models.QuerySet["User"]:
+        """Those who can sign in, and have this role or a higher one."""
+        return self.filter(is_active=True, has_group=True, role__gte=role)
+
 
 class User(Addressable, AbstractBaseUser):
     """A person, or a program, which has tokens in place of a password.

@@ -36,7 +36,7 @@ class Identity(NamedTuple):
 
 def _lock(by: User | None) -> None:
     Site.lock()
-    if by and not User.people.filter(pk=by.pk, role=Role.ADMIN, is_active=True).exists():
+    if by and not User.people.with_access(Role.ADMIN).filter(pk=by.pk).exists():
         raise ValidationError(_("Nothing was saved, because you are no longer an admin."))
 
 
@@ -58,7 +58,7 @@ def change(by: User | None, person: User, role: int, is_active: bool) -> None:
         raise ValidationError(_("Ask another admin to change your own role or access."))
     if person.uses_sso and "role" in changes:
         raise ValidationError(_("This user's role comes from their groups at the sign-in provider."))
-    local_admins = User.people.filter(role=Role.ADMIN, is_active=True, issuer="")
+    local_admins = User.people.with_access(Role.ADMIN).filter(issuer="")
     if list(local_admins[:2]) == [person]:
         raise ValidationError(_("This is the last admin with a password. Add another one first."))
     row.update(role=role, is_active=is_active)

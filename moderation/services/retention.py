@@ -21,12 +21,14 @@ ROWS_A_STEP = 500  # So that no step holds SQLite's one lock for long.
 
 
 def expired() -> QuerySet[Video]:
-    """Videos that were checked, need nothing more from anyone, and have not changed within the period."""
+    """Videos that need nothing more from anyone, and have not changed within the period."""
     if not (days := Site.objects.get().retention_days):
         return Video.objects.none()
     since = timezone.now() - timedelta(days=days)
     return (
-        Video.objects.filter(changed__lt=since, checked_revision__isnull=False)
+        Video.objects.filter(changed__lt=since)
+        # One that could not be read or fetched has no captions for a list to check, and goes once it is decided.
+        .exclude(revision__isnull=False, checked_revision=None)
         # In this form, SQLite goes by the age and not through every clean video.
         .exclude(state__in=set(State) - {State.CLEAN, State.CLEARED, State.VIOLATION})
         .exclude(scan__status__in=UNDER_WAY)

@@ -128,8 +128,7 @@ def undo(user: User, uid: UUID) -> None:
 def obstacle(user: User, check: SpotCheck) -> str:
     """Why this admin may not rule on the disagreement. Empty if they may."""
     sides = [pk for pk in (check.checker_id, check.decider_id) if pk]
-    admins = User.people.filter(is_active=True, has_group=True, role=Role.ADMIN)
-    if user.pk in sides and admins.exclude(pk__in=sides).exists():
+    if user.pk in sides and User.people.with_access(Role.ADMIN).exclude(pk__in=sides).exists():
         return _("One of these verdicts is yours, so another admin will rule.")
     return ""
 

@@ -68,7 +68,7 @@ def obstacle(user: User, video: Video) -> str:
     # A program's token speaks for many people, and we cannot tell which.
     if not user.is_program and (appealed := _appealed(video.decision)) and appealed.user_id == user.pk:
         role = Role.ADMIN if video.state == State.ESCALATED else Role.MODERATOR
-        if User.people.filter(is_active=True, role__gte=role).exclude(pk=user.pk).exists():
+        if User.people.with_access(role).exclude(pk=user.pk).exists():
             return _("This is an appeal against your decision, so someone else will decide it.")
     return ""
 

@@ -78,7 +78,8 @@ def test_the_reason_of_a_violation_defaults_to_the_category_of_its_most_severe_l
     assert Caller().report(video)["reason"] == expected
 
 
-def test_an_appeal_goes_to_someone_else_unless_there_is_nobody(moderator, colleague):
+@pytest.mark.parametrize("change", [{"role": Role.UPLOADER}, {"is_active": False}, {"has_group": False}])
+def test_an_appeal_goes_to_someone_else_unless_there_is_nobody(moderator, colleague, change):
     making.keyword_list("casino")
     video = making.video("casino")
     making.decide(moderator, video, "violation")
@@ -87,6 +88,6 @@ def test_an_appeal_goes_to_someone_else_unless_there_is_nobody(moderator, collea
     assert "appeal against your decision" in making.decide(moderator, video, "cleared").text
     assert (making.fresh(video).state, review.may_decide(colleague.user, making.fresh(video))) == (State.REVIEW, True)
 
-    User.objects.filter(pk=colleague.user.pk).update(role=Role.UPLOADER)
+    User.objects.filter(pk=colleague.user.pk).update(**change)
     making.decide(moderator, video, "cleared")
     assert making.fresh(video).state == State.CLEARED

@@ -107,3 +107,14 @@ def test_old_deliveries_and_ended_sessions_go(admin, later):
     later(15)
     retention.sweep()
     assert (Delivery.objects.count(), Session.objects.count()) == (0, 0)
+
+
+@pytest.mark.parametrize("verdict", ["violation", "cleared"])
+def test_a_video_that_could_not_be_read_goes_once_a_person_has_decided_it(admin, later, verdict):
+    Site.objects.update(retention_days=30)
+    decided, waiting = making.unread_video(), making.unread_video()
+    leases.fail(Scan.objects.all(), "It crashed.")
+    making.decide(admin, making.fresh(decided), verdict)
+    later(31)
+    retention.sweep()
+    assert list(Video.objects.all()) == [waiting]
