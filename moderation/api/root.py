@@ -62,7 +62,7 @@ api = Api(
     title="Captionwatch API",
     version="1",
     description="Finds forbidden words in text burned into videos. `./run token NAME` makes a token.",
-    docs_url=None,  # views/integrations.py serves the page.
+    docs_url=None,  # The site serves that page itself.
     urls_namespace="api",
     auth=ADMIN,  # An operation that names no role is for admins alone.
 )

@@ -11,8 +11,9 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metri
 from prometheus_client.registry import Collector
 
 from moderation import webhooks
-from moderation.models import Outcome, Scan, ScanStatus, State, Tally, Video
+from moderation.models import Outcome, Scan, ScanStatus, Tally, Video
 from moderation.models.content.tasks import UNDER_WAY
+from moderation.models.content.videos import UNDECIDED
 from moderation.queues import Job, live_workers
 from moderation.services.matching import rematching
 from moderation.services.measuring import deadlines
@@ -22,11 +23,11 @@ ENDINGS = (ScanStatus.COMPLETE, ScanStatus.INCOMPLETE, ScanStatus.FAILED)
 
 
 class Figures(Collector):
-    """Counts only what waits, each through an index, and takes totals from the hourly tallies."""
+    """Counts only what waits, each through an index, and takes totals from the tallies."""
 
     def collect(self) -> Iterator[Metric]:
         scans = {status: Scan.objects.filter(status=status) for status in UNDER_WAY}
-        reviews = {state: Video.objects.filter(state=state) for state in (State.REVIEW, State.ESCALATED)}
+        reviews = {state: Video.objects.filter(state=state) for state in UNDECIDED}
         backlogs = {str(e.uid): e.deliveries.filter(outcome=Outcome.PENDING) for e in webhooks.listeners()}
         workers = Counter(worker.job for worker in live_workers())
 

@@ -56,6 +56,17 @@ def interruptible(message: str) -> Iterator[None]:
 
 
 @contextmanager
+def exclusive(refusal: str) -> Iterator[None]:
+    """Lets one process at a time serve or restore the site in the data folder. Another ends with the `refusal`."""
+    with (settings.DATA_DIR / "serve.lock").open("a") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise CommandError(refusal) from None
+        yield
+
+
+@contextmanager
 def setup_lock() -> Iterator[None]:
     """Lets one process at a time, of all machines, change the schema or restore."""
     with (settings.DATA_DIR / "setup.lock").open("w") as lock:

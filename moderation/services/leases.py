@@ -3,6 +3,7 @@
 Every time here is the database's, so the machines' clocks need not agree.
 """
 
+import logging
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
@@ -17,6 +18,8 @@ from moderation.models import Preview, Scan, ScanStatus, SecondLook, Tally, Vide
 from moderation.models.content.tasks import Fetch
 from moderation.queues import SILENCE_SECONDS, Job
 from moderation.services import states
+
+logger = logging.getLogger(__name__)
 
 AnyTask = Scan | SecondLook | Preview | Fetch
 Tasks = QuerySet[Any]  # Of one of these kinds.
@@ -122,6 +125,12 @@ def fail(tasks: Tasks, reason: str) -> None:
         states.settle(ids)
         for _ in ids:
             Tally.add_scan(ScanStatus.FAILED)
+
+
+def fail_by_fault(lease: Lease, error: Exception) -> None:
+    """For an error that is a fault of ours. To be called while it is being handled."""
+    logger.exception("The %s of video %s failed", lease.task._meta.verbose_name, lease.task.video.uid)
+    fail(lease.mine, f"An internal error ({type(error).__name__}), which the server's log describes.")
 
 
 def any_silent() -> bool:

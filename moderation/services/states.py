@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from moderation import webhooks
 from moderation.models import CopyGroup, Detection, GroupChange, ListAction, ScanStatus, Severity, State, Verdict, Video
+from moderation.models.content.videos import UNDECIDED
 from moderation.queues import Job
 from moderation.services.measuring import draws, statistics
 from moderation.webhooks import reports
@@ -52,7 +53,7 @@ def settle(video_ids: Collection[int]) -> None:
     for video in videos:
         state, priority = _standing(video, priorities.get(video.pk, 0))
         if (state, priority) != (video.state, video.priority):
-            moves[state, priority, state in (State.REVIEW, State.ESCALATED) and not video.undecided].append(video.pk)
+            moves[state, priority, state in UNDECIDED and not video.undecided].append(video.pk)
             video.state = state
     statistics.count_flagged([video.pk for video in videos if video.undecided and not video.queued])
     draws.draw_passed([pk for (state, *_), ids in moves.items() if state == State.CLEAN for pk in ids])

@@ -11,6 +11,7 @@ from moderation.models import Detection, ReportVersion, Severity, State, Upload,
 from moderation.models.content.detections import EVIDENCE
 from moderation.models.content.tasks import UNDER_WAY
 from moderation.models.content.uploads import POST_FIELDS
+from moderation.models.content.videos import DECIDED, UNDECIDED
 from moderation.webhooks import similar
 
 Report = dict[str, Any]
@@ -18,7 +19,7 @@ Report = dict[str, Any]
 LISTED_UPLOADS, LISTED_POSTS = 100, 20
 # A report holds at most this many detections, and as many stretches of unread text. The API pages through them all.
 LISTED_DETECTIONS = 100
-SUSPECT = (State.REVIEW, State.ESCALATED, State.VIOLATION, State.CANCELLED)
+SUSPECT = (*UNDECIDED, State.VIOLATION, State.CANCELLED)
 # Switching all lists off must not flag the videos that had passed them.
 NEVER_CHECKED = Q(state=State.UNCHECKED, checked_revision=None)
 # The listing's filter, under which an unread video is neither. Most have passed: named so, SQLite would sort them all.
@@ -51,7 +52,7 @@ def findings(videos: Collection[Video]) -> dict[int, Report]:
             "scan": video.scan.status,
             "flagged": video.state in SUSPECT or (video.state == State.UNCHECKED and video.checked_revision is None),
             # Taken from the state, because a cleared video that has gained a hit is no longer cleared.
-            "decision": video.state if video.state in (State.VIOLATION, State.CLEARED, State.ESCALATED) else None,
+            "decision": video.state if video.state in DECIDED else None,
             "reason": _reason(video),
             "state": video.state,
             "problem": video.scan.reason or None,

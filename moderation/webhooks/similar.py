@@ -6,7 +6,8 @@ from typing import Any
 from django.db.models import Exists, OuterRef
 
 from moderation.models import Upload, User, Video
-from moderation.models.content.copies import DECIDED, decided_first
+from moderation.models.content.copies import decided_first
+from moderation.models.content.videos import DECIDED
 
 LISTED_COPIES = 20
 

@@ -1,4 +1,3 @@
-import fcntl
 import socket
 from argparse import ArgumentParser
 from contextlib import ExitStack
@@ -32,11 +31,8 @@ class Command(BaseCommand):
         with ExitStack() as stack:
             listener = stack.enter_context(listen(host, port))
             reserve.make_room()
-            lock = stack.enter_context((settings.DATA_DIR / "serve.lock").open("a"))
-            try:
-                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                raise CommandError(f"Captionwatch is already running on the data in {settings.DATA_DIR}.") from None
+            refusal = f"Captionwatch is already running on the data in {settings.DATA_DIR}."
+            stack.enter_context(startup.exclusive(refusal))
             startup.prepare()
             reserve.refill()
 
@@ -50,8 +46,7 @@ class Command(BaseCommand):
             children += stack.enter_context(supervisor.running(web_server(listener)))
             children += stack.enter_context(supervisor.workers(workers))
 
-            name = LOOPBACK if host in ("0.0.0.0", "::", "") else f"[{host}]" if ":" in host else host
-            self.announce(settings.PUBLIC_URL or f"http://{name}:{listener.getsockname()[1]}")
+            self.announce(settings.PUBLIC_URL or f"http://{_in_address(host)}:{listener.getsockname()[1]}")
             supervisor.keep_alive(children, stopping)
 
     def announce(self, address: str) -> None:
@@ -60,6 +55,12 @@ class Command(BaseCommand):
             link = address + reverse("setup", args=[setup_token()])
             self.stdout.write(f"\nOpen this link to create the first admin. It works once:\n\n    {link}\n\n")
         self.stdout.flush()
+
+
+def _in_address(host: str) -> str:
+    if host in ("0.0.0.0", "::", ""):
+        return LOOPBACK
+    return f"[{host}]" if ":" in host else host
 
 
 def listen(host: str, port: int) -> socket.socket:

@@ -5,9 +5,7 @@ from collections.abc import Collection
 from django.db import models
 from django.db.models import Exists, OuterRef, Q
 
-from moderation.models.content.videos import State, Video
-
-DECIDED = (State.VIOLATION, State.CLEARED, State.ESCALATED)
+from moderation.models.content.videos import DECIDED, State, Video
 
 
 class CopyGroup(models.Model):

@@ -10,7 +10,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from moderation.models.base import Addressable
-from moderation.models.content.videos import State, Video
+from moderation.models.content.videos import UNDECIDED, State, Video
 from moderation.models.people import User
 from moderation.models.site import Site
 
@@ -50,7 +50,7 @@ def upload_result(for_uploader: bool) -> Case:
         Result.REFUSED: ~Q(refusal=""),
         Result.DELETED: ~Q(outcome=""),
         Result.CANCELLED: cancelled | Q(video__state=State.CANCELLED),
-        Result.REVIEW: Q(video__state__in=[State.REVIEW, State.ESCALATED]),
+        Result.REVIEW: Q(video__state__in=UNDECIDED),
         Result.VIOLATION: Q(video__state=State.VIOLATION),
         Result.CLEARED: Q(video__state=State.CLEARED),
         Result.CLEAN: Q(video__state=State.CLEAN, video__revision=lists_revision),

@@ -30,6 +30,10 @@ class State(models.TextChoices):
     CANCELLED = "cancelled", _("Cancelled")
 
 
+UNDECIDED = (State.REVIEW, State.ESCALATED)  # A person has to look.
+DECIDED = (State.VIOLATION, State.CLEARED, State.ESCALATED)  # What a report gives as its `decision`.
+
+
 class Video(Addressable):
     # None, with an empty `file`, until a video that was sent by address has been fetched.
     sha256 = models.CharField(max_length=64, unique=True, null=True, blank=True)
@@ -98,7 +102,7 @@ class Video(Addressable):
 
     @property
     def undecided(self) -> bool:
-        return self.state in (State.REVIEW, State.ESCALATED)
+        return self.state in UNDECIDED
 
     @property
     def copies(self) -> models.QuerySet["Video"]:

@@ -1,6 +1,5 @@
 """Loads a backup into an empty site, in one transaction: a failure or a kill leaves the site empty."""
 
-import fcntl
 import json
 import logging
 import os
@@ -81,12 +80,8 @@ def _manifest(path: Path) -> archive.Manifest:
 
 @contextmanager
 def _site_stopped() -> Iterator[None]:
-    running = CommandError("Captionwatch is running on this site. Stop it and its workers first.")
-    with (settings.DATA_DIR / "serve.lock").open("a") as lock:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise running from None
+    running = "Captionwatch is running on this site. Stop it and its workers first."
+    with startup.exclusive(running):
         if connection.vendor == "postgresql":
             with connection.cursor() as cursor:
                 # A running site makes a query every few seconds. A pooler keeps idle connections after it has stopped.
@@ -96,7 +91,7 @@ def _site_stopped() -> Iterator[None]:
                     "AND (state <> 'idle' OR state_change > now() - interval '1 minute')"
                 )
                 if cursor.rowcount:
-                    raise running
+                    raise CommandError(running)
         yield
 
 

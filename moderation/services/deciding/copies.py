@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 from contextlib import suppress
-from difflib import SequenceMatcher
 from typing import Any
 
 from django.db import transaction
@@ -12,7 +11,7 @@ from django.utils import timezone
 
 from moderation.models import Decision, Detection, State, User, Verdict, Video
 from moderation.models.content.videos import CLAIM_TIME
-from moderation.services import search, states
+from moderation.services import states
 from moderation.services.deciding import review
 from moderation.services.matching import repeats
 
@@ -52,8 +51,7 @@ def _same_hit(hit: Detection, shown: Detection) -> bool:
     """The same term, with the same number or address, in much the same line. Unread text equals nothing."""
     if not hit.term or (hit.key, hit.value) != (shown.key, shown.value):
         return False
-    ours, theirs = search.fold(hit.text), search.fold(shown.text)
-    return ours in theirs or SequenceMatcher(None, ours, theirs, autojunk=False).ratio() >= repeats.ALIKE
+    return repeats.says_no_more(hit.text, shown.text)
 
 
 @transaction.atomic

@@ -170,10 +170,10 @@ def block(video_id: int) -> None:
     decision = Decision.objects.create(video=video, verdict=Verdict.VIOLATION, reason=cause["category"])
     decision.evidence.add(*hits)
     _apply(decision, standing=decision)
-    Tally.add(Tally.BLOCKED, 1, None, None, **cause)
+    Tally.add(Tally.BLOCKED, **cause)
     draws.draw_decision(decision, cause["list_name"])
     if Video.objects.filter(pk=video_id, queued=None).update(queued=decision.created):
-        Tally.add(Tally.FLAGGED, 1, None, None, **cause)
+        Tally.add(Tally.FLAGGED, **cause)
     terms = sorted({hit.term for hit in hits})[: keywords.LOGGED_TERMS]
     AuditEntry.record(None, Action.DECIDED, video, verdict=decision.verdict, reason=decision.reason, terms=terms)
 

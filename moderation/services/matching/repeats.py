@@ -8,7 +8,7 @@ from moderation.models import StoredCaption, Video
 from moderation.services import search
 
 # The share of characters that two readings of one line have in common, at the least.
-ALIKE = 0.7
+MIN_SIMILARITY = 0.7
 SLOT_SECONDS = 10  # Only lines that show in the same slot are compared.
 
 
@@ -31,8 +31,13 @@ def _repeats(line: StoredCaption, other: StoredCaption, exactly: bool) -> bool:
         return False
     if exactly or line.y >= other.y + other.height or other.y >= line.y + line.height:
         return line.text == other.text
-    ours, theirs = search.fold(line.text), search.fold(other.text)
-    return ours in theirs or SequenceMatcher(None, ours, theirs, autojunk=False).ratio() >= ALIKE
+    return says_no_more(line.text, other.text)
+
+
+def says_no_more(text: str, other: str) -> bool:
+    """Whether the text is part of the other, or much the same."""
+    ours, theirs = search.fold(text), search.fold(other)
+    return ours in theirs or SequenceMatcher(None, ours, theirs, autojunk=False).ratio() >= MIN_SIMILARITY
 
 
 def of_video(video: Video, *, whole: bool = False) -> list[StoredCaption]:

@@ -6,7 +6,8 @@ from datetime import timedelta
 from django.db.models import Case, F, Q, QuerySet, When
 from django.utils import timezone
 
-from moderation.models import Severity, Site, State, Video
+from moderation.models import Severity, Site, Video
+from moderation.models.content.videos import UNDECIDED
 
 
 def overdue() -> Q | None:
@@ -14,7 +15,7 @@ def overdue() -> Q | None:
     now, late = timezone.now(), Q()
     for severity, minutes in Site.objects.get().deadlines.items():
         late |= Q(priority__in=[2 * severity - 1, 2 * severity], queued__lt=now - timedelta(minutes=minutes))
-    return late & Q(state__in=[State.REVIEW, State.ESCALATED]) if late else None
+    return late & Q(state__in=UNDECIDED) if late else None
 
 
 def count() -> int | None:

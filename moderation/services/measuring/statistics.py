@@ -3,11 +3,12 @@
 The counts name no video, so deleting videos does not change them.
 """
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from datetime import date, datetime, time, timedelta
 from itertools import groupby, pairwise
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypedDict
 
 from django.db.models import F, QuerySet, Sum
 from django.utils import timezone
@@ -22,8 +23,13 @@ FINAL = (Verdict.VIOLATION, Verdict.CLEARED)
 EVENTS = (Tally.SCANNED, Tally.FLAGGED, Tally.BLOCKED, *FINAL, Verdict.REOPENED, Tally.UPHELD, Tally.OVERTURNED)
 
 
-def cause(detections: Collection[Detection]) -> dict[str, str]:
-    """The category and the list that a video is counted under: those of its most severe hit."""
+class Cause(TypedDict):
+    category: str
+    list_name: str
+
+
+def cause(detections: Collection[Detection]) -> Cause:
+    """What a video is counted under: the category and the list of its most severe hit."""
     hits = [detection for detection in detections if detection.term and not detection.only_recorded]
     worst = max(hits, key=lambda hit: (not hit.false_match, hit.severity, not hit.likely), default=None)
     return {"category": worst.category, "list_name": worst.list_name} if worst else {"category": "", "list_name": ""}
@@ -34,17 +40,17 @@ def count_flagged(video_ids: Collection[int]) -> None:
     hits = defaultdict(list)
     for hit in Detection.objects.filter(video__in=video_ids).exclude(action=ListAction.RECORD).defer("parts"):
         hits[hit.video_id].append(hit)
-    causes = Counter(tuple(cause(hits[video_id]).items()) for video_id in video_ids)
-    for labels, count in causes.items():
-        Tally.add(Tally.FLAGGED, count, None, None, **dict(labels))
+    causes = Counter(tuple(cause(hits[video_id]).values()) for video_id in video_ids)
+    for (category, list_name), count in causes.items():
+        Tally.add(Tally.FLAGGED, count, category=category, list_name=list_name)
 
 
 def tallies_for(decision: Decision, video: Video, covered: Collection[Detection], appealed: Decision | None) -> Any:
     """What a new decision counts as. It is stored with the decision, so that an undo takes back just that."""
-    labels: dict[str, Any] = cause(covered)
+    labels = cause(covered)
     if decision.verdict == Verdict.VIOLATION and decision.reason:
         labels["category"] = decision.reason
-    rows = [{"event": decision.verdict, **labels}]
+    rows: list[dict[str, Any]] = [{"event": decision.verdict, **labels}]
     if decision.verdict in FINAL and video.undecided and video.queued:
         waited = max(0, (decision.created - video.queued).total_seconds())
         rows[0]["seconds"] = round(float(f"{waited:.{SIGNIFICANT_DIGITS}g}"))
@@ -102,7 +108,7 @@ class Period(NamedTuple):
         timed = self.tallies(FINAL).exclude(seconds=None).values_list("seconds").annotate(Sum("count"))
         counts = sorted(timed)
         total = sum(count for _, count in counts)
-        return [_at_rank(counts, -(-total * percentile // 100)) if total else None for percentile in percentiles]
+        return [_at_rank(counts, math.ceil(total * percentile / 100)) if total else None for percentile in percentiles]
 
     def _runs(self) -> Iterator[tuple["Period", int]]:
         """Stretches of days that are equally long. A day on which the clocks change is not."""

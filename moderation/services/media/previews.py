@@ -29,7 +29,7 @@ def request(videos: QuerySet[Video], urgent: bool = False) -> None:
 
 
 def make(*_ids: int) -> None:
-    """The job that makes the next preview."""
+    """The job that makes the next preview. One that was queued before an upgrade may name a video."""
     with leases.take(leases.worker_name(), Job.previews) as lease:
         if not lease:
             return

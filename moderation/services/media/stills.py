@@ -7,10 +7,11 @@ from captions.geometry import Box
 from captions.video.seeking import frame_at
 from moderation import storage
 
-# The longest side in pixels: twice what the pages show, for dense screens.
 # Of a screenshot that is more times as long as it is wide, only the part around the box is shown.
 LONGEST_RATIO = 3
+# The longest side in pixels: twice what the pages show, for dense screens.
 SIDES = {"thumb": 320, "frame": 1280, "crop": 960}
+CROP_ENLARGEMENT = 4  # At most. Beyond this, small letters only get blurrier.
 BOX_COLOUR = (60, 60, 255)  # Red, in BGR.
 JPEG = [cv2.IMWRITE_JPEG_QUALITY, 85]
 
@@ -23,18 +24,15 @@ def cut(name: str, time: float, stream: int, box: Box | None) -> dict[str, bytes
 
 
 def _draw(frame: MatLike, box: Box | None, kind: str) -> MatLike:
-    view = Box.of(frame)
-    largest_scale = 1.0
-    if box and kind == "crop" and box.intersection(view).area:
-        letter = min(box.width, box.height)
-        view, largest_scale = box.grown(2 * letter, 0.5 * letter).intersection(view), 4.0
-    elif (
-        box
-        and box.intersection(view).area
-        and max(view.width, view.height) > LONGEST_RATIO * min(view.width, view.height)
-    ):
-        reach = LONGEST_RATIO * min(view.width, view.height) / 2
-        view = box.grown(reach, reach).intersection(view)
+    view, largest_scale = Box.of(frame), 1
+    if box and box.intersection(view).area:
+        short, long = sorted([view.width, view.height])
+        if kind == "crop":
+            letter = min(box.width, box.height)
+            view, largest_scale = box.grown(2 * letter, letter / 2).intersection(view), CROP_ENLARGEMENT
+        elif long > LONGEST_RATIO * short:
+            reach = LONGEST_RATIO * short / 2
+            view = box.grown(reach, reach).intersection(view)
     scale = min(SIDES[kind] / max(view.width, view.height), largest_scale)
     size = max(1, round(view.width * scale)), max(1, round(view.height * scale))
     interpolation = cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC

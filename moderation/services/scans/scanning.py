@@ -78,8 +78,7 @@ def scan(job: Job = Job.scans) -> None:
         except OSError as error:
             leases.fail(lease.mine, f"The video could not be fetched: {error.strerror}.")
         except Exception as error:
-            logger.exception("Reading video %s failed", lease.task.video.uid)
-            leases.fail(lease.mine, f"An internal error ({type(error).__name__}), which the server's log describes.")
+            leases.fail_by_fault(lease, error)
 
 
 def scan_film() -> None:

@@ -78,8 +78,7 @@ def fetch() -> None:
             logger.warning("Storing video %s failed: %s", task.video.uid, error)
             _retry_later(lease, task.tries, "The site's disk is full, or its storage does not answer.")
         except Exception as error:
-            logger.exception("Fetching video %s failed", task.video.uid)
-            leases.fail(lease.mine, f"An internal error ({type(error).__name__}), which the server's log describes.")
+            leases.fail_by_fault(lease, error)
 
 
 @transaction.atomic

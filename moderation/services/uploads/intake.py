@@ -33,7 +33,7 @@ NAME_LENGTH = 255
 TWIN_RETRIES = 5  # Each needs the same file to be sent and deleted again, within milliseconds.
 # What uploads leave free, so that the results of those already accepted can be written: this much, or of a small
 # disk this share.
-RESERVE_BYTES, RESERVE_SHARE = 2**28, 0.05
+HEADROOM_BYTES, HEADROOM_SHARE = 2**28, 0.05
 # The files and folders that macOS, Windows, Linux desktops and Synology drives put beside a user's own.
 SYSTEM_FILE = re.compile(
     r"(^|/)(\.DS_Store|\._[^/]*|\.localized|\.directory|(eh)?thumbs\.db|desktop\.ini|Icon\r"
@@ -58,7 +58,7 @@ def check_size(size: int) -> None:
 def check_room(size: int = 0) -> None:
     """Raises the OSError of a full disk unless this many bytes more can be received."""
     disk = shutil.disk_usage(settings.FILE_UPLOAD_TEMP_DIR)
-    if disk.free - size < min(RESERVE_BYTES, RESERVE_SHARE * disk.total):
+    if disk.free - size < min(HEADROOM_BYTES, HEADROOM_SHARE * disk.total):
         raise OSError(errno.ENOSPC, "The disk of the data folder is full")
 
 

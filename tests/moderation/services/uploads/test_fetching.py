@@ -216,7 +216,7 @@ def test_a_trickling_server_is_given_up(platform, origin, monkeypatch, start):
 
 def test_a_fetch_leaves_the_disk_its_reserve(platform, origin, monkeypatch):
     uid = send(platform, origin.offer(WHOLE))["id"]
-    disk = SimpleNamespace(total=2**40, free=intake.RESERVE_BYTES + len(CLIP) - 1)
+    disk = SimpleNamespace(total=2**40, free=intake.HEADROOM_BYTES + len(CLIP) - 1)
     monkeypatch.setattr(intake.shutil, "disk_usage", lambda path: disk)
     fetch_all()
     assert "disk is full" in platform.get(f"videos/{uid}")["problem"]
