@@ -84,12 +84,12 @@ def _rounded(weight: Image, covariance: Image) -> Image:
 
 def _round_weights(model: onnx.ModelProto, convolutions: list[onnx.NodeProto], examples: list[Feed]) -> None:
     """Round the weights, and move the mean of the error that this causes into the biases."""
-    samples = defaultdict(list)
+    sampled = defaultdict(list)
     for name, values in _activations(model, sorted({node.input[0] for node in convolutions}), examples):
-        samples[name].append(values[:, :: max(1, values.shape[1] // PLACES) | 1].copy())
+        sampled[name].append(values[:, :: max(1, values.shape[1] // PLACES) | 1].copy())
     stored = {tensor.name: tensor for tensor in model.graph.initializer}
     for node in convolutions:
-        inputs = np.hstack(samples[node.input[0]])
+        inputs = np.hstack(sampled[node.input[0]])
         weight, *bias = (numpy_helper.to_array(stored[name]) for name in node.input[1:])
         rows, depthwise = weight.reshape(len(weight), -1), weight.shape[1] == 1
         if weight.shape[2:] == (1, 1):

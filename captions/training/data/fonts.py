@@ -1,18 +1,25 @@
-"""Fonts by script, some of them kept out of training to measure on."""
+"""Fonts by script, some of them kept out of training to measure on, and the fonts of emoji and icons."""
 
 from functools import cache
 from pathlib import Path
 
+import cv2
+import numpy as np
+import PIL.Image
 from fontTools.ttLib import TTFont
-from PIL import ImageFont
+from PIL import ImageDraw, ImageFont
 
 from captions.training.data import sources
+from captions.video.pictures.picture import Image
 
 SIZE = 44  # Pixels to the em, a little over what the recogniser sees.
 # Whole families: plain, serif, heavy, rounded and handwritten.
 HELD_OUT = ("ibm-plex-sans-kr", "gowun-batang", "BMHANNA", "LexiGulim", "gamja-flower")
 # Their glyphs are scribbles, ancient forms or worn away, and would teach wrong shapes.
 ILLEGIBLE = ("UnPenheulim", "UnYetgul", "BMEuljirooraeorae", "10yearslater", "YetHangul", "Eco")
+EMOJI_SIZE = 109  # Pixels to the em. The font holds bitmaps of this size only.
+# Ranges of code points. They leave out the emoji that show letters or digits, which can spell a keyword.
+EMOJI_RANGES = ((0x2600, 0x27BF), (0x1F300, 0x1F518), (0x1F525, 0x1F6C5), (0x1F90C, 0x1F9FF))
 
 
 @cache
@@ -43,6 +50,33 @@ def _all() -> list[Font]:
 
 
 @cache
-def fonts_for(sample: str, held_out: bool = False) -> list[Font]:
-    """The fonts that can draw this sample of a script."""
-    return [font for font in _all() if font.held_out == held_out and font.draws(sample)]
+def fonts_for(letters: str, held_out: bool = False) -> list[Font]:
+    """The fonts that can draw these letters."""
+    return [font for font in _all() if font.held_out == held_out and font.draws(letters)]
+
+
+def is_icon(character: str) -> bool:
+    """Icons have the code points for private use."""
+    return "\ue000" <= character <= "\uf8ff"
+
+
+@cache
+def icon_font() -> Font:
+    return Font(sources.ICON_FONT)
+
+
+@cache
+def icons() -> list[str]:
+    return sorted(filter(is_icon, icon_font().mapped))
+
+
+@cache
+def emoji() -> list[Image]:
+    """Each as a BGRA picture."""
+    font, pictures = Font(sources.EMOJI_FONT), []
+    for character in sorted(font.mapped):
+        if any(first <= ord(character) <= last for first, last in EMOJI_RANGES):
+            canvas = PIL.Image.new("RGBA", (136, 128))
+            ImageDraw.Draw(canvas).text((0, 0), character, font=font.face(EMOJI_SIZE), embedded_color=True)
+            pictures.append(cv2.cvtColor(np.asarray(canvas), cv2.COLOR_RGBA2BGRA))
+    return pictures

@@ -10,11 +10,11 @@ import PIL.Image
 import PIL.ImageDraw
 
 from captions.training.data.backgrounds import Colour, background, colour, compressed, paste, smooth_noise
-from captions.training.data.fonts import SIZE, Font
-from captions.training.data.pictograms import emoji, icon_font, is_icon
+from captions.training.data.fonts import SIZE, Font, emoji, icon_font, is_icon
 from captions.video.pictures.picture import Image
 
 MARGIN = 22  # Pixels around the ink, for outlines, shadows and plates.
+MAX_STACKED = 9  # Characters of a line that runs downwards.
 MIXED_SIZES = (32, 38, SIZE, 50)  # Pixels to the em, in a line whose words differ in size.
 HEAVY_INK = 75  # Mean level of a mask from which its font is heavy, and would clog if it were made much bolder.
 MIN_BARE_CONTRAST = 80  # Grey levels by which ink without an outline or a plate must differ from the footage.
@@ -44,7 +44,7 @@ SHARES = {
 
 
 class Sprite(NamedTuple):
-    """A BGRA picture whose ink stands `MARGIN` from each side. If `bare`, nothing parts its ink from the footage."""
+    """A BGRA picture whose ink stands `MARGIN` from each side. If `bare`, it has no outline, shadow or plate."""
 
     picture: Image
     ink: Colour
@@ -59,7 +59,7 @@ def luma(bgr: Colour) -> float:
     return 0.114 * bgr[0] + 0.587 * bgr[1] + 0.299 * bgr[2]
 
 
-def against(rng: Random, other: Colour, contrast: float = 90) -> Colour:
+def contrasting(rng: Random, other: Colour, contrast: float = 90) -> Colour:
     while abs(luma(chosen := colour(rng)) - luma(other)) < contrast:
         pass
     return chosen
@@ -157,17 +157,17 @@ def sprite(rng: Random, text: str, font: Font, stacked: bool = False) -> Sprite:
     layers: list[tuple[Image, Image | Colour]] = [(shape, fill)]
     reach = 0.0
     for _ in range(0 if hollow else rng.choice((0, 0, 0, 1, 1, 1, 2))):  # Outlines.
-        reach, behind = reach + rng.uniform(1, 5), against(rng, behind, rng.choice((50, 90, 90)))
+        reach, behind = reach + rng.uniform(1, 5), contrasting(rng, behind, rng.choice((50, 90, 90)))
         layers.append((np.clip(reach + 1 - distance, 0, 1), behind))
     if _has(rng, "shadow"):
-        layers.append((_shadow(rng, layers[-1][0]), against(rng, ink)))
+        layers.append((_shadow(rng, layers[-1][0]), contrasting(rng, ink)))
     if _has(rng, "plate"):  # Perhaps with a border.
         x, y = (rng.choice((0, rng.randint(0, MARGIN - 4))) for _ in range(2))
         for inset in range(rng.randint(1, 2)):
             plate = np.zeros(mask.shape, np.float32)
             left, top = max(0, x - 4 * inset), max(0, y - 4 * inset)
             plate[top : height - top, left : width - left] = rng.choice((1, 1, rng.uniform(0.5, 1)))
-            layers.append((plate, against(rng, ink, 90 if len(layers) == 1 else 0)))
+            layers.append((plate, contrasting(rng, ink, 90 if len(layers) == 1 else 0)))
     picture, cover = fill, np.zeros(mask.shape, np.float32)
     for alpha, paint in layers:  # From the front to the back.
         shown = alpha * (1 - cover)
@@ -207,7 +207,7 @@ def _on_footage(rng: Random, line: Sprite) -> Image:
     height, width = line.picture.shape[:2]
     picture = background(rng, width, height)
     if line.bare and abs(luma(cv2.mean(picture)[:3]) - luma(line.ink)) < MIN_BARE_CONTRAST:
-        picture = cv2.addWeighted(picture, 0.3, np.full_like(picture, against(rng, line.ink, 110)), 0.7, 0)
+        picture = cv2.addWeighted(picture, 0.3, np.full_like(picture, contrasting(rng, line.ink, 110)), 0.7, 0)
     paste(picture, line.picture, 0, 0, rng.uniform(0.5, 1) if _has(rng, "translucent") else 1)
     if _has(rng, "next line"):  # The crop catches its edge.
         for side in rng.choice(((-1,), (1,), (-1, 1))):

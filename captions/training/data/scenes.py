@@ -8,12 +8,11 @@ import cv2
 from captions.geometry import Box
 from captions.training.data import texts
 from captions.training.data.backgrounds import background, compressed, paste
-from captions.training.data.lines import MARGIN, against, luma, sprite
+from captions.training.data.lines import MARGIN, MIN_BARE_CONTRAST, contrasting, luma, sprite
 from captions.video.pictures.picture import Image
 
 SIZES = ((352, 240), (640, 360), (960, 540))
 SOFT_FOOTAGE_SHARE = 0.3
-CONTRAST = 80  # Grey levels by which ink without an outline must differ from the footage, as the papers presume.
 
 
 def scene(rng: Random) -> tuple[Image, list[Box]]:
@@ -30,8 +29,8 @@ def scene(rng: Random) -> tuple[Image, list[Box]]:
             whole = Box(rng.randrange(width - small.shape[1]), rng.randrange(height - len(small)), *small.shape[1::-1])
             if not any(whole.intersection(box).area for box in boxes):
                 behind = picture[whole.slices]
-                if line.bare and abs(luma(cv2.mean(behind)[:3]) - luma(line.ink)) < CONTRAST:
-                    behind[:] = 0.3 * behind + [0.7 * part for part in against(rng, line.ink, 110)]
+                if line.bare and abs(luma(cv2.mean(behind)[:3]) - luma(line.ink)) < MIN_BARE_CONTRAST:
+                    behind[:] = 0.3 * behind + [0.7 * part for part in contrasting(rng, line.ink, 110)]
                 paste(picture, small, whole.x, whole.y)
                 boxes.append(whole.grown(1 - MARGIN * scale, 1 - MARGIN * scale))
     return compressed(rng, picture, 0.5), boxes

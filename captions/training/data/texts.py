@@ -16,7 +16,7 @@ from captions.training.data.fonts import Font, fonts_for
 
 FOREIGN_LANGUAGES = ("ar", "ar", "fa", "ru", "ru", "uk", "he", "hi", "bn", "ta")
 ACCENTED_LANGUAGES = ("es", "fr", "pt", "pl", "tr")
-VIETNAMESE_SAMPLE = "Aaựế"  # English is drawn in these fonts too, so that the font does not tell the two apart.
+VIETNAMESE_LETTERS = "Aaựế"  # English is drawn in these fonts too, so that the font does not tell the two apart.
 # The first and last letter of alphabets that have no word list.
 FOREIGN_ALPHABETS = ("กฮ", "กฮ", "กฮ", "កអ", "ကအ", "აჰ", "աֆ", "ሀቇ", "కన", "കന", "ກຮ")
 THAI_MARKS = "ะัาำิีึืุู่้เแโไ"
@@ -133,11 +133,11 @@ def _text(rng: Random, language: str) -> tuple[str, str]:
     if language == "ko":
         return " ".join(_korean_word(rng) for _ in range(count)), "한글"
     if language == "en":
-        return _latin_line(rng, "en", count + rng.randint(0, 2)), rng.choice(("Aa1", VIETNAMESE_SAMPLE))
+        return _latin_line(rng, "en", count + rng.randint(0, 2)), rng.choice(("Aa1", VIETNAMESE_LETTERS))
     if language == "vi":
-        return _latin_line(rng, "vi", count + rng.randint(1, 3)), VIETNAMESE_SAMPLE
+        return _latin_line(rng, "vi", count + rng.randint(1, 3)), VIETNAMESE_LETTERS
     if language == "accented":
-        return _latin_line(rng, rng.choice(ACCENTED_LANGUAGES), count), VIETNAMESE_SAMPLE
+        return _latin_line(rng, rng.choice(ACCENTED_LANGUAGES), count), VIETNAMESE_LETTERS
     if language == "foreign":
         text = " ".join(_foreign_words(rng, max(2, count)))
         return text, min(text.replace(" ", ""))
@@ -148,9 +148,9 @@ def _text(rng: Random, language: str) -> tuple[str, str]:
 def line(rng: Random, language: str, held_out: bool = False) -> tuple[str, Font]:
     """A line and a font that draws it. `language` is ko, zh, ja, en, vi, accented (European) or foreign."""
     while True:
-        text, sample = _text(rng, language)
+        text, letters = _text(rng, language)
         text += rng.choice(ENDINGS)
-        fonts = fonts_for(sample, held_out)
+        fonts = fonts_for(letters, held_out)
         for font in rng.sample(fonts, min(4, len(fonts))):
             if font.draws(text):
                 return text, font

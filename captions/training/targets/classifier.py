@@ -12,8 +12,8 @@ from torch.nn import functional
 
 from captions import models
 from captions.recognition.scripts import CropClass
+from captions.training.data.crops import labelled_features
 from captions.training.fitting import export, fit, prepare
-from captions.training.targets.samples import sample
 
 CROPS, STEPS, BATCH = 30_000, 6_000, 32
 CALIBRATION_CROPS = 200
@@ -55,7 +55,7 @@ class Classifier(nn.Module):
 
 def train(rng: Random) -> None:
     prepare(rng)
-    crops = [sample(rng) for _ in range(CROPS)]
+    crops = [labelled_features(rng) for _ in range(CROPS)]
     by_width = defaultdict(list)
     for features, crop_class in crops:
         by_width[features.shape[3]].append((features, crop_class))

@@ -25,27 +25,31 @@ from captions.recognition.scripts import (
     SYLLABLES,
     LineClass,
     is_hangul,
+    is_syllable,
 )
 from captions.training.data import texts
 from captions.training.data.backgrounds import background, compressed
-from captions.training.data.lines import crop, sprite
+from captions.training.data.lines import MAX_STACKED, crop, sprite
 from captions.training.fitting import fit, prepare
 from captions.video.pictures.picture import Image
 
 LINES, STEPS, BATCH = 120_000, 24_000, 32
-WIDTH = 320  # Channels of the head.
-LONGEST = 64 * 8  # Pixels of a training line.
+SCALING_LINES = 400  # From which the mean and spread of each feature are taken.
+CHANNELS = 320  # Channels of the head.
+MAX_LINE_WIDTH = 64 * 8  # Pixels of a training line.
 LEVELS = 16  # Features are kept as bytes, in this many steps to a standard deviation.
 LEARNING_RATE = 2e-3
 DROPOUT, CHANNEL_DROPOUT = 0.1, 0.12  # Inside the head, and of its input, which every pass repeats.
 NO_TEXT_SHARE, FLIPPED_SHARE = 0.03, 0.08
+LANGUAGES = {"ko": 77, "zh": 9, "ja": 1, "en": 6, "foreign": 7}  # Weights.
+FLIPPED_LANGUAGES = {"ko": 3, "zh": 3, "en": 3}
 STACKED_SHARES = {"zh": 0.15, "en": 0.15, "ko": 0.05, "ja": 0.05, "foreign": 0}
 UNLISTED_SYLLABLE, COMMON_SYLLABLE = 2e-7, 5e-6  # Frequencies that are added to those of the word list.
 MIN_HALF_PRECISION = 4096  # Values in a weight from which it is stored in half precision.
-PLACES = {character: place for place, character in enumerate(ALPHABET)}
+INDEXES = {character: index for index, character in enumerate(ALPHABET)}
 
 
-class Sample(NamedTuple):
+class TrainingLine(NamedTuple):
     features: Tensor
     line_class: LineClass
     text: str | None  # None where the head cannot be asked to spell the line.
@@ -55,21 +59,21 @@ class Head(nn.Module):
     mean: Tensor
     spread: Tensor
 
-    def __init__(self, folded: Tensor) -> None:
+    def __init__(self, features: Tensor) -> None:
         super().__init__()
-        self.register_buffer("mean", folded.mean(0))
-        self.register_buffer("spread", folded.std(0) + 1e-3)
-        self.narrow = nn.Linear(folded.shape[1], WIDTH)
-        self.blocks = nn.ModuleList(nn.Linear(3 * WIDTH, WIDTH) for _ in range(4))
-        self.norms = nn.ModuleList(nn.LayerNorm(WIDTH) for _ in range(5))
+        self.register_buffer("mean", features.mean(0))
+        self.register_buffer("spread", features.std(0) + 1e-3)
+        self.narrow = nn.Linear(features.shape[1], CHANNELS)
+        self.blocks = nn.ModuleList(nn.Linear(3 * CHANNELS, CHANNELS) for _ in range(4))
+        self.norms = nn.ModuleList(nn.LayerNorm(CHANNELS) for _ in range(5))
         # The last of the single characters' scores stands for "some syllable"; its jamo are scored apart.
-        self.spell = nn.Linear(WIDTH, len(SINGLES) + 1 + sum(JAMO_COUNTS))
-        self.judge = nn.Linear(WIDTH, len(LineClass) + 1)
+        self.spell = nn.Linear(CHANNELS, len(SINGLES) + 1 + sum(JAMO_COUNTS))
+        self.judge = nn.Linear(CHANNELS, len(LineClass) + 1)
 
-    def levels(self, folded: Tensor) -> Tensor:
-        return ((folded - self.mean) / self.spread * LEVELS).clamp(-127, 127)
+    def levels(self, features: Tensor) -> Tensor:
+        return ((features - self.mean) / self.spread * LEVELS).clamp(-127, 127)
 
-    def think(self, levels: Tensor) -> tuple[Tensor, ...]:
+    def scores_of(self, levels: Tensor) -> tuple[Tensor, ...]:
         """Log-probabilities of each step's single character, initial, medial and final, and of the line's class."""
         state = self.narrow(levels / LEVELS)
         for block, norm in zip(self.blocks, self.norms, strict=False):
@@ -83,10 +87,10 @@ class Head(nn.Module):
         return tuple(scores.log_softmax(-1) for scores in (*parts, line_class))
 
     def forward(self, *taps: Tensor) -> tuple[Tensor, ...]:
-        return *self.think(self.levels(fold(*taps))), _prior()
+        return *self.scores_of(self.levels(step_features(*taps))), _prior()
 
 
-def fold(*taps: Tensor) -> Tensor:
+def step_features(*taps: Tensor) -> Tensor:
     """The backbone's maps as one vector for each 8 pixels of the line."""
     return torch.cat([functional.avg_pool2d(tap, (1, 2)).flatten(1, 2) for tap in taps], 1).transpose(1, 2)
 
@@ -95,8 +99,8 @@ def _prior() -> Tensor:
     """How much likelier each syllable is in real text than its three jamo suggest, as a log-ratio."""
     share = UNLISTED_SYLLABLE + COMMON_SYLLABLE * np.isin(list(SYLLABLES), list(COMMON_SYLLABLES))
     for word, frequency in wordfreq.get_frequency_dict("ko").items():
-        for place in (PLACES[c] - len(SINGLES) for c in word if "가" <= c <= "힣"):
-            share[place] += frequency / 2
+        for index in (INDEXES[c] - len(SINGLES) for c in word if is_syllable(c)):
+            share[index] += frequency / 2
     share = (share / share.sum()).reshape(JAMO_COUNTS)
     apart = np.einsum("i,m,f->imf", share.sum((1, 2)), share.sum((0, 2)), share.sum((0, 1)))
     return torch.tensor(np.log(share / apart), dtype=torch.float32)
@@ -107,18 +111,18 @@ def _draw(rng: Random) -> tuple[Image, LineClass, str | None]:
         picture = compressed(rng, background(rng, rng.randint(16, 120), rng.randint(14, 60)), 1.5)
         return cv2.resize(picture, (8 * rng.randint(4, 25), models.LINE_HEIGHT)), LineClass.NO_TEXT, ""
     flipped = rng.random() < FLIPPED_SHARE
-    weights = (3, 3, 0, 3, 0) if flipped else (77, 9, 1, 6, 7)
-    language = rng.choices(("ko", "zh", "ja", "en", "foreign"), weights)[0]
+    weights = FLIPPED_LANGUAGES if flipped else LANGUAGES
+    [language] = rng.choices(list(weights), list(weights.values()))
     text, font = texts.line(rng, language)
     stacked = rng.random() < STACKED_SHARES[language]
-    text = text[:9].strip() if stacked else text
+    text = text[:MAX_STACKED].strip() if stacked else text
     picture = crop(rng, sprite(rng, text, font, stacked), models.LINE_HEIGHT)
     if flipped:
         line_class = rng.choice(list(FLIPS))
         return cv2.flip(picture, FLIPS[line_class]), line_class, None
     if language == "foreign":
         return picture, LineClass.UNKNOWN_SCRIPT, None
-    spelled = "".join(c if c in PLACES else OTHER for c in text.replace("…", "..."))
+    spelled = "".join(c if c in INDEXES else OTHER for c in text.replace("…", "..."))
     return picture, LineClass.KOREAN if any(map(is_hangul, text)) else LineClass.PLAIN, spelled
 
 
@@ -126,16 +130,16 @@ def _taps(picture: Image) -> list[Tensor]:
     return [torch.from_numpy(tap) for tap in models.run_recogniser(models.line_features(picture))[1].values()]
 
 
-def _loss(head: Head, batch: list[Sample]) -> Tensor:
-    levels = torch.stack([sample.features for sample in batch]).to(torch.bfloat16)
+def _loss(head: Head, batch: list[TrainingLine]) -> Tensor:
+    levels = torch.stack([line.features for line in batch]).to(torch.bfloat16)
     levels *= torch.rand(len(batch), 1, levels.shape[2]) > CHANNEL_DROPOUT
     with torch.autocast("cpu", torch.bfloat16):
-        single, initial, medial, final, line_class = head.think(levels / (1 - CHANNEL_DROPOUT))
-    loss = functional.nll_loss(line_class, torch.tensor([sample.line_class for sample in batch]), reduction="sum")
-    spelled = {row: sample.text for row, sample in enumerate(batch) if sample.text is not None}
+        single, initial, medial, final, line_class = head.scores_of(levels / (1 - CHANNEL_DROPOUT))
+    loss = functional.nll_loss(line_class, torch.tensor([line.line_class for line in batch]), reduction="sum")
+    spelled = {row: line.text for row, line in enumerate(batch) if line.text is not None}
     if spelled:
         # CTC needs only the characters of this batch, not the whole alphabet.
-        used, targets = torch.tensor([0, *(PLACES[c] for c in "".join(spelled.values()))]).unique(return_inverse=True)
+        used, targets = torch.tensor([0, *(INDEXES[c] for c in "".join(spelled.values()))]).unique(return_inverse=True)
         singles, syllables = used[used < len(SINGLES)], used[used >= len(SINGLES)] - len(SINGLES)
         i, m, f = torch.unravel_index(syllables, JAMO_COUNTS)
         composed = single[..., -1:] + initial[..., i] + medial[..., m] + final[..., f]
@@ -147,19 +151,22 @@ def _loss(head: Head, batch: list[Sample]) -> Tensor:
     return loss / BATCH
 
 
-def gather(rng: Random) -> tuple[Head, list[list[Sample]]]:
+def _gather(rng: Random) -> tuple[Head, list[list[TrainingLine]]]:
     """An untrained head, and the backbone's features of every training line, grouped by length."""
-    head = Head(torch.cat([fold(*_taps(_draw(rng)[0]))[0] for _ in range(400)]))
+    head = Head(torch.cat([step_features(*_taps(_draw(rng)[0]))[0] for _ in range(SCALING_LINES)]))
     by_length = defaultdict(list)
     for _ in range(LINES):
         picture, line_class, text = _draw(rng)
-        if picture.shape[1] <= LONGEST:
-            features = head.levels(fold(*_taps(picture))[0]).round().to(torch.int8).contiguous()
-            by_length[len(features)].append(Sample(features, line_class, text))
+        if picture.shape[1] <= MAX_LINE_WIDTH:
+            features = head.levels(step_features(*_taps(picture))[0]).round().to(torch.int8).contiguous()
+            by_length[len(features)].append(TrainingLine(features, line_class, text))
     return head, list(by_length.values())
 
 
-def learn(rng: Random, head: Head, groups: list[list[Sample]]) -> None:
+def train(rng: Random) -> None:
+    prepare(rng)
+    head, groups = _gather(rng)
+
     def losses() -> Iterator[Tensor]:
         for group in groups:
             rng.shuffle(group)
@@ -188,8 +195,3 @@ def _export(head: Head, taps: list[Tensor]) -> None:
             weight.CopyFrom(onnx.numpy_helper.from_array(halves, f"{name}.half"))
             saved.graph.node.insert(0, onnx.helper.make_node("Cast", [weight.name], [name], to=onnx.TensorProto.FLOAT))
     onnx.save(saved, models.HANGUL)
-
-
-def train(rng: Random) -> None:
-    prepare(rng)
-    learn(rng, *gather(rng))

@@ -18,12 +18,12 @@ from captions.papers.huang.homogeneity import homogeneity
 from captions.papers.jung import components, directions
 from captions.video.pictures.picture import Image
 
-logger = logging.getLogger(__name__)
+log = logging.getLogger(__name__)
 
 SCENES = 1500
 TEXT_BLOCKS, OTHER_BLOCKS = 5000, 10_000  # As in the paper.
 TEXT_COVER = 0.5  # Share of a window that must lie in a line for it to be text. The paper does not say.
-PLAINEST = 0.1  # Share of those windows, mostly gaps and faint text, that is given up to skip all that are as plain.
+PLAIN_SHARE = 0.1  # Share of text windows, mostly gaps and faint text, that the test for plain windows may skip.
 PENALTY = 50  # C
 COMPONENTS = 30_000  # Of each class.
 HIDDEN = 32
@@ -56,13 +56,13 @@ def fit_svm(rng: Random, frames: Iterable[Scene], mapping: huang.Mapping = homog
         blocks, cover = cooccurrence.windows(mapping(huang.scaled(grey))).astype(np.float16), block_cover(grey, boxes)
         text.append(blocks[cover >= TEXT_COVER])
         other.append(blocks[cover == 0])
-    plain = np.quantile(np.vstack(text).mean((1, 2), dtype=np.float32), 1 - PLAINEST)
+    plain = np.quantile(np.vstack(text).mean((1, 2), dtype=np.float32), 1 - PLAIN_SHARE)
     text, other = ([b[b.mean((1, 2), dtype=np.float32) < plain] for b in kind] for kind in (text, other))
     blocks, is_text = _sampled(rng, text, other, TEXT_BLOCKS, OTHER_BLOCKS)
     features = cooccurrence.features(cooccurrence.quantised(blocks))
     low, span = features.min(0), np.ptp(features, axis=0).clip(1e-6)
     svc = SVC(C=PENALTY, gamma=GAMMA, cache_size=1000).fit((features - low) / span, is_text)
-    logger.info("%d blocks gave %d support vectors", len(features), len(svc.support_))
+    log.info("%d blocks gave %d support vectors", len(features), len(svc.support_))
     arrays = (plain, low, span, svc.support_vectors_, svc.dual_coef_[0], svc.intercept_)
     return Svm(*(array.astype(np.float32) for array in arrays))
 
@@ -83,7 +83,7 @@ def fit_network(rng: Random, frames: Iterable[Scene]) -> Network:
     mean, deviation = features.mean(0), features.std(0).clip(1e-6)
     mlp = MLPClassifier((HIDDEN,), early_stopping=True, max_iter=500, random_state=rng.getrandbits(32))
     mlp.fit((features - mean) / deviation, is_text)
-    logger.info("%d components; %.1f%% of those held out are right", len(features), 100 * mlp.best_validation_score_)
+    log.info("%d components; %.1f%% of those held out are right", len(features), 100 * mlp.best_validation_score_)
     arrays = (mean, deviation, mlp.coefs_[0], mlp.intercepts_[0], mlp.coefs_[1][:, 0], mlp.intercepts_[1])
     return Network(*(array.astype(np.float32) for array in arrays))
 

@@ -14,15 +14,16 @@ from captions import models
 from captions.detection.scouting.scout import CELL
 from captions.training.data import sources, texts
 from captions.training.data.backgrounds import background, compressed, paste
-from captions.training.data.lines import MARGIN, Sprite, against, luma, sprite
+from captions.training.data.lines import MARGIN, Sprite, contrasting, luma, sprite
 from captions.training.fitting import export, fit, prepare
 from captions.video.pictures.picture import Image, resized
 
 SIDE = 192  # Pixels of a training scene.
 SCENES, SPRITES, STEPS, BATCH = 45_000, 6_000, 32_000, 24
+CALIBRATION_SCENES = 300
 LEARNING_RATE = 6e-3
 SIZE_WEIGHT = 0.03  # Of the error in height, beside that in finding the text.
-VISIBLE = 4  # Levels by which ink must vary more than the footage does to count as text. Fainter ink is not judged.
+MIN_INK_CHANGE = 4  # Levels by which ink must vary more than the footage. Fainter ink is not judged.
 TEXT_FREE = 0.5  # The detector's greatest probability in an illustration that counts as footage.
 MIN_COVER = 0.24  # Share of a cell that ink must cover for it to be labelled as text.
 # The share of lines, scenes or batches that get each effect.
@@ -57,7 +58,7 @@ class ScoutNetwork(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.edges, self.level = nn.Conv2d(3, 32, 6, 4, 1, bias=False), nn.BatchNorm2d(32)
-        with torch.no_grad():  # Most filters start blind to flat colour, as edge detectors.
+        with torch.no_grad():  # Most filters start without a response to flat colour, as edge detectors.
             self.edges.weight[2:] -= self.edges.weight[2:].mean((2, 3), keepdim=True)
             self.level.weight.fill_(1)
         self.fine = nn.Sequential(_layer(32, 32, 2), _layer(32, 32))
@@ -112,7 +113,7 @@ def _place(rng: Random, picture: Image, heights: Image, line: Sprite, height: fl
         picture[:] = cv2.cvtColor(tinted, cv2.COLOR_YUV2BGR)
     change = cv2.meanStdDev(cv2.subtract(picture, before, dtype=cv2.CV_16S), mask=area)[1].max()
     texture = cv2.meanStdDev(cv2.subtract(before, cv2.blur(before, (9, 9)), dtype=cv2.CV_16S), mask=area)[1].max()
-    heights[area > 0] = height if change > VISIBLE + texture else -1
+    heights[area > 0] = height if change > MIN_INK_CHANGE + texture else -1
 
 
 def _page(rng: Random, picture: Image, heights: Image, line: Sprite) -> None:
@@ -123,7 +124,7 @@ def _page(rng: Random, picture: Image, heights: Image, line: Sprite) -> None:
     left, top = (max(0, rng.randint(-SIDE, SIDE // 2)) for _ in range(2))
     block = picture[top:, left : left + row.shape[1]]
     if line.bare or _has(rng, "paper"):
-        paper = np.full_like(block, against(rng, line.ink, rng.choice((40, 110, 110))))
+        paper = np.full_like(block, contrasting(rng, line.ink, rng.choice((40, 110, 110))))
         cover = rng.choice((1, 1, rng.uniform(0.6, 1)))
         block[:] = cv2.addWeighted(paper, cover, block, 1 - cover, 0)
     for y in np.arange(0, len(block), height * rng.triangular(1.05, 2, 1.2)):
@@ -149,7 +150,7 @@ def _scene(rng: Random, sprites: list[Sprite], long: list[Sprite], photos: list[
         picture = compressed(rng, picture, 0.6)
     cells = heights.reshape(SIDE // CELL, CELL, SIDE // CELL, CELL)
     cover, tallest = (cells > 0).mean((1, 3)), cells.max((1, 3))
-    # Cells that the ink only grazes are not judged.
+    # Cells that the ink hardly covers are not judged.
     labels = np.where(cover > MIN_COVER, tallest, np.where((cover > 0) | (cells.min((1, 3)) < 0), -1, 0))
     return cv2.cvtColor(picture, cv2.COLOR_BGR2YUV).transpose(2, 0, 1), labels.astype(np.float32)
 
@@ -204,5 +205,5 @@ def train(rng: Random) -> None:
 
 def _examples(rng: Random) -> Iterator[dict[str, Image]]:
     sprites = [sprite(rng, *texts.line(rng, language)) for language in ("zh", "ko", "en") * 20]
-    for _ in range(300):
+    for _ in range(CALIBRATION_SCENES):
         yield {"planes": _scene(rng, sprites, sprites, [])[0][None]}

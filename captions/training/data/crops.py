@@ -9,8 +9,8 @@ from captions import models
 from captions.recognition.scripts import FLIPS, CropClass, is_hangul
 from captions.training.data import texts
 from captions.training.data.backgrounds import background, compressed
-from captions.training.data.lines import Sprite, crop, paragraph, sprite, with_emoji
-from captions.training.data.pictograms import icon_font, icons, is_icon
+from captions.training.data.fonts import icon_font, icons, is_icon
+from captions.training.data.lines import MAX_STACKED, Sprite, crop, paragraph, sprite, with_emoji
 from captions.video.pictures.picture import Image, with_contrast
 
 MAX_WIDTH = 384  # Pixels. Longer lines are squeezed.
@@ -20,7 +20,7 @@ MAX_CHARACTERS = 24
 SHORT_SHARE = 0.12  # Lines cut to one or two characters, which must not be taken for icons.
 STACKED_SHARES = {"ko": 0.04, "zh": 0.15, "ja": 0.15, "en": 0.05}
 ICON_SHARE, EMOJI_SHARE = 0.04, 0.05  # Lines with one beside their text.
-# Pixels of ink height at which nobody can read a line. Legible samples start at about twice this.
+# Pixels of ink height at which nobody can read a line. Legible lines start at about twice this.
 BLURRED_INK = (2.5, 5.0)
 
 _Drawn = tuple[Image, CropClass]
@@ -38,7 +38,7 @@ def _sprite(rng: Random, language: str) -> tuple[Sprite, str]:
         text = text[: rng.randint(1, 2)].strip()
     stacked = rng.random() < STACKED_SHARES.get(language, 0)
     if stacked:
-        text = text[:9].strip()
+        text = text[:MAX_STACKED].strip()
     elif rng.random() < ICON_SHARE:
         text = rng.choice((" ", "")).join(rng.sample((text, rng.choice(icons())), 2))
     line = sprite(rng, text, font, stacked)
@@ -92,7 +92,7 @@ def _several_lines(rng: Random) -> _Drawn:
 KINDS = {_line: 77, _flipped: 4, _footage: 4, _emoji: 3, _icons: 4, _blurred: 5, _several_lines: 3}  # Weights.
 
 
-def sample(rng: Random) -> tuple[Image, CropClass]:
+def labelled_features(rng: Random) -> tuple[Image, CropClass]:
     """The backbone's features of a new crop, and its class."""
     picture, crop_class = rng.choices(list(KINDS), list(KINDS.values()))[0](rng)
     width = min(max(1, round(picture.shape[1] / WIDTH_STEP)) * WIDTH_STEP, MAX_WIDTH)
