@@ -1,4 +1,4 @@
-"""Which lines of a video a reader would go on to after each line: the next on screen, and the next in time."""
+"""Which lines of a video may continue each line: the next on screen, and the next in time."""
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
@@ -10,7 +10,7 @@ from captions.matching.values import Line
 
 # In seconds. The times of captions come from sampled frames, so ones that follow each other may seem to overlap.
 JITTER = 0.2
-# In seconds. After a longer pause, a caption does not carry on the one before it.
+# In seconds. After a longer pause, a caption does not continue the one before it.
 MAX_PAUSE = 1.5
 # In heights of a box, which fits its letters: the room between two lines of a block, and between two pieces of a line.
 MAX_LEADING = 2.3
@@ -55,11 +55,11 @@ def neighbours(lines: Sequence[Line]) -> tuple[dict[int, list[int]], dict[int, l
                         beside[other].append(number)
             shown.append(number)
             following = order[bisect_left(starts, end - JITTER) : bisect_right(starts, end + MAX_PAUSE)]
-            # Two, as the last line of a block is as near to the next block's second line as to its first.
             following = [other for other in following if times[other][0] > start and not together(time, times[other])]
             if following:
                 soonest = times[min(following, key=lambda other: _distance(box, boxes[other]))][0]
                 following = [other for other in following if abs(times[other][0] - soonest) <= JITTER]
+                # Two, as the last line of a block is as near to the next block's second line as to its first.
                 after[number] = sorted(following, key=lambda other: _distance(box, boxes[other]))[:2]
     return beside, after
 

@@ -22,13 +22,14 @@ from captions.matching.spelling.folding import SHAPE, SOUND, SPELLING, SURFACE, 
 from captions.matching.values import Reason, Term
 
 # The reasons that leave a text saying exactly what the term says.
-EXACT = frozenset([Reason.CASE, Reason.WIDTH, Reason.BROKEN, Reason.INSIDE_WORD])
-_UNDISGUISED = EXACT | {Reason.ACCENT, Reason.TRADITIONAL, Reason.LOST_SPACE, Reason.PLURAL}
+_EXACT_REASONS = frozenset([Reason.CASE, Reason.WIDTH, Reason.BROKEN, Reason.INSIDE_WORD])
+_UNDISGUISED = _EXACT_REASONS | {Reason.ACCENT, Reason.TRADITIONAL, Reason.LOST_SPACE, Reason.PLURAL}
 
 # The keys begun by spelling and by sound.
 OpenEnds = tuple[set[str], set[str]]
 
-_PASS = ("", None)
+# The fork that skips a character.
+_SKIP = ("", None)
 
 
 class Occurrence(NamedTuple):
@@ -104,8 +105,8 @@ class Searcher:
         if not text.isascii():
             # A sound may have filler in it. With a misread character as well, it is too far from the term.
             for index, forks in spelled.items():
-                if _PASS in forks:
-                    spoken[index] = [_PASS]
+                if _SKIP in forks:
+                    spoken[index] = [_SKIP]
             for index, others in sound_choices(text).items():
                 spoken.setdefault(index, []).extend((key, None) for key in others.split())
             respellings += respell_chinese_and_korean(text, self._characters)
@@ -125,21 +126,22 @@ class Searcher:
         Judging is the slow step. It is skipped, and nothing is found, unless the possible phrases `are_enough`.
         """
         attempts = self._attempts(prepared, covering)
-        again: list[_Attempt] = []
+        around_fillers: list[_Attempt] = []
         if prepared.fillers:
-            again = self._attempts(self.prepare(without_fillers(prepared.text, prepared.fillers), {}), covering)
+            text = without_fillers(prepared.text, prepared.fillers)
+            around_fillers = self._attempts(self.prepare(text, {}), covering)
         symbols = list(self._search_symbols(prepared.text)) if self._symbols and covering is None else []
-        if not (attempts or again or symbols):
+        if not (attempts or around_fillers or symbols):
             return []
-        if are_enough and not symbols and not are_enough({form.term for _, form, _ in attempts + again}):
+        if are_enough and not symbols and not are_enough({form.term for _, form, _ in attempts + around_fillers}):
             return []
         found = _judge(attempts, self._parts)
-        found += [one for one in _judge(again, self._parts) if Reason.INSERTED in one.reasons]
+        found += [one for one in _judge(around_fillers, self._parts) if Reason.INSERTED in one.reasons]
         found += symbols
         return _best(found) if len(found) > 1 else found
 
     def search_undisguised(self, text: str) -> list[Occurrence]:
-        """Only what says the phrase openly, which is much quicker to find."""
+        """Only the phrases that are not disguised, which are much quicker to find."""
         text = korean.compose(text)
         found = _judge(_plausible(text, self._spelled.search(text, {})), ())
         if self._symbols:
@@ -162,11 +164,11 @@ class Searcher:
         spoken = self._spoken.open_ends(text, sounds) if not text.isascii() else set()
         return self._spelled.open_ends(text, forks), spoken
 
-    def carry_on(self, ends: OpenEnds, prepared: Prepared) -> tuple[bool, OpenEnds]:
+    def continue_keys(self, ends: OpenEnds, prepared: Prepared) -> tuple[bool, OpenEnds]:
         """Whether a line may complete one of the phrases begun, and those that run through all of it."""
         text, forks, sounds, *_ = prepared
-        spelled, still_spelled = self._spelled.carry_on(ends[0], text, forks)
-        spoken, still_spoken = self._spoken.carry_on(ends[1], text, sounds)
+        spelled, still_spelled = self._spelled.continue_keys(ends[0], text, forks)
+        spoken, still_spoken = self._spoken.continue_keys(ends[1], text, sounds)
         return spelled or spoken, (still_spelled, still_spoken)
 
     def _search_symbols(self, text: str) -> Iterator[Occurrence]:
@@ -197,14 +199,15 @@ def _judge(attempts: list[_Attempt], parts: Container[Term]) -> list[Occurrence]
             continue
         found.respellings = candidate.respellings
         found.reasons.update(respelling.reason for respelling in found.respellings)
-        certainty = judge_disguise(found)
-        if certainty:
-            certainty = min(certainty, judge_boundaries(found))
-            weak = Certainty.NO is certainty and form.term in parts and is_lone_character(found)
-            if (certainty or weak) and (not form.term.exact or found.reasons <= EXACT):
-                reasons = frozenset(found.reasons | {Reason.INSIDE_WORD} if weak else found.reasons)
-                likely = certainty is not Certainty.YES
-                occurrences.append(Occurrence(form.term, found.start, found.end, reasons, likely, weak))
+        if not (certainty := judge_disguise(found)):
+            continue
+        certainty = min(certainty, judge_boundaries(found))
+        only_as_part = not certainty and form.term in parts and is_lone_character(found)
+        if only_as_part:
+            found.reasons.add(Reason.INSIDE_WORD)
+        if (certainty or only_as_part) and (not form.term.exact or found.reasons <= _EXACT_REASONS):
+            reasons, likely = frozenset(found.reasons), certainty is not Certainty.YES
+            occurrences.append(Occurrence(form.term, found.start, found.end, reasons, likely, only_as_part))
     return occurrences
 
 

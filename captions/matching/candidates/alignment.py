@@ -1,4 +1,4 @@
-"""Lays a term over the text that has its key, and names each difference between them."""
+"""Aligns a term with the text that has its key, and names each difference between them."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -16,14 +16,14 @@ from captions.matching.values import Reason
 
 # In letters. Below it, one plain letter for another makes another word: fail and fall, corn and com.
 MIN_FOR_SIMILAR_SHAPES = 7
-# In letters. Up to this size a term is also an abbreviation, a unit or a model's name to someone.
-TINY = 3
-# In letters. A term this long does not come about by chance, whatever stands between its letters.
-UNMISTAKABLE = 8
+# In letters. Up to this size a term may also be an abbreviation, a unit or the name of a product.
+TINY_TERM = 3
+# In letters. A term this long does not occur by chance, whatever stands between its letters.
+LONG_TERM = 8
 
 REPLACEMENTS = frozenset([Reason.HOMOPHONE, Reason.NEAR_SOUND, Reason.LOOK_ALIKE])
 
-_WIDE = (Kind.HAN, Kind.HANGUL)
+_CJK = (Kind.HAN, Kind.HANGUL)
 # What only joins the words of a term, and may be lost or changed. Its other symbols must be in the text.
 _JOINERS = " -‐–—_'’‘.,:;?·、。…\"“”"
 _DOT = re.compile(f"{DOT_WORDS}|[。·]")
@@ -68,15 +68,16 @@ class Alignment:
     @property
     def spelled_out(self) -> bool:
         """Whether every letter stands alone, which ordinary writing never does."""
-        put_in = sum(not cut.at_own_gap for cut in self.cuts)
-        return self.size > 2 and put_in + sum(map(bool, self.layout.gaps[1:-1])) >= self.size - 1
+        inserted = sum(not cut.at_own_gap for cut in self.cuts)
+        own = sum(map(bool, self.layout.gaps[1:-1]))
+        return self.size > 2 and inserted + own >= self.size - 1
 
     def changed(self, reason: Reason) -> list[Pair]:
         return [pair for pair, why in self.changes if why is reason]
 
     def replaced(self) -> list[Pair]:
         """The Chinese characters and Korean syllables that are written as others of a like sound or shape."""
-        pairs = [pair for pair, why in self.changes if why in REPLACEMENTS and fold(pair.wanted[0]).kind in _WIDE]
+        pairs = [pair for pair, why in self.changes if why in REPLACEMENTS and fold(pair.wanted[0]).kind in _CJK]
         return list(dict.fromkeys(pairs))
 
     def pieces(self) -> list[str]:
@@ -99,7 +100,7 @@ def align(text: str, form: Form, places: Sequence[int]) -> Alignment | None:
                 return None
         for before, after in pairwise(dict.fromkeys(places)):
             own = own_gaps.get(after, "")
-            if (own or after > before + 1) and not _bridge(found, before + 1, after, own):
+            if (own or after > before + 1) and not _compare_gap(found, before + 1, after, own):
                 return None
         if not _take_symbols(found):
             return None
@@ -123,7 +124,7 @@ def _pairs(found: Alignment, places: Sequence[int]) -> Iterator[tuple[int, Pair]
     for number, key in enumerate(found.form.keys.split() or [letter.key for letter in letters], 1):
         end += len(key)
         if end == len(places) or places[end] != places[end - 1]:
-            wanted = "".join([letter.steps[0] for letter in letters[first:number]])
+            wanted = "".join([letter.character for letter in letters[first:number]])
             written = "".join([found.text[index] for index in dict.fromkeys(places[start:end])])
             yield first, Pair(wanted, written, places[start])
             first, start = number, end
@@ -132,7 +133,7 @@ def _pairs(found: Alignment, places: Sequence[int]) -> Iterator[tuple[int, Pair]
 def _compare(found: Alignment, pair: Pair) -> bool:
     reasons = _explain(pair.wanted, pair.written)
     if reasons is None:
-        if not _passes_by_shape(found, pair):
+        if not _has_same_shape(found, pair):
             return False
         reasons = frozenset([Reason.LOOK_ALIKE])
     found.reasons |= reasons
@@ -179,26 +180,23 @@ def _explain_chinese(wanted: str, written: str) -> frozenset[Reason] | None:
     return frozenset(reasons) or None
 
 
-def _passes_by_shape(found: Alignment, pair: Pair) -> bool:
+def _has_same_shape(found: Alignment, pair: Pair) -> bool:
     """Whether one plain letter stands for another of the same shape."""
     wanted, written = pair.wanted.translate(VISIBLE), pair.written.translate(VISIBLE)
     if (wanted, written) == ("u", "v"):
-        return found.size > TINY
+        return found.size > TINY_TERM
     if wanted.translate(_SIMILAR) != written.translate(_SIMILAR):
         return False
     if found.size >= MIN_FOR_SIMILAR_SHAPES or written == "vv" or not pair.written.isascii():
         return True
     # A capital I among small letters reads as l, and a small l among capitals as I.
     rest = found.text[found.start : pair.place] + found.text[pair.place + 1 : found.end]
-    return (
-        pair.written == "I"
-        and pair.place > found.start
-        and not any(map(str.isupper, rest[1:].replace("I", "")))
-        and not rest.isupper()
-    ) or (pair.written == "l" and rest.isupper())
+    if rest.isupper():
+        return pair.written == "l"
+    return pair.written == "I" and pair.place > found.start and not any(map(str.isupper, rest[1:].replace("I", "")))
 
 
-def _bridge(found: Alignment, start: int, end: int, own: str) -> bool:
+def _compare_gap(found: Alignment, start: int, end: int, own: str) -> bool:
     """Compare what lies between two letters in the text with what lies between them in the term."""
     raw = found.text[start:end]
     gap = raw.translate(VISIBLE)

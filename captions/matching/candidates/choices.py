@@ -1,4 +1,4 @@
-"""The places in a text that can be read in more than one way, such as a digit that may be a letter or mere filler."""
+"""The places in a text that can be read in more than one way, such as a digit that may be a letter or filler."""
 
 import re
 from collections.abc import Mapping
@@ -49,7 +49,7 @@ _LETTER_EMOJI = re.compile("[\U0001f170-\U0001f1ff]")
 
 
 def choices(text: str, syllables: Mapping[str, tuple[str, ...]]) -> dict[int, tuple[str, ...]]:
-    """The other keys that characters may have, by index. An empty key passes the character over.
+    """The other keys that characters may have, by index. An empty key skips the character.
 
     `syllables` has the keys of the Korean syllables that a consonant may stand for.
     """
@@ -63,12 +63,13 @@ def choices(text: str, syllables: Mapping[str, tuple[str, ...]]) -> dict[int, tu
     latin = _LATIN.search(surface)
     for match in _AMBIGUOUS.finditer(surface):
         for index in range(*match.span()):
+            letters = _LETTER_KEYS.get(surface[index], ()) if latin else ()
             if match["consonant"]:
                 found[index] = syllables.get(surface[index], ())
-                continue
-            letters = _LETTER_KEYS.get(surface[index], ()) if latin else ()
-            if letters or not match["symbol"]:
-                found[index] = letters if match["symbol"] else ("", *letters)
+            elif not match["symbol"]:
+                found[index] = ("", *letters)
+            elif letters:
+                found[index] = letters
     return found
 
 
@@ -80,7 +81,7 @@ def sound_choices(text: str) -> dict[int, str]:
 
 
 def _other_sounds(glyph: Glyph) -> str:
-    character = glyph.steps[0]
+    character = glyph.character
     if korean.is_syllable(character) and character not in vocabulary.usual_syllables():
         return " ".join(korean.distorted_from(character))
     # A reader who does not know 洊 reads the 存 in it.

@@ -5,7 +5,7 @@ import re
 # In repeats. With fewer, names such as Lulua would count.
 MIN_LATIN_FILLERS = 3
 
-_WIDE = re.compile(r"[\u4e00-\u9fff가-힣]([^\W\d_])(?:[\u4e00-\u9fff가-힣]\1)+[\u4e00-\u9fff가-힣]")
+_CJK = re.compile(r"[\u4e00-\u9fff가-힣]([^\W\d_])(?:[\u4e00-\u9fff가-힣]\1)+[\u4e00-\u9fff가-힣]")
 
 
 def filler_indexes(text: str, unknown_words: list[re.Match[str]]) -> list[int]:
@@ -17,7 +17,7 @@ def filler_indexes(text: str, unknown_words: list[re.Match[str]]) -> list[int]:
                 found += range(word.start() + first, word.end(), 2)
                 break
     if not text.isascii():
-        for run in _WIDE.finditer(text):
+        for run in _CJK.finditer(text):
             found += range(run.start() + 1, run.end(), 2)
     return found
 

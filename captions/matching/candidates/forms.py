@@ -21,18 +21,18 @@ from captions.matching.spelling.folding import (
 )
 from captions.matching.values import Reason, Term
 
-# In Korean syllables or Chinese characters. Terms up to this size turn up inside and across ordinary words.
-SHORT = 2
+# In Korean syllables or Chinese characters. Terms up to this size occur inside and across ordinary words.
+SHORT_CJK_TERM = 2
 # In keys for each term. It bounds the index when a long term has many characters with several readings.
 MAX_PRONUNCIATIONS = 8
 
 # One letter for each Chinese character or Korean syllable, to count them.
 _SCRIPTS = FoldingTable(
-    lambda glyph: "c" if glyph.kind is Kind.HAN else "k" if korean.is_syllable(glyph.steps[0]) else ""
+    lambda glyph: "c" if glyph.kind is Kind.HAN else "k" if korean.is_syllable(glyph.character) else ""
 )
 _SPACED_SPELLING = FoldingTable(lambda glyph: glyph.key + " ")
-_SPACED_SOUND = FoldingTable(lambda glyph: SOUND[ord(glyph.steps[0])] + " ")
-_SPACED_SHAPE = FoldingTable(lambda glyph: SHAPE[ord(glyph.steps[0])] + " ")
+_SPACED_SOUND = FoldingTable(lambda glyph: SOUND[ord(glyph.character)] + " ")
+_SPACED_SHAPE = FoldingTable(lambda glyph: SHAPE[ord(glyph.character)] + " ")
 _DOMAIN = re.compile(r"(?:https?://)?((?:www\.)?((?:[a-z0-9_-]+\.)+[a-z][a-z0-9-]+(?::\d+)?(?:/\S*)?))", re.IGNORECASE)
 _CLOSING_PUNCTUATION = re.compile(r"(?<=[^\W\d_]{2})[.!?。！？]+$")
 # With fewer letters, an s makes another word: his, has, its.
@@ -80,7 +80,7 @@ def layout(text: str) -> FormLayout:
             gaps.append("")
         else:
             gaps[-1] += VISIBLE[ord(character)]
-    return FormLayout(letters, gaps, bool(_DOMAIN.fullmatch(text)), text.index(letters[0].steps[0]))
+    return FormLayout(letters, gaps, bool(_DOMAIN.fullmatch(text)), text.index(letters[0].character))
 
 
 def spelled_forms(term: Term, text: str) -> Iterator[Form]:
@@ -94,7 +94,7 @@ def spelled_forms(term: Term, text: str) -> Iterator[Form]:
     scripts = "" if text.isascii() else text.translate(_SCRIPTS)
     if scripts:
         yield from (Form(term, other, Reason.NUMERAL) for other in numerals.other_spellings(text, "k" in scripts))
-    if scripts.count("c") > SHORT:
+    if scripts.count("c") > SHORT_CJK_TERM:
         regional = chinese.in_taiwan(text.translate(VISIBLE))
         if regional.translate(SPELLING) != text.translate(SPELLING):
             yield Form(term, regional, Reason.TRADITIONAL)
@@ -119,13 +119,13 @@ def _plural_endings(ending: str) -> tuple[str, ...]:
 def spoken_forms(form: Form) -> list[Form]:
     """The form by the sound of its Chinese characters or Korean syllables."""
     scripts = form.text.translate(_SCRIPTS)
-    if len(scripts) < SHORT:
+    if len(scripts) < SHORT_CJK_TERM:
         return []
     if "c" not in scripts:
         return [Form(form.term, form.text, form.reason, form.text.translate(_SPACED_SOUND))]
     letters = [character for character in form.text if SPELLING[ord(character)]]
     pronunciations = list(islice(product(*map(sounds, letters)), MAX_PRONUNCIATIONS))
-    if len(scripts) > SHORT:
+    if len(scripts) > SHORT_CJK_TERM:
         usual = pronunciations[0]
         for number, letter in enumerate(letters):
             for near in _near_sounds(letter):
@@ -140,7 +140,7 @@ def _near_sounds(character: str) -> tuple[str, ...]:
 
 def distorted_forms(form: Form) -> list[Form]:
     """The spellings of a short Korean term with one syllable distorted, such as 빙신 for 병신."""
-    if len(form.text) != SHORT or not all(map(korean.is_syllable, form.text)):
+    if len(form.text) != SHORT_CJK_TERM or not all(map(korean.is_syllable, form.text)):
         return []
     first, last = form.text[0], form.text[1]
     texts = [f"{other}{last}" for other in korean.distortions(first)]
@@ -150,6 +150,6 @@ def distorted_forms(form: Form) -> list[Form]:
 
 def shaped_forms(form: Form) -> list[Form]:
     """The form by the shape of its Chinese characters."""
-    if form.text.translate(_SCRIPTS).count("c") < SHORT:
+    if form.text.translate(_SCRIPTS).count("c") < SHORT_CJK_TERM:
         return []
     return [Form(form.term, form.text, form.reason, form.text.translate(_SPACED_SHAPE))]

@@ -14,11 +14,11 @@ from captions.matching.candidates.respelling import Respelling
 from captions.matching.spelling.folding import FoldingTable, Glyph
 
 # In characters. More digits, repeated letters or symbols like $ in a row than this are not filler.
-MAX_PASSED_OVER = 8
+MAX_SKIPPED = 8
 # In forks of one walk. Words in heavy disguise take a few hundred; this only bounds the time spent on noise.
 MAX_FORKS = 2000
 # In units of a key. Looking up a beginning of up to this size in a set saves most searches through the sorted keys.
-HEAD = 5
+PREFIX_SIZE = 5
 # In letters. Shorter terms are found in words that run together by chance.
 MIN_JOINED = 4
 
@@ -29,7 +29,7 @@ _STARTS = re.compile("[A-Z]+[a-z]*|[a-z]+|[^ ]").finditer
 # Another key that a character may have, with the respelling that it comes from, if any. They are held by index.
 Fork = tuple[str, Respelling | None]
 Forks = Mapping[int, Sequence[Fork]]
-# The next index, the key so far, its places, the respellings taken, whether a fork was taken, characters passed over.
+# The next index, the key so far, its places, the respellings taken, whether a fork was taken, characters skipped.
 _Step = tuple[int, str, tuple[int, ...], tuple[Respelling, ...], bool, int]
 
 
@@ -51,8 +51,8 @@ class Index:
         self._keys = sorted(forms)
         self._automaton = AhoCorasick(self._keys, store_patterns=False)
         self._longest = max(map(len, forms), default=0)
-        heads = {key[:HEAD] for key in forms}
-        self._heads = {"", *(head[:size] for head in heads for size in range(1, len(head) + 1))}
+        prefixes = {key[:PREFIX_SIZE] for key in forms}
+        self._prefixes = {"", *(start[:size] for start in prefixes for size in range(1, len(start) + 1))}
         self._keys.append("\U0010ffff")  # So that a bisection always lands on a key.
 
     def search(self, text: str, forks: Forks, joined: Collection[int] = ()) -> list[Candidate]:
@@ -79,7 +79,7 @@ class Index:
             found.append(Candidate(self._forms[self._keys[number]], _places(offsets, first, stop)))
         if forks:
             for start, fork, prefix in self._openings(text, key, offsets, sorted(forks)):
-                # No key starts with a character that is passed over.
+                # No key starts with a character that is skipped.
                 if prefix or any(piece for piece, _ in forks[fork]):
                     found += self._walk(text, forks, [(fork, prefix, _places(offsets, start, fork), (), False, 0)])[0]
         return found
@@ -93,23 +93,23 @@ class Index:
             return {prefix for _, _, prefix in openings}
         return self._walk(text, forks, [(fork, prefix, (), (), False, 0) for _, fork, prefix in openings])[1]
 
-    def carry_on(self, prefixes: Iterable[str], text: str, forks: Forks) -> tuple[bool, set[str]]:
+    def continue_keys(self, begun: Iterable[str], text: str, forks: Forks) -> tuple[bool, set[str]]:
         """Whether the text completes a key that another line began, and the beginnings that run through all of it."""
-        completed, still_open = self._walk(text, forks, [(0, prefix, (), (), True, 0) for prefix in prefixes])
+        completed, still_open = self._walk(text, forks, [(0, prefix, (), (), True, 0) for prefix in begun])
         return bool(completed), still_open
 
     def _openings(self, text: str, key: str, offsets: list[int], stops: list[int]) -> list[tuple[int, int, str]]:
         """Each start from which the text up to the next stop begins some key, with that stop and that beginning."""
-        heads, longest, found = self._heads, self._longest, []
+        prefixes, longest, found = self._prefixes, self._longest, []
         for word in _STARTS(text, 0, stops[-1] + 1):
             start = word.start()
             stop = stops[bisect_left(stops, start)]
             first, last = offsets[start], offsets[stop]
-            if key[first : last if last - first < HEAD else first + HEAD] not in heads:
+            if key[first : last if last - first < PREFIX_SIZE else first + PREFIX_SIZE] not in prefixes:
                 continue
             if last - first <= longest and (start == stop or first < offsets[start + 1]):
                 prefix = key[first:last]
-                if len(prefix) <= HEAD or self._begins_a_key(prefix):
+                if len(prefix) <= PREFIX_SIZE or self._begins_a_key(prefix):
                     found.append((start, stop, prefix))
         return found
 
@@ -117,11 +117,11 @@ class Index:
         return self._keys[bisect_left(self._keys, prefix)].startswith(prefix)
 
     def _walk(self, text: str, forks: Forks, stack: list[_Step]) -> tuple[list[Candidate], set[str]]:
-        """Read on in every way that some key allows. Gives the keys that took a fork, and what is open at the end."""
-        heads, table, found, still_open = self._heads, self._table, [], set()
+        """Continues in every way that some key allows. Gives the keys that took a fork, and what is open at the end."""
+        prefixes, table, found, still_open = self._prefixes, self._table, [], set()
         seen: set[tuple[int, str, tuple[Respelling, ...], bool]] = set()
         while stack and len(seen) < MAX_FORKS:
-            index, prefix, places, respelled, forked, passed = stack.pop()
+            index, prefix, places, respelled, forked, skipped = stack.pop()
             if index == len(text):
                 still_open.add(prefix)
                 continue
@@ -135,26 +135,26 @@ class Index:
             # The usual reading goes on the stack last, and so is the one kept where two ways meet.
             for number, (piece, other) in enumerate((*ways, (usual, None))):
                 longer = prefix + piece
-                if not longer or longer[:HEAD] not in heads:
+                if not longer or longer[:PREFIX_SIZE] not in prefixes:
                     continue
-                if piece and len(longer) > HEAD and not self._begins_a_key(longer):
+                if piece and len(longer) > PREFIX_SIZE and not self._begins_a_key(longer):
                     continue
                 taken = (*respelled, other) if other else respelled
                 following = index + len(other.text) if other else index + 1
-                turned = forked or number < len(ways)
+                has_forked = forked or number < len(ways)
                 if piece:
                     reached = places + (index,) * len(piece)
-                    if turned and longer in self._forms and not _MID_WORD(text, following):
+                    if has_forked and longer in self._forms and not _MID_WORD(text, following):
                         found.append(Candidate(self._forms[longer], reached, taken))
-                    stack.append((following, longer, reached, taken, turned, 0))
-                elif passed < MAX_PASSED_OVER and not (usual.isdigit() and prefix[-1].isdigit()):
-                    stack.append((following, longer, places, taken, turned, passed + (index in forks)))
+                    stack.append((following, longer, reached, taken, has_forked, 0))
+                elif skipped < MAX_SKIPPED and not (usual.isdigit() and prefix[-1].isdigit()):
+                    stack.append((following, longer, places, taken, has_forked, skipped + (index in forks)))
         return found, still_open
 
 
 def _set_apart(table: FoldingTable, glyph: Glyph) -> str:
     """A character's key, with a space on each side where a term could start or end."""
-    character = glyph.steps[0]
+    character = glyph.character
     key = table[ord(character)]
     return key if "a" <= character <= "z" else f" {key}" if "A" <= character <= "Z" else f" {key} "
 

@@ -1,9 +1,9 @@
-"""Respects words: whether a term stands on its own in the text, or is only part of something else."""
+"""Checks word boundaries: whether a term stands on its own in the text, or is only part of something else."""
 
 import re
 
-from captions.matching.candidates.alignment import TINY, UNMISTAKABLE, Alignment
-from captions.matching.candidates.forms import SHORT
+from captions.matching.candidates.alignment import LONG_TERM, TINY_TERM, Alignment
+from captions.matching.candidates.forms import SHORT_CJK_TERM
 from captions.matching.judging.certainty import Certainty
 from captions.matching.judging.disguises import MIN_GROUPED_NUMBER
 from captions.matching.judging.replacements import judge_chinese_words, judge_korean_words
@@ -16,6 +16,10 @@ from captions.matching.values import Reason
 CONTEXT = 12
 # In letters on either side of a hit, in words that run together. A longer run is a code, or is read only in part.
 MAX_JOINED = 40
+# In digits. So many after a term are an account number, as in qq12345678.
+MIN_ACCOUNT_DIGITS = 5
+# In digits. Up to so many between a term and more letters may stand for letters of one longer word.
+MAX_DIGITS_IN_WORD = 2
 
 _APOSTROPHE = "['’‘`´ʼ′]"
 _CONTRACTION = re.compile(rf"[a-z]{_APOSTROPHE}(?:s|t|d|m|ll|re|ve)(?![a-z])")
@@ -33,26 +37,29 @@ _PRONOUNS = "我你妳他她"
 
 def judge_boundaries(found: Alignment) -> Certainty:
     text, letters = found.text, found.layout.letters
-    # Both read away from the hit, so that one rule serves either side.
+    # `before` is reversed, so that both start at the hit and one rule serves either side.
     before = _visible(text[max(0, found.start - CONTEXT) : found.start])[::-1]
     after = _visible(text[found.end : found.end + CONTEXT])
     if found.layout.domain:
         return _judge_domain(found, before, after)
-    edges = (letters[0], found.start, before, found.start), (letters[-1], found.end - 1, after, found.end)
+    sides = [
+        (letters[0], text[found.start], found.layout.gaps[0], before, found.start),
+        (letters[-1], text[found.end - 1], found.layout.gaps[-1], after, found.end),
+    ]
     joined = False
-    for (letter, index, beyond, edge), symbols in zip(edges, found.layout.gaps[:: found.size], strict=True):
+    for letter, character, symbols, beyond, edge in sides:
         if symbols:
             # "13." is not in "13.5", but "c++" is in "c++11".
             if letter.kind is Kind.DIGIT and beyond[:1].isdigit():
                 return Certainty.NO
             continue
-        spaced = letter.kind in (Kind.LETTER, Kind.DIGIT) or fold(text[index]).kind is Kind.LETTER
+        spaced = letter.kind in (Kind.LETTER, Kind.DIGIT) or fold(character).kind is Kind.LETTER
         if spaced and beyond[:1].strip() and _runs_on(found, letter.kind is Kind.DIGIT, beyond, edge):
             joined = True
     if joined:
         return _judge_joined(found)
     kinds = {letter.kind for letter in letters}
-    if Reason.NUMERAL in found.reasons and numerals.continue_number(before[:1], found.text[found.start]):
+    if Reason.NUMERAL in found.reasons and numerals.continues_number(before[:1], found.text[found.start]):
         return Certainty.NO
     if Kind.HANGUL in kinds:
         head = _until(_NOT_SYLLABLE, before)[::-1] if letters[0].kind is Kind.HANGUL else ""
@@ -62,11 +69,11 @@ def judge_boundaries(found: Alignment) -> Certainty:
         return certainty and min(certainty, _judge_korean(found, before, after, head, tail))
     if Kind.HAN in kinds:
         return _judge_chinese(found, before, after)
-    if found.cuts and found.spelled_out and found.size < UNMISTAKABLE:
+    if found.cuts and found.spelled_out and found.size < LONG_TERM:
         # More letters spelled out in the same way may be the rest of its word, or the next word.
         more = re.compile(re.escape(found.cuts[0].filler) + "[a-z](?![a-z])")
         if more.match(before) or more.match(after):
-            return Certainty.NO if found.size <= TINY else _inside_word(found)
+            return Certainty.NO if found.size <= TINY_TERM else _inside_word(found)
     return Certainty.NO if _is_ordinary_english(found, before, after) else Certainty.YES
 
 
@@ -95,72 +102,70 @@ def _runs_on(found: Alignment, digit: bool, beyond: str, edge: int) -> bool:
             return found.size < MIN_GROUPED_NUMBER
         # A capital starts a word in #FreeBitcoinNow, and a flag is no letter.
         return not (
-            (found.size >= UNMISTAKABLE and re.fullmatch("[a-z][A-Z]", pair))
+            (found.size >= LONG_TERM and re.fullmatch("[a-z][A-Z]", pair))
             or re.search("[a-zA-Z][🇦-🇿]|[🇦-🇿][a-zA-Z]", pair)
         )
-    if found.size <= TINY and Reason.SUBSTITUTE in found.reasons and re.match(r"[.,:]\d", beyond):
+    if found.size <= TINY_TERM and Reason.SUBSTITUTE in found.reasons and re.match(r"[.,:]\d", beyond):
         return True  # The end of a number, as in 2.0mg.
     # These may be letters in disguise, as in cl@ss and anal1st, or part of a model's name, as in cp2077.
     run = _until(_NOT_SUBSTITUTE, beyond)
-    if not run or found.size >= UNMISTAKABLE or re.search(r"\d{5}", run):
+    if not run or found.size >= LONG_TERM or re.search(rf"\d{{{MIN_ACCOUNT_DIGITS}}}", run):
         return False
-    if found.size <= TINY:
+    if found.size <= TINY_TERM:
         return any(map(str.isdigit, run)) or bool(_LETTERS(beyond, len(run)))
-    return run.isdigit() and len(run) < 3 and bool(_LETTERS(beyond, len(run)))
+    return run.isdigit() and len(run) <= MAX_DIGITS_IN_WORD and bool(_LETTERS(beyond, len(run)))
 
 
 def _judge_joined(found: Alignment) -> Certainty:
     """A term that letters run into counts if they are whole words, as in "ourcasinonow"."""
     text, written = found.text, _visible(found.text[found.start : found.end])
-    if found.size <= TINY or found.cuts or found.replaced() or Reason.SUBSTITUTE in found.reasons:
+    if found.size <= TINY_TERM or found.cuts or found.replaced() or Reason.SUBSTITUTE in found.reasons:
         return Certainty.NO
     before = _until(_NOT_LATIN, _visible(text[max(0, found.start - MAX_JOINED) : found.start])[::-1])[::-1]
     after = _until(_NOT_LATIN, _visible(text[found.end : found.end + MAX_JOINED]))
     letters = written.replace(" ", "")
     if not (letters.isascii() and letters.isalpha() and (before or after)):
         return Certainty.NO
-    if not (
-        vocabulary.unknown_words(before + letters + after) and vocabulary.stands_between_words(before, letters, after)
-    ):
+    is_one_word = not vocabulary.unknown_words(before + letters + after)
+    if is_one_word or not vocabulary.stands_between_words(before, letters, after):
         return Certainty.NO
     found.reasons.add(Reason.LOST_SPACE)
-    return Certainty.YES if found.size >= UNMISTAKABLE else _inside_word(found)
+    return Certainty.YES if found.size >= LONG_TERM else _inside_word(found)
 
 
 def _is_ordinary_english(found: Alignment, before: str, after: str) -> bool:
     if re.match(f"{_APOSTROPHE}t(?![a-z])", after):
         return True
-    if not found.cuts or found.size >= UNMISTAKABLE or found.spelled_out:
+    if not found.cuts or found.size >= LONG_TERM or found.spelled_out:
         return False
     pieces = found.pieces()
     if _CONTRACTION.search(before[:2][::-1] + _visible(found.text[found.start : found.end])):
         return True
     # "Pen is" is two words, but "sh it" and "hard core" are one in disguise.
-    return (
-        all(cut.filler in " -" for cut in found.cuts)
-        and any(zipf(piece, "en") >= GRAMMAR_ZIPF for piece in pieces)
-        and all(
-            piece in "ai"
-            if len(piece) == 1
-            else zipf(piece, "en") >= (GRAMMAR_ZIPF if len(piece) == 2 else COMMON_ZIPF)
-            for piece in pieces
-        )
-    )
+    is_spaced = all(cut.filler in " -" for cut in found.cuts)
+    has_grammar_word = any(zipf(piece, "en") >= GRAMMAR_ZIPF for piece in pieces)
+    return is_spaced and has_grammar_word and all(map(_is_common_english, pieces))
+
+
+def _is_common_english(word: str) -> bool:
+    if len(word) == 1:
+        return word in "ai"
+    return zipf(word, "en") >= (GRAMMAR_ZIPF if len(word) == 2 else COMMON_ZIPF)
 
 
 def _judge_korean(found: Alignment, before: str, after: str, head: str, tail: str) -> Certainty:
     letters = found.layout.letters
     if not korean.is_syllable(found.text[found.end - 1]) and re.match("[ㅏ-ㅛㅝ-ㅟㅡ-ㅣ]", after):
-        return Certainty.NO  # The last consonant opens the next syllable. ㅜ and ㅠ are left out, being tears.
+        return Certainty.NO  # The last consonant opens the next syllable. ㅜ and ㅠ are left out: they are also tears.
     written = _visible(found.text[found.start : found.end])
     if not _SYLLABLE_OR_VOWEL.search(written) and (_MORE_INITIALS.match(before) or _MORE_INITIALS.match(after)):
         return Certainty.NO
     # A term that is listed in jamo is judged by the syllables that the text has.
     in_syllables = not _JAMO.search(written)
     size = len(written.replace(" ", "")) if in_syllables and Reason.JAMO in found.reasons else found.size
-    if size < found.size and letters[-1].steps[-1] in korean.CONSONANTS:
+    if size < found.size and letters[-1].plain in korean.CONSONANTS:
         return Certainty.NO  # The term's last consonant stands for a syllable, and is no final: 시ㅂ is not 십.
-    short = size <= SHORT
+    short = size <= SHORT_CJK_TERM
     if short and korean.NEGATED_VERB.match(found.text[found.end - 1] + after):
         return Certainty.NO
     starts = not head and not (short and before[:1].isdigit())
@@ -170,22 +175,19 @@ def _judge_korean(found: Alignment, before: str, after: str, head: str, tail: st
         return Certainty.NO
     if head and " " in written:
         # 지원금 보장 does not say 원금 보장, but after a whole word a space may only have been lost.
-        return _inside_word(found) if len(head) > 1 and _reaches_any([head]) else Certainty.NO
+        return _inside_word(found) if len(head) > 1 and _any_is_common([head]) else Certainty.NO
     if not short or not in_syllables:
         return Certainty.YES
     # The term's first syllable ends an ordinary word, and the rest is a particle or starts the next: 번호로, 도시발전.
-    if head and _reaches_any([head[n:] + written[0] for n in range(len(head))]):
+    if head and _any_is_common([head[n:] + written[0] for n in range(len(head))]):
         rest = written[1:] + tail
-        if (
-            not written[1:]
-            or korean.PARTICLES.fullmatch(rest)
-            or _reaches_any([rest[:n] for n in range(2, len(rest) + 1)])
-        ):
+        starts_word = _any_is_common([rest[:n] for n in range(2, len(rest) + 1)])
+        if len(written) == 1 or korean.PARTICLES.fullmatch(rest) or starts_word:
             return Certainty.NO
     return _inside_word(found)
 
 
-def _reaches_any(words: list[str]) -> bool:
+def _any_is_common(words: list[str]) -> bool:
     return any(zipf(word, "ko") >= COMMON_ZIPF for word in words)
 
 
@@ -220,7 +222,7 @@ def _judge_chinese(found: Alignment, before: str, after: str) -> Certainty:
         return judge_chinese_words(found, written, left, right)
     if whole or not (left or right):
         return Certainty.YES
-    if found.size > SHORT:
+    if found.size > SHORT_CJK_TERM:
         return _inside_word(found) if left and right else Certainty.YES
     # Subtitles put a space or a new line where prose has a comma.
     paused = any(not cut.filler.strip(" .…、") for cut in found.cuts)

@@ -1,4 +1,4 @@
-"""What a rule makes of a term that was found."""
+"""A rule's verdict on a candidate."""
 
 from enum import IntEnum
 

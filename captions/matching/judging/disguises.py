@@ -3,8 +3,8 @@
 import re
 from collections import Counter
 
-from captions.matching.candidates.alignment import TINY, UNMISTAKABLE, Alignment, Cut
-from captions.matching.candidates.forms import SHORT
+from captions.matching.candidates.alignment import LONG_TERM, TINY_TERM, Alignment, Cut
+from captions.matching.candidates.forms import SHORT_CJK_TERM
 from captions.matching.judging.certainty import Certainty
 from captions.matching.judging.replacements import judge_replacements
 from captions.matching.spelling import korean
@@ -30,7 +30,7 @@ def judge_disguise(found: Alignment) -> Certainty:
     if Reason.PLURAL in found.reasons and found.cuts and len(found.pieces()[-1]) < 3 and not found.spelled_out:
         return Certainty.NO  # The s of "casino's" or "casino $5" is no plural.
     # Two letters with something between them are as often initials or a list.
-    initials = found.cuts and found.size < TINY and found.layout.letters[0].kind in (Kind.LETTER, Kind.DIGIT)
+    initials = found.cuts and found.size < TINY_TERM and found.layout.letters[0].kind in (Kind.LETTER, Kind.DIGIT)
     certainty = Certainty.LIKELY if initials else Certainty.YES
     if Reason.SUBSTITUTE in found.reasons:
         certainty = min(certainty, _judge_substitutes(found))
@@ -49,9 +49,8 @@ def _is_filler(found: Alignment, cut: Cut) -> bool:
     gap = text[cut.start : cut.end].translate(VISIBLE)
     if found.layout.domain:
         # Anything that a name may hold makes it another name, and a capital after a full stop starts a sentence.
-        return not re.search(r"[\w./-]", cut.filler) and not (
-            _STOP.search(gap) and text[cut.end : cut.end + 2].istitle()
-        )
+        starts_sentence = _STOP.search(gap) and text[cut.end : cut.end + 2].istitle()
+        return not (starts_sentence or re.search(r"[\w./-]", cut.filler))
     chinese = Kind.HAN in (before.kind, after.kind)
     if not found.spelled_out and (_STOP.search(gap) or (chinese and _CHINESE_STOP.search(gap))):
         return False
@@ -60,16 +59,17 @@ def _is_filler(found: Alignment, cut: Cut) -> bool:
         for glyph, index in ((before, cut.start - 1), (after, cut.end))
     ]
     if any(map(str.isdigit, cut.filler)):
-        if any(numeric) or len(cut.filler) > MAX_DIGIT_FILLER or (found.size < TINY and before.kind is not Kind.HANGUL):
+        is_too_short = found.size < TINY_TERM and before.kind is not Kind.HANGUL
+        if is_too_short or any(numeric) or len(cut.filler) > MAX_DIGIT_FILLER:
             return False
         # Digits that stand as a word of their own are a number.
         return found.spelled_out or not re.search(r" \d+ ", gap)
     if all(numeric):
         return found.size >= MIN_GROUPED_NUMBER
     if before.kind is after.kind is Kind.LETTER and found.size <= FEW_LETTERS and not found.spelled_out:
-        # A mark that clings to one of two words is their punctuation: "same as -s", "%x/%x".
-        lopsided = cut.filler.startswith(" ") != cut.filler.endswith(" ")
-        return not lopsided and (found.size >= TINY or len(set(cut.filler)) == 1)
+        # A mark that touches only one of two words is their punctuation: "same as -s", "%x/%x".
+        one_sided = cut.filler.startswith(" ") != cut.filler.endswith(" ")
+        return not one_sided and (found.size >= TINY_TERM or len(set(cut.filler)) == 1)
     return True
 
 
@@ -80,25 +80,22 @@ def _stands_for_letter(found: Alignment, index: int) -> bool:
 def _judge_substitutes(found: Alignment) -> Certainty:
     pairs = found.changed(Reason.SUBSTITUTE)
     written = found.text[found.start : found.end].translate(VISIBLE)
-    if found.size < TINY or _AMOUNT.fullmatch(written):
+    if found.size < TINY_TERM or _AMOUNT.fullmatch(written):
         return Certainty.NO
     if found.size <= FEW_LETTERS and any(character.isdigit() for cut in found.cuts for character in cut.filler):
         return Certainty.NO  # Picking some digits as letters and others as filler makes words out of any figure.
     # "Top 5 hit" has a number in it, and "Ana!" is a name with a mark after it.
-    if (
-        found.size < UNMISTAKABLE
-        and not found.spelled_out
-        and any(not re.search("[a-z@$]", piece) for piece in found.pieces())
-    ):
+    has_piece_without_letters = any(not re.search("[a-z@$]", piece) for piece in found.pieces())
+    if found.size < LONG_TERM and not found.spelled_out and has_piece_without_letters:
         return Certainty.NO
     if written[-1] in "!|+" and pairs[-1].place == found.end - 1 and found.size <= FEW_LETTERS:
         return Certainty.NO
     if masked := [pair.place for pair in pairs if fold(pair.written).plain in MASKS]:
         # The first and last letters must show, and half of them all, or any word of that length would do.
         hidden = masked[0] == found.start or masked[-1] == found.end - 1 or 2 * len(masked) > found.size
-        if hidden or (found.size < UNMISTAKABLE and found.cuts):
+        if hidden or (found.size < LONG_TERM and found.cuts):
             return Certainty.NO
-        return Certainty.YES if found.size >= UNMISTAKABLE else Certainty.LIKELY
+        return Certainty.YES if found.size >= LONG_TERM else Certainty.LIKELY
     # With another character it is another domain, unless the character was misread.
     return Certainty.LIKELY if found.layout.domain else Certainty.YES
 
@@ -114,7 +111,7 @@ def _judge_initials(found: Alignment) -> Certainty:
 def _judge_respellings(found: Alignment) -> Certainty:
     counts = Counter(respelling.reason for respelling in found.respellings)
     # Any letters are some Korean on the keyboard, so only two whole syllables or more are evidence.
-    if counts[Reason.KEYBOARD] and (found.size < SHORT or found.cuts or Reason.INITIAL in found.reasons):
+    if counts[Reason.KEYBOARD] and (found.size < SHORT_CJK_TERM or found.cuts or Reason.INITIAL in found.reasons):
         return Certainty.NO
     # A syllable in Latin letters needs one in Hangul beside it.
     if counts[Reason.NEAR_SOUND] and (counts[Reason.NEAR_SOUND] == found.size or found.cuts):

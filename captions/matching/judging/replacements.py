@@ -6,24 +6,24 @@ Ordinary text sounds or looks like some term all the time. It is a disguise only
 from collections.abc import Sequence
 from functools import cache
 
-from captions.matching.candidates.alignment import UNMISTAKABLE, Alignment, Pair
-from captions.matching.candidates.forms import SHORT, Form
+from captions.matching.candidates.alignment import LONG_TERM, Alignment, Pair
+from captions.matching.candidates.forms import SHORT_CJK_TERM, Form
 from captions.matching.judging.certainty import Certainty
 from captions.matching.spelling import chinese, korean, vocabulary
 from captions.matching.spelling.folding import SURFACE, FoldingTable, Kind, fold
 from captions.matching.spelling.vocabulary import COMMON_ZIPF, GRAMMAR_ZIPF, zipf
 from captions.matching.values import Reason
 
-# On the Zipf scale. A Chinese character this frequent as a word of its own explains itself in a short term.
+# On the Zipf scale. A Chinese character this frequent as a word of its own is no disguise in a short term.
 FREE_ZIPF = 5.4
 # The same, where the evidence is weaker: the other character is replaced too, or belongs to another word.
 WEAK_FREE_ZIPF = 4.5
-# In characters. A term this long is not met by chance, even if a replaced character makes an ordinary word in it.
-LONG = 5
+# In characters. A term this long does not occur by chance, even if a replaced character makes an ordinary word in it.
+LONG_CHINESE_TERM = 5
 # In syllables. Nearly all entries of the Korean word list are this short.
 MAX_KOREAN_WORD = 4
 
-_LETTERS = FoldingTable(lambda glyph: SURFACE[ord(glyph.steps[0])] if glyph.key else "")
+_LETTERS = FoldingTable(lambda glyph: SURFACE[ord(glyph.character)] if glyph.key else "")
 
 
 def may_be_replaced(text: str, form: Form, places: Sequence[int]) -> bool:
@@ -31,10 +31,10 @@ def may_be_replaced(text: str, form: Form, places: Sequence[int]) -> bool:
     if text.startswith(form.text, places[0]):
         return False
     wanted = form.text.translate(_LETTERS)
-    if len(wanted) > SHORT:
+    if len(wanted) > SHORT_CJK_TERM:
         return True
     written = SURFACE[ord(text[places[0]])] + SURFACE[ord(text[places[-1]])]
-    # A space parts two words.
+    # A space separates two words.
     if written == wanted or text[places[0] + 1 : places[-1]].isspace():
         return False
     kept = written[0] == wanted[0] or written[1] == wanted[1]
@@ -54,11 +54,12 @@ def judge_replacements(found: Alignment) -> Certainty:
     pairs = found.replaced()
     kinds = [fold(pair.written[0]).kind for pair in pairs]
     # One digit or letter beside a character is a number or a label.
-    if found.size <= SHORT and any(len(pair.written) == 1 and fold(pair.written).plain.isascii() for pair in pairs):
+    has_single_ascii = any(len(pair.written) == 1 and fold(pair.written).plain.isascii() for pair in pairs)
+    if found.size <= SHORT_CJK_TERM and has_single_ascii:
         return Certainty.NO
     # Short runs of pinyin are English words too: "machine" is ma-chi-ne.
     if kinds.count(Kind.DIGIT) > 1 or (
-        kinds.count(Kind.LETTER) == found.size and len("".join(found.pieces())) < UNMISTAKABLE
+        kinds.count(Kind.LETTER) == found.size and len("".join(found.pieces())) < LONG_TERM
     ):
         return Certainty.NO
     if 2 * (kinds.count(Kind.HAN) + kinds.count(Kind.HANGUL)) <= found.size:
@@ -76,7 +77,7 @@ def judge_chinese_words(found: Alignment, written: str, left: str, right: str) -
     # 大家微信 does not say 加微信.
     if (left and at_start) or (right and at_end) or ((left or right) and len(pairs) > 1):
         return Certainty.NO
-    judge = _judge_short_chinese if found.size <= SHORT else _judge_long_chinese
+    judge = _judge_short_chinese if found.size <= SHORT_CJK_TERM else _judge_long_chinese
     certainty = judge(found, written, left or right)
     if certainty and chinese.is_common(left or right):
         found.reasons.add(Reason.INSIDE_WORD)
@@ -105,7 +106,8 @@ def _judge_long_chinese(found: Alignment, written: str, crossing: str) -> Certai
         if beside_word and _frequency(pair) >= GRAMMAR_ZIPF:
             return Certainty.NO
         same_sound = pair in found.changed(Reason.HOMOPHONE)
-        if not same_sound and found.size < LONG and (in_word or beside_word or chinese.is_common(crossing)):
+        is_explained = in_word or beside_word or chinese.is_common(crossing)
+        if is_explained and not same_sound and found.size < LONG_CHINESE_TERM:
             return Certainty.NO
         if in_word or beside_word or not same_sound:
             certainty = Certainty.LIKELY
@@ -126,7 +128,7 @@ def judge_korean_words(found: Alignment, head: str, written: str, tail: str) -> 
     context = head + written + tail
     pieces = [context[n : n + size] for size in range(2, MAX_KOREAN_WORD + 1) for n in range(len(context) - size + 1)]
     in_word = any(zipf(piece, "ko") for piece in pieces if any(syllable in piece for syllable in replaced))
-    if found.size > SHORT:
+    if found.size > SHORT_CJK_TERM:
         explained = in_word or (head and written[0] in replaced)
         return Certainty.NO if explained and not (whole_word and " " not in written) else Certainty.LIKELY
     # The word list has stems and endings apart, as 짜 and 지 for 짜지.

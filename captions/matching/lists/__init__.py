@@ -25,6 +25,7 @@ _JSON = re.compile(r'\s*(?:\[\s*(?:[\[{"]|\]\s*\Z)|\{\s*")')
 
 def parse_text(content: str, answers: Answers | None = None) -> ParsedList:
     """Reads pasted text. An unusable term is an error here, because the person can correct it in place."""
+    _check_size(len(content))
     parsed = _parse(content, answers or Answers(), "")
     if parsed.refusal:
         raise parsed.refusal
@@ -32,7 +33,6 @@ def parse_text(content: str, answers: Answers | None = None) -> ParsedList:
 
 
 def _parse(content: str, answers: Answers, suffix: str) -> ParsedList:
-    _check_size(len(content))
     parsed = ParsedList()
     content = _FENCE.sub("", content.lstrip("\ufeff"))
     if content.strip() and (suffix == ".json" or _JSON.match(content)):

@@ -1,6 +1,7 @@
 """Chooses the columns that hold terms, and takes the terms from their cells."""
 
 import re
+from collections import defaultdict
 from itertools import islice
 
 from captions.matching.lists.headers import EXACT, ColumnRole, bare
@@ -40,49 +41,47 @@ def without_numbering(text: str, place: str, parsed: ParsedList) -> str:
     return text
 
 
+def unescaped(cell: str) -> str:
+    """Without the apostrophe that an export puts before a formula."""
+    return cell[1:] if cell.startswith("'") and FORMULA.match(cell) else cell
+
+
 def take_terms(columns: list[Column], parsed: ParsedList, answers: Answers, from_json: bool = False) -> None:
     columns = [column for column in columns if column.role is ColumnRole.TERMS or column.table.cells(column.position)]
     chosen = _choose(columns, answers)
-    rows_with_terms: dict[int, tuple[Table, set[int]]] = {}
+    rows_with_terms: defaultdict[Table, set[int]] = defaultdict(set)
     for column in columns:
         table, cells = column.table, column.table.cells(column.position)
         if column.name not in chosen:
             if not EXACT.fullmatch(bare(column.heading)):
                 parsed.skip(column.name, _describe(column), _("This column is not read as terms."))
             continue
-        rows_with_terms.setdefault(id(table), (table, set()))[1].update(cells)
+        rows_with_terms[table].update(cells)
         marks = _exact_marks(table)
         parsed.is_export |= marks is not None
         for number, text in cells.items():
             table.check_cell(number, column.position)
-            exact = bool(marks and marks.get(number))
-            if text.startswith("'") and FORMULA.match(text) and not from_json:
-                text = text[1:]
-            is_whole = from_json or marks is not None
-            for term in [text] if is_whole else _terms_in_cell(text, table.place(number), parsed, answers):
-                parsed.add(table.place(number), term, exact)
-    for table, numbers in rows_with_terms.values():
+            place, cell = table.place(number), text if from_json else unescaped(text)
+            for term in [cell] if from_json or marks is not None else _terms_in_cell(cell, place, parsed, answers):
+                parsed.add(place, term, exact=bool(marks and marks.get(number)))
+    for table, numbers in rows_with_terms.items():
         table.skip([number for number in table.rows if number not in numbers], _("The row has no term."), parsed)
 
 
 def _choose(columns: list[Column], answers: Answers) -> set[str]:
     roles = {column.role for column in columns}
     likely = {column.name for column in columns if column.role is not ColumnRole.OTHER}
-    if (
-        answers.columns
-        or ColumnRole.UNKNOWN in roles
-        or roles >= {ColumnRole.TERMS, ColumnRole.ALONE}
-        or roles == {ColumnRole.OTHER}
-    ):
-        choices = {column.name: _describe(column) for column in columns[:MAX_CHOICES]}
-        answers.require(ListError(_("Which columns hold the terms?"), "columns"), choices)
-        names = {column.name.casefold(): column.name for column in columns}
-        for name in answers.columns:
-            if name != "all" and name.casefold() not in names:
-                raise ListError(_("The list has no column %(name)s."), "columns", name=name)
-        chosen = {names[name.casefold()] for name in answers.columns if name != "all"}
-        return chosen | likely if "all" in answers.columns else chosen
-    return likely
+    is_clear = not roles or roles - {ColumnRole.OTHER} in ({ColumnRole.TERMS}, {ColumnRole.ALONE})
+    if is_clear and not answers.columns:
+        return likely
+    choices = {column.name: _describe(column) for column in columns[:MAX_CHOICES]}
+    answers.require(ListError(_("Which columns hold the terms?"), "columns"), choices)
+    names = {column.name.casefold(): column.name for column in columns}
+    for name in answers.columns:
+        if name != "all" and name.casefold() not in names:
+            raise ListError(_("The list has no column %(name)s."), "columns", name=name)
+    chosen = {names[name.casefold()] for name in answers.columns if name != "all"}
+    return chosen | likely if "all" in answers.columns else chosen
 
 
 def _describe(column: Column) -> str:

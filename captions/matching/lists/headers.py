@@ -4,6 +4,7 @@ import re
 from enum import Enum, auto
 
 from captions.matching.lists.terms import MAX_TERM_LENGTH, identity
+from captions.matching.spelling.folding import SURFACE
 
 _FORBIDDEN = "(?:banned|forbidden|block(?:ed)?|bad|sensitive|prohibited|filter(?:ed)?|allow(?:ed)?|search)"
 _WORDS = (
@@ -27,11 +28,7 @@ _OTHER = re.compile(
 )
 # These show that a row is a header, but not whether their column holds terms.
 _VAGUE = re.compile("text|name|value|content|pattern|entry|domains?|urls?|内容|名称|域名|网址|내용|이름|도메인")
-_TOTAL = re.compile("(?:grand)?total|sum|合计|总计|合計|總計|합계|총계")
-_SIMPLIFIED = str.maketrans(
-    "關鍵詞違過濾規語彙條組韓稱內庫單號編類別級備註說來狀態網",
-    "关键词违过滤规语汇条组韩称内库单号编类别级备注说来状态网",
-)
+_TOTAL = re.compile("(?:grand)?total|sum|合计|总计|합계|총계")
 _NOISE = re.compile(r"\(.*\)|[\W_]")
 
 
@@ -43,8 +40,8 @@ class ColumnRole(Enum):
 
 
 def bare(cell: str) -> str:
-    """A heading without its letter case, spaces, punctuation and remarks in brackets."""
-    return _NOISE.sub("", identity(cell[:MAX_TERM_LENGTH])).translate(_SIMPLIFIED)
+    """A heading in small letters and simplified characters, without spaces, punctuation and remarks in brackets."""
+    return _NOISE.sub("", identity(cell[:MAX_TERM_LENGTH]).translate(SURFACE))
 
 
 def role_of(heading: str) -> ColumnRole:
@@ -61,7 +58,9 @@ def is_header(row: list[str], is_first: bool) -> bool:
     if any(TERMS.fullmatch(bare(cell)) for cell in cells):
         return known > 1 or (is_first and len(cells) > 1)
     # Words such as "date" and "Chinese" can also be terms.
-    return known > 1 and (2 * known >= len(cells) if is_first else known == len(cells) > 2)
+    if is_first:
+        return known > 1 and 2 * known >= len(cells)
+    return known == len(cells) > 2
 
 
 def is_total(row: list[str]) -> bool:

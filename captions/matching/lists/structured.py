@@ -27,7 +27,7 @@ def read(text: str, parsed: ParsedList, answers: Answers) -> None:
 
 
 def _gather(items: list[Any], name: str, entries: dict[str, list[Any]]) -> None:
-    """Files each item under the name of its array, and does the same for all arrays and objects inside it."""
+    """Puts each item under the name of its array, and does the same for all arrays and objects inside it."""
     check_count(len(items))
     for item in items:
         if isinstance(item, list) and any(isinstance(cell, list | tuple) for cell in item):
@@ -59,8 +59,7 @@ def _columns(name: str, items: list[Any], parsed: ParsedList, answers: Answers) 
     if len(fields) > MAX_COLUMNS or any(map(_repeats_a_field, records)):
         raise ListError(_("It is unclear which field of the JSON holds the terms. Name that field “term”."))
     rows = [[_text(values.get(key)) for key in fields] for values in map(dict, records)]
-    table = Table(name, numbered(rows), headings=fields)
-    return with_roles(table, dict(enumerate(fields)))
+    return with_roles(Table(name, numbered(rows), headings=fields), dict(enumerate(fields)))
 
 
 def _repeats_a_field(record: tuple[tuple[str, Any], ...]) -> bool:

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import islice
-from typing import NamedTuple
 
 from captions.matching.lists.headers import LANGUAGE, TERMS, TITLE, ColumnRole, bare, is_header, is_total, role_of
 from captions.matching.lists.terms import Answers, ListError, ParsedList, _
@@ -17,7 +16,7 @@ MAX_COLUMNS = 200
 _COMMENTS = ("# ", "## ", "// ")
 
 
-@dataclass
+@dataclass(eq=False)
 class Table:
     sheet: str
     rows: dict[int, list[str]]  # By row number, without the blank ones.
@@ -40,7 +39,8 @@ class Table:
             del self.rows[number]
 
 
-class Column(NamedTuple):
+@dataclass
+class Column:
     table: Table
     position: int
     name: str
@@ -100,9 +100,10 @@ def _remove_title(table: Table, parsed: ParsedList, answers: Answers) -> int | N
             table.skip(above, _("It is a title."), parsed)
         return header
     first = next(iter(table.rows))
-    if _width(table.rows[first]) == 1 and TERMS.fullmatch(bare(table.text(first))):
+    name = bare(table.text(first)) if _width(table.rows[first]) == 1 else ""
+    if TERMS.fullmatch(name):
         return first
-    if _width(table.rows[first]) == 1 and TITLE.fullmatch(bare(table.text(first))):
+    if TITLE.fullmatch(name):
         table.skip([first], _("It is a title."), parsed)
     return next(iter(table.rows), None) if answers.header == "yes" else None
 
@@ -120,16 +121,14 @@ def with_roles(table: Table, names: dict[int, str]) -> list[Column]:
             role = ColumnRole.OTHER
         if role is not ColumnRole.UNKNOWN or table.cells(index):
             columns.append(Column(table, index, table.place(name), heading, role))
-    if [column.role for column in columns if column.role is not ColumnRole.OTHER] == [ColumnRole.UNKNOWN]:
-        return [
-            column._replace(role=ColumnRole.ALONE) if column.role is ColumnRole.UNKNOWN else column
-            for column in columns
-        ]
+    possible = [column for column in columns if column.role is not ColumnRole.OTHER]
+    if len(possible) == 1 and possible[0].role is ColumnRole.UNKNOWN:
+        possible[0].role = ColumnRole.ALONE
     return columns
 
 
 def _counts_rows(cells: list[str]) -> bool:
-    start = int(cells[:1] != ["0"])
+    start = 0 if cells[:1] == ["0"] else 1
     return len(cells) > 1 and all(cell.strip() == str(number) for number, cell in enumerate(cells, start))
 
 
@@ -143,13 +142,14 @@ def remove_headings(table: Table, parsed: ParsedList, answers: Answers, is_text:
         return ""
     first_heading = ""
     above: list[int] = []  # The rows so far that were kept.
-    for number in list(table.rows)[: -1 if is_text else None]:
+    for number in list(table.rows)[: -1 if is_text else None]:  # The last line of a text is no heading.
         near_top = not first_heading and len(above) <= (MAX_TITLE_ROWS if is_text else MAX_HEADER_DEPTH)
         starts_block = not above or above[-1] + 1 < number
         name = bare(table.text(number)) if starts_block or (near_top and not is_text) else ""
-        if not above and not first_heading and TITLE.fullmatch(name):
+        is_first = not (above or first_heading)
+        if is_first and TITLE.fullmatch(name):
             table.skip([number], _("It is a title."), parsed)
-        elif TERMS.fullmatch(name) or (answers.header == "yes" and not above and not first_heading):
+        elif TERMS.fullmatch(name) or (answers.header == "yes" and is_first):
             # A heading that names a language starts one of several sections, so terms stand above it.
             if above and near_top and not LANGUAGE.match(name) and _is_title(table, above, number, answers):
                 table.skip(above, _("It is a title."), parsed)

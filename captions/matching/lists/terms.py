@@ -142,12 +142,8 @@ def checked(text: str) -> str:
     if len(term) > MAX_TERM_LENGTH:
         message = _("“%(start)s…” is longer than %(limit)s characters. Put one term on each line.")
         raise ListError(message, start=term[:30], limit=MAX_TERM_LENGTH)
-    if not term.isalnum():
-        _check_syntax(term)
-    return term
-
-
-def _check_syntax(term: str) -> None:
+    if term.isalnum():
+        return term
     if is_regular_expression(term):
         message = _(
             "“%(term)s” looks like a regular expression, which lists do not support. List each word plainly: "
@@ -163,6 +159,7 @@ def _check_syntax(term: str) -> None:
         )
         reason = _("It is not a known pattern. Use {phone}, {link}, {email}, {handle}, {qr} or *.vip.")
         raise RefusedTermError(message, reason, term)
+    return term
 
 
 def check_count(count: int) -> None:

@@ -4,9 +4,9 @@ import csv
 import re
 from itertools import dropwhile, islice
 
-from captions.matching.lists.columns import split_line, take_terms, without_numbering
+from captions.matching.lists.columns import split_line, take_terms, unescaped, without_numbering
 from captions.matching.lists.table import Table, columns_of, find_header, numbered, remove_headings
-from captions.matching.lists.terms import FORMULA, MAX_TERMS, Answers, ListError, ParsedList, _
+from captions.matching.lists.terms import MAX_TERMS, Answers, ListError, ParsedList, _
 
 # Room for the most terms with blank lines between them, or with other columns beside them.
 MAX_LINES = 3 * MAX_TERMS
@@ -34,7 +34,7 @@ def read(text: str, is_csv: bool, parsed: ParsedList, answers: Answers) -> None:
     remove_headings(table, parsed, answers, is_text=not is_csv)
     for number, [line] in table.rows.items():
         for term in split_line(without_numbering(line, str(number), parsed)):
-            parsed.add(str(number), term[1:] if term.startswith("'") and FORMULA.match(term) else term)
+            parsed.add(str(number), unescaped(term))
 
 
 def _table_delimiter(lines: list[str], is_csv: bool, answers: Answers) -> str | None:
@@ -67,9 +67,8 @@ def _rows(lines: list[str], delimiter: str) -> dict[int, list[str]]:
     try:
         rows = list(reader)
     except csv.Error as error:
-        raise ListError(
-            _("Line %(line)s is not valid CSV. Check its quotation marks."), line=reader.line_num
-        ) from error
+        message = _("Line %(line)s is not valid CSV. Check its quotation marks.")
+        raise ListError(message, line=reader.line_num) from error
     if rows[-1] and rows[-1][-1].endswith("\n"):
         raise ListError(_("A quotation mark in row %(row)s is never closed."), row=len(rows))
     return numbered(rows)

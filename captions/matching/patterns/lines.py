@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-from captions.matching.patterns.contacts.contact import Contact
-from captions.matching.patterns.searcher import find_contacts
+from captions.matching.patterns.contacts import Contact
+from captions.matching.patterns.contacts.finding import find_contacts
 from captions.matching.values import Line, Reason, Span
 
 # In characters. A longer line holds more than the middle of a contact, as 0013 between 138 and 8000.
@@ -21,7 +21,7 @@ class Located(NamedTuple):
 
 
 def contacts_in(lines: Sequence[Line], *links: Mapping[int, list[int]]) -> list[Located]:
-    """`links` give the lines that a reader would go on to after each line."""
+    """`links` give the lines that may continue each line."""
     broken = [located for chain in _chains(lines, links) for located in _across(lines, chain)]
     # "spin.net" under "lucky-" is no link of its own.
     pieces = {

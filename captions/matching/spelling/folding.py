@@ -4,7 +4,7 @@ import unicodedata
 from collections.abc import Callable
 from enum import Enum, auto
 from functools import cache
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import regex
@@ -54,9 +54,16 @@ class Glyph(NamedTuple):
     """A character after each step of folding. Spaces, symbols and invisible characters have an empty key."""
 
     kind: Kind
-    steps: tuple[str, ...]
+    character: str
+    narrow: str
+    small: str
+    unaccented: str
     plain: str
     key: str
+
+    @property
+    def steps(self) -> tuple[str, ...]:
+        return self.character, self.narrow, self.small, self.unaccented, self.plain
 
 
 def _kind(character: str) -> Kind:
@@ -92,29 +99,30 @@ def _latin(character: str) -> str:
 def fold(character: str) -> Glyph:
     narrow = character if _kind(character) in (Kind.SPACE, Kind.INVISIBLE) else _narrow(character)
     kind = _kind(narrow[0])
-    small = bare = plain = narrow.casefold()
+    small = unaccented = plain = narrow.casefold()
     if kind is Kind.HANGUL:
         plain = "".join(map(korean.spell, narrow))
     elif kind is Kind.HAN:
         plain = chinese.simplify(narrow)
     elif kind in (Kind.LETTER, Kind.SYMBOL):
         cased = _ACCENTS.sub("", unicodedata.normalize("NFD", narrow)) if kind is Kind.LETTER else narrow
-        bare = plain = cased.casefold()
-        if not bare.isascii() and len(cased) == 1 and (latin := _latin(cased)):
+        unaccented = plain = cased.casefold()
+        if not plain.isascii() and len(cased) == 1 and (latin := _latin(cased)):
             kind, plain = Kind.LETTER, latin
     key = "" if kind in (Kind.SPACE, Kind.SYMBOL, Kind.INVISIBLE) else plain.translate(_SHAPES)
-    return Glyph(kind, (character, narrow, small, bare, plain), plain, key)
+    return Glyph(kind, character, narrow, small, unaccented, plain, key)
 
 
 def differences(one: Glyph, other: Glyph) -> set[Reason]:
     """The steps of folding that make two characters with the same plain form equal."""
     last = {Kind.HAN: Reason.TRADITIONAL, Kind.HANGUL: Reason.JAMO}.get(one.kind, Reason.LOOK_ALIKE)
-    a, b = one.steps, other.steps
-    return {
-        reason
-        for n, reason in enumerate([Reason.WIDTH, Reason.CASE, Reason.ACCENT, last])
-        if a[n] != b[n] and (a[n + 1] == b[n + 1] or (a[n] == a[n + 1]) != (b[n] == b[n + 1]))
-    }
+    reasons = [Reason.WIDTH, Reason.CASE, Reason.ACCENT, last]
+    found = set()
+    for reason, (a, next_a), (b, next_b) in zip(reasons, pairwise(one.steps), pairwise(other.steps), strict=True):
+        changes_only_one = (a == next_a) != (b == next_b)
+        if a != b and (next_a == next_b or changes_only_one):
+            found.add(reason)
+    return found
 
 
 class FoldingTable(dict[int, str]):
@@ -146,15 +154,18 @@ def sounds(character: str) -> tuple[str, ...]:
     return tuple(map(pinyin_key, readings)) or (glyph.key,)
 
 
+def _surface(glyph: Glyph) -> str:
+    if glyph.kind is Kind.INVISIBLE:
+        return "\0"
+    if glyph.kind is Kind.SPACE:
+        return " "
+    return glyph.narrow[0] if korean.is_syllable(glyph.narrow) else glyph.plain[0]
+
+
 SPELLING = FoldingTable(lambda glyph: glyph.key)
-SOUND = FoldingTable(lambda glyph: sounds(glyph.steps[0])[0])
+SOUND = FoldingTable(lambda glyph: sounds(glyph.character)[0])
 SHAPE = FoldingTable(lambda glyph: components.shape(glyph.plain) if glyph.kind is Kind.HAN else glyph.key)
 # Everything that can be seen, for comparing symbols.
 VISIBLE = FoldingTable(lambda glyph: {Kind.INVISIBLE: "", Kind.SPACE: " "}.get(glyph.kind, glyph.plain))
 # One character for each character, so that a pattern can run over the result and give places in the original.
-SURFACE = FoldingTable(
-    lambda glyph: (
-        {Kind.INVISIBLE: "\0", Kind.SPACE: " "}.get(glyph.kind)
-        or (glyph.steps[1][0] if korean.is_syllable(glyph.steps[1]) else glyph.plain[0])
-    )
-)
+SURFACE = FoldingTable(_surface)

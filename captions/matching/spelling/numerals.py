@@ -22,8 +22,8 @@ def other_spellings(text: str, korean: bool) -> list[str]:
     return []
 
 
-def continue_number(before: str, first: str) -> bool:
-    """Whether a term's first character goes on from a Chinese numeral, as 十八 does in 二十八."""
+def continues_number(before: str, first: str) -> bool:
+    """Whether a term's first character continues a Chinese numeral, as 十八 does in 二十八."""
     return bool(before) and all(character in "".join(_CHINESE) for character in (before, first))
 
 
@@ -33,7 +33,9 @@ def _in_numerals(text: str, numerals: str) -> str:
 
 def _spell(number: int, numerals: str) -> str:
     tens, ones = divmod(number, 10)
-    return numerals[tens] * (tens > 1) + numerals[10] * (tens > 0) + numerals[ones] * (ones > 0)
+    if not tens:
+        return numerals[ones]
+    return (numerals[tens] if tens > 1 else "") + numerals[10] + (numerals[ones] if ones else "")
 
 
 @cache

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from itertools import accumulate
 
 from captions.matching.judging.certainty import Certainty
-from captions.matching.patterns.contacts.contact import LOOK_ALIKE, Contact, Folded
+from captions.matching.patterns.contacts import Contact
+from captions.matching.patterns.contacts.folded import LOOK_ALIKE, Folded
 from captions.matching.patterns.contacts.hosts import (
     COMMON_WORDS,
     DOT_COM_ERA,
@@ -15,7 +16,7 @@ from captions.matching.patterns.contacts.hosts import (
     SURE_ENDINGS,
     WORD_ENDINGS,
     Label,
-    is_coined_label,
+    is_invented_label,
     judge_host,
     path_at,
 )
@@ -26,7 +27,6 @@ from captions.matching.patterns.syntax import EMAIL, HANDLE, LINK
 MAX_LABELS, MAX_SEGMENTS = 12, 4
 # In characters: the longest name before an @ (RFC 5321), with room for a spelled-out "at".
 MAX_MAILBOX = 80
-
 
 _MAIL_HOSTS = re.compile(
     r"(?:gmail|hotmail|outlook|yahoo|icloud|proton(?:mail)?|qq|163|126|foxmail|naver|daum|hanmail)\."
@@ -113,7 +113,7 @@ def _split_at_pauses(chain: list[Label], has_scheme: bool) -> Iterator[list[Labe
     for index, label in enumerate(chain[1:], 1):
         following = chain[index + 1].ending if index + 1 < len(chain) else ""
         is_ending = label.ending in SURE_ENDINGS or (label.ending, following) in (("co", "kr"), ("co", "uk"))
-        is_ending |= label.ending in WORD_ENDINGS and is_coined_label(labels[-1].text)
+        is_ending |= label.ending in WORD_ENDINGS and is_invented_label(labels[-1].text)
         is_announced = labels[-1].text == "www" or (has_scheme and index == 1)
         if label.after_pause and not (is_ending or is_announced or label.dot == "\n."):
             yield labels
@@ -133,9 +133,8 @@ def _addresses_in(folded: Folded, labels: list[Label]) -> list[Contact]:
     hosts = [labels[:count] for count in range(len(labels), 1, -1)]
     judged = [(judge_host(folded, host, is_announced), host) for host in hosts]
     certainty, labels = next((item for item in judged if item[0]), judged[0])
-    host = (
-        ".".join([*(label.text for label in labels[:-1]), labels[-1].ending]).replace("씨오", "co").removeprefix("www.")
-    )
+    host = ".".join([*(label.text for label in labels[:-1]), labels[-1].ending])
+    host = host.replace("씨오", "co").removeprefix("www.")
     end = labels[-1].end
     if not certainty:
         # Only a list can say that "royal.casino" is a domain.
@@ -153,7 +152,7 @@ def _addresses_in(folded: Folded, labels: list[Label]) -> list[Contact]:
         link_value(host, path),
         host_keys(host, path),
         certainty is Certainty.LIKELY,
-        LOOK_ALIKE if is_misspelled else folded.disguise(start, end),
+        LOOK_ALIKE if is_misspelled else folded.look_alike_reason(start, end),
     )
     # In https://example.com@evil.vip, what stands before the @ is only there to deceive.
     if mailbox and not _SCHEME.search(before[: mailbox.start()]):
@@ -173,7 +172,7 @@ def _with_mailbox(link: Contact, host: str, mailbox: re.Match[str]) -> list[Cont
     if at == "#" or (mailbox[2] != "@" and name in COMMON_WORDS):
         return [link]
     if at == "at":
-        # "Deals at example.com" invites to a site. Who spells out the dot as well is more likely hiding an address.
+        # "Deals at example.com" names a site. If the dot is spelled out too, it is more likely an e-mail address.
         hides_dot = link.end - link.start > len(host) + len("www")
         return [link, email._replace(likely=True)] if hides_dot or not name.isalpha() else [link]
     return [email]

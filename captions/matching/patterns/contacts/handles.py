@@ -2,8 +2,9 @@
 
 import re
 
-from captions.matching.patterns.contacts.contact import Contact, Folded, is_word
-from captions.matching.patterns.contacts.numbers import CONTEXT, UNIT
+from captions.matching.patterns.contacts import Contact
+from captions.matching.patterns.contacts.folded import LABEL_REACH, Folded, is_word
+from captions.matching.patterns.contacts.numbers import UNIT
 from captions.matching.patterns.syntax import HANDLE
 
 # In characters. An account that is clearly marked as one may be one shorter.
@@ -46,7 +47,7 @@ _BETWEEN = re.compile(rf"(?:{_LABEL}|{_LINKING_WORD}|[^\w.ã€‚!?,]|[,.](?! )|[_ã…
 _ACCOUNT = re.compile(
     r"(?:[a-z0-9] ){4,31}[a-z0-9](?![a-z0-9])|[a-z0-9](?:[a-z0-9]|[-_.](?=[a-z0-9_])|_\s(?=\d)|#(?=\d{4})){2,39}+"
 )
-_UNMISTAKABLE_ACCOUNT = re.compile(r"[a-z]{3,20}(?:_[a-z0-9_]{2,20}+|[0-9]{2,12}+)(?![a-z0-9@]|\.[a-z0-9])")
+_CLEAR_ACCOUNT = re.compile(r"[a-z]{3,20}(?:_[a-z0-9_]{2,20}+|[0-9]{2,12}+)(?![a-z0-9@]|\.[a-z0-9])")
 _DETACHED_DIGITS = re.compile(r" \d{2,8}+(?![a-z:%]|[.,]\d)")
 _NOT_AN_ACCOUNT = re.compile(
     r"(?:iphone|ipad|ios|android|windows|win|mac|macos|galaxy|harmonyos|version|ver|v|top|covid|no)[-_.]?[\d.]+(?:pro|max)?"
@@ -74,9 +75,10 @@ def find_handles(folded: Folded, numbers: list[Contact]) -> list[Contact]:
     number_at = {number.start: number for number in reversed(numbers)}
     position = 0
     while app := _APP.search(text, position):
-        handle = _handle_after(folded, app, number_at)
-        found += [handle] if handle else []
-        position = handle.end if handle else app.end()
+        position = app.end()
+        if handle := _handle_after(folded, app, number_at):
+            found.append(handle)
+            position = handle.end
     return found
 
 
@@ -86,7 +88,7 @@ def _handle_after(folded: Folded, app: re.Match[str], number_at: dict[int, Conta
     assert between  # It also matches nothing.
     start = between.end()
     is_labelled = bool(re.search(f"@|{_LABEL}", between[0]))
-    before = text[max(0, app.start() - CONTEXT) : app.start()]
+    before = text[max(0, app.start() - LABEL_REACH) : app.start()]
     is_invited = bool(_ADDING.search(before))
     if _WATERMARK.search(before):
         return None
@@ -127,12 +129,12 @@ def _named_account(
     digits = _DETACHED_DIGITS.match(text, end)
     if digits and name.isalpha() and is_announced and app["sure"] and not UNIT.match(text, digits.end()):
         name, end = name + digits[0].strip(), digits.end()
-    is_coined = bool(re.search("[0-9_]", name))
-    shortest = MIN_ACCOUNT - 1 if is_labelled or (is_coined and is_announced) else MIN_ACCOUNT
+    is_invented = bool(re.search("[0-9_]", name))
+    shortest = MIN_ACCOUNT - 1 if is_labelled or (is_invented and is_announced) else MIN_ACCOUNT
     if len(name) < shortest or _NOT_AN_ACCOUNT.fullmatch(name):
         return None
-    handle = Contact(HANDLE, app.start(), end, name, (name,), False, folded.disguise(start, end))
-    if is_coined or "@" in between:
+    handle = Contact(HANDLE, app.start(), end, name, (name,), False, folded.look_alike_reason(start, end))
+    if is_invented or "@" in between:
         return handle
     if not (is_announced if app["sure"] else is_labelled):
         return None
@@ -152,5 +154,5 @@ def _after_ordinary_word(folded: Folded, app: re.Match[str], start: int, number:
     if number and number.end > start:
         is_account = number.pattern or (_QQ.search(app[0]) and len(number.value) > MAX_AMOUNT_DIGITS)
         return number._replace(pattern=HANDLE, start=app.start(), likely=True) if is_account else None
-    account = _UNMISTAKABLE_ACCOUNT.match(folded.text, start)
+    account = _CLEAR_ACCOUNT.match(folded.text, start)
     return Contact(HANDLE, app.start(), account.end(), account[0], (account[0],), likely=True) if account else None

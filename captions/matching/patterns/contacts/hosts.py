@@ -7,8 +7,7 @@ from typing import NamedTuple
 from publicsuffixlist import PublicSuffixList
 
 from captions.matching.judging.certainty import Certainty
-from captions.matching.patterns.contacts.contact import Folded, is_word
-from captions.matching.patterns.contacts.numbers import CONTEXT
+from captions.matching.patterns.contacts.folded import LABEL_REACH, Folded, is_word
 
 # In letters. A shorter word before a dot is an abbreviation, unless a sure ending follows.
 MIN_PLAIN_NAME = 3
@@ -105,26 +104,26 @@ def judge_host(folded: Folded, labels: list[Label], is_announced: bool) -> Certa
     if len(name.text) == 1 and written.istitle():
         return Certainty.NO
     # A numbered item or a time of day: 2.vip, 8点live.
-    if name.text.isdigit() and len(name.text) < (2 if ending == "com" else 3):
+    if name.text.isdigit() and len(name.text) <= (1 if ending == "com" else 2):
         return Certainty.NO
     if last.dot == ".":
         return _judge_plain(folded, labels, starts_sentence, has_path or "." in suffix)
-    is_coined = is_coined_label(name.text)
+    is_invented = is_invented_label(name.text)
     if last.after_pause:
         is_unlike_a_word = (ending in ("com", "xyz") and last.dot != ", ") or last.dot == " . "
-        if is_unlike_a_word or "." in suffix or (is_coined and not starts_sentence):
-            return Certainty.YES if is_coined else Certainty.LIKELY
+        if is_unlike_a_word or "." in suffix or (is_invented and not starts_sentence):
+            return Certainty.YES if is_invented else Certainty.LIKELY
         return Certainty.NO
-    if name.text in COMMON_WORDS or (not is_coined and DOT_COM_ERA.match(folded.text, last.end)):
+    if name.text in COMMON_WORDS or (not is_invented and DOT_COM_ERA.match(folded.text, last.end)):
         return Certainty.NO
     is_known = ending in SURE_ENDINGS or (ending in WORD_ENDINGS and not (name.text.isdigit() or is_word(name.text)))
-    return Certainty.YES if is_known or "." in suffix or has_path or is_coined else Certainty.NO
+    return Certainty.YES if is_known or "." in suffix or has_path or is_invented else Certainty.NO
 
 
 def _judge_plain(folded: Folded, labels: list[Label], starts_sentence: bool, has_link_shape: bool) -> Certainty:
     """For a host with an ordinary dot before its ending."""
     name, last = labels[-2:]
-    ending, is_coined = last.ending, is_coined_label(name.text)
+    ending, is_invented = last.ending, is_invented_label(name.text)
     if ending in SURE_ENDINGS:
         is_lost_space = is_word(name.text) and (
             starts_sentence or (ending in _SURE_WORDS and name.text in COMMON_WORDS)
@@ -135,7 +134,7 @@ def _judge_plain(folded: Folded, labels: list[Label], starts_sentence: bool, has
     if has_link_shape:
         return Certainty.YES
     goes_on = _SENTENCE_GOES_ON.match(folded.text, last.end)
-    if is_coined:
+    if is_invented:
         if ending in WORD_ENDINGS:
             return Certainty.LIKELY if starts_sentence else Certainty.YES
         is_other = ending in _FILE_ENDINGS or (is_word(ending) and (starts_sentence or goes_on))
@@ -144,7 +143,7 @@ def _judge_plain(folded: Folded, labels: list[Label], starts_sentence: bool, has
         return Certainty.NO
     if ending not in WORD_ENDINGS and ending not in _COUNTRY_ENDINGS:
         return Certainty.NO
-    if _INVITATION.search(folded.text, max(0, labels[0].start - CONTEXT), labels[0].start):
+    if _INVITATION.search(folded.text, max(0, labels[0].start - LABEL_REACH), labels[0].start):
         return Certainty.YES
     if ending in COMMON_WORDS or ending in _SENTENCE_ENDINGS:
         stands_alone = last.end - labels[0].start == len(folded.text.strip())
@@ -155,7 +154,7 @@ def _judge_plain(folded: Folded, labels: list[Label], starts_sentence: bool, has
     return Certainty.LIKELY if goes_on else Certainty.YES
 
 
-def is_coined_label(label: str) -> bool:
+def is_invented_label(label: str) -> bool:
     """Whether a label looks made for a domain, as example88 does, and is no word, amount or ordinal."""
     return bool(re.search(r"[a-z]{2}[-_]?\d\d|[a-z]{3}[-_]?\d|\d{2}[-_]?[a-z]{3}|[a-z]\d{3}", label))
 

@@ -6,8 +6,9 @@ from functools import lru_cache
 
 import phonenumbers
 
-from captions.matching.patterns.contacts.contact import Contact, Folded
-from captions.matching.patterns.contacts.numerals import DigitRow, rows_by_run
+from captions.matching.patterns.contacts import Contact
+from captions.matching.patterns.contacts.digit_rows import DigitRow, rows_by_run
+from captions.matching.patterns.contacts.folded import LABEL_REACH, Folded
 from captions.matching.patterns.syntax import PHONE
 from captions.matching.values import Reason
 
@@ -16,9 +17,6 @@ MIN_LOCAL_DIGITS = 7
 # In digits, with the country code.
 MIN_INTERNATIONAL_DIGITS = 10
 AMERICAN_DIGITS = 10
-# In characters: how far before a number a word such as "call" or "order" may start.
-CONTEXT = 32
-
 
 UNIT = re.compile(
     r" ?(?:[%万亿千块円€]|[美欧日韩港]?元(?!宝)|人(?!工)|个(?!人)|[次票件条吨米]|播放|粉丝|积分|公里"
@@ -79,7 +77,7 @@ def find_numbers(folded: Folded) -> list[Contact]:
 
 
 def _judge(text: str, row: DigitRow) -> tuple[Evidence, Contact]:
-    start, before = row.start, text[max(0, row.start - CONTEXT) : row.start]
+    start, before = row.start, text[max(0, row.start - LABEL_REACH) : row.start]
     plus = _PLUS.search(before)
     value, is_international = national_number(row.digits, bool(plus), row.grouping)
     if plus and is_international:

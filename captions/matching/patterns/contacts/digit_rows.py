@@ -12,6 +12,8 @@ MIN_DIGITS, MAX_DIGITS = 5, 17
 MAX_GROUPS = 6
 # In numerals. Words such as 统一, 一起 and 이에요 put numerals at the edges of a number, where they may be cut off.
 MAX_TRIMMED = 2
+# The share of a number that may only look or sound like digits: among digits, and among numerals in words.
+MAX_IMITATED_DIGITS, MAX_IMITATED_WORDS = 2 / 3, 1 / 2
 
 
 def _by_digit(*spellings: str) -> dict[str, str]:
@@ -30,7 +32,7 @@ _NUMERALS = _by_digit(
     "8 八 捌 팔 여덟 eight",
     "9 九 玖 勾 구 아홉 nine",
 )
-# These look or sound like a digit. They may make up less than half of a number in words, and more among digits.
+# These look or sound like a digit.
 _IMITATIONS = _by_digit(
     "o ㅇ 灵 林 凌 玲",
     "l i 妖 腰 要",
@@ -123,7 +125,7 @@ class DigitRow:
     @property
     def is_mostly_imitation(self) -> bool:
         share = sum(numeral.written in _IMITATIONS for numeral in self._numerals) / len(self._numerals)
-        return share > (2 / 3 if self.in_digits else 1 / 2)
+        return share > (MAX_IMITATED_DIGITS if self.in_digits else MAX_IMITATED_WORDS)
 
     @property
     def has_filler(self) -> bool:
@@ -151,13 +153,18 @@ def _runs(text: str) -> Iterator[list[_Numeral]]:
         run = []
         while match:
             separator, written = match.groups()
-            repeats = _REPEATS.get(written[:6], 1)
-            digit = _DIGITS[written[6:].strip() if repeats > 1 else written]
-            run.append(_Numeral(digit * repeats, *match.span(2), separator, written))
+            run.append(_Numeral(_digits_of(written), *match.span(2), separator, written))
             position = match.end()
             match = _STEP.match(text, position)
         if len(run) >= MIN_DIGITS:
             yield run
+
+
+def _digits_of(written: str) -> str:
+    for word, count in _REPEATS.items():
+        if written.startswith(word):
+            return count * _DIGITS[written.removeprefix(word).strip()]
+    return _DIGITS[written]
 
 
 def _rows(run: list[_Numeral]) -> Iterator[DigitRow]:

@@ -1,8 +1,7 @@
-"""What the finders of contacts read, and what they return."""
+"""The plain form of a text, in which contacts are looked for."""
 
 from bisect import bisect_left, bisect_right
 from functools import cached_property
-from typing import NamedTuple
 
 from captions.matching.spelling.folding import SURFACE, FoldingTable, Glyph, Kind, fold
 from captions.matching.spelling.vocabulary import zipf
@@ -10,27 +9,13 @@ from captions.matching.values import Reason
 
 # Once in a million words. A rarer word is as likely the name of a site or an account.
 WORD_ZIPF = 3.0
+# In characters: how far before a contact a word such as "call" or "order" may start.
+LABEL_REACH = 32
 LOOK_ALIKE = frozenset([Reason.LOOK_ALIKE])
 
 
-class Contact(NamedTuple):
-    """A contact at `[start:end]` of a folded text.
-
-    `pattern` is empty where only a listed value can tell that it is a contact, as with a bare row of digits.
-    `keys` are what a list may hold to match it, such as its domain and each ending of that domain.
-    """
-
-    pattern: str
-    start: int
-    end: int
-    value: str
-    keys: tuple[str, ...]
-    likely: bool = False
-    reasons: frozenset[Reason] = frozenset()
-
-
 def _plain(glyph: Glyph) -> str:
-    character = glyph.steps[0]
+    character = glyph.character
     if character == "\n":
         return character
     return "" if glyph.kind is Kind.INVISIBLE else SURFACE[ord(character)]
@@ -57,10 +42,10 @@ class Folded:
     def written(self, start: int, end: int) -> str:
         return self.original[slice(*self.span(start, end))]
 
-    def disguise(self, start: int, end: int) -> frozenset[Reason]:
-        """Says so if a Latin letter stands here for a letter of another script, or for one with an accent."""
+    def look_alike_reason(self, start: int, end: int) -> frozenset[Reason]:
+        """`LOOK_ALIKE` if a letter here is written in another script or with an accent, and otherwise empty."""
         glyphs = map(fold, self.written(start, end))
-        differs = any(glyph.kind is Kind.LETTER and glyph.steps[2] != glyph.plain for glyph in glyphs)
+        differs = any(glyph.kind is Kind.LETTER and glyph.small != glyph.plain for glyph in glyphs)
         return LOOK_ALIKE if differs else frozenset()
 
 

@@ -1,24 +1,24 @@
-"""Finds the contacts in a text, and the listed patterns and values that they match."""
+"""Looks up the listed patterns and values that a contact matches."""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from captions.matching.patterns.contacts.addresses import find_addresses, link_value
-from captions.matching.patterns.contacts.contact import PLAIN, Contact, Folded
-from captions.matching.patterns.contacts.handles import find_handles
-from captions.matching.patterns.contacts.numbers import find_numbers, national_number, number_key
-from captions.matching.patterns.contacts.numerals import MAX_DIGITS, MIN_DIGITS
+from captions.matching.patterns.contacts import Contact
+from captions.matching.patterns.contacts.addresses import link_value
+from captions.matching.patterns.contacts.digit_rows import MAX_DIGITS, MIN_DIGITS
+from captions.matching.patterns.contacts.finding import find_contacts
+from captions.matching.patterns.contacts.folded import PLAIN
+from captions.matching.patterns.contacts.numbers import national_number, number_key
 from captions.matching.patterns.syntax import QR, pattern_of
-from captions.matching.spelling import korean
 from captions.matching.values import Reason, Term
 
 _NUMBER = re.compile(r"\(?\+?\(?\d[\d ().-]*\d")
 _LINK = re.compile(r"(?:https?://)?(?:www\.)?((?:[\w-]+\.)+[a-z][a-z0-9-]+|\d+(?:\.\d+){3})(?::\d+)?([/?]\S*)?")
 _EMAIL = re.compile(r"[a-z0-9._+-]+@[a-z0-9.-]+")
 _ACCOUNT = re.compile(r"@?([a-z0-9][a-z0-9_.#-]{3,})")
-_NO_WORD = re.compile(r"^@|_|[a-z]{2}\d{2,}$")
+_NOT_A_WORD = re.compile(r"^@|_|[a-z]{2}\d{2,}$")
 
 
 class ListedContact(NamedTuple):
@@ -40,24 +40,11 @@ def listed_as(phrase: str) -> ListedContact:
     if _EMAIL.fullmatch(text):
         return ListedContact(text, text)
     if account := _ACCOUNT.fullmatch(text):
-        return ListedContact(account[1], account[1] if _NO_WORD.search(text) else "")
+        return ListedContact(account[1], account[1] if _NOT_A_WORD.search(text) else "")
     return ListedContact()
 
 
-def find_contacts(text: str, is_code: bool = False) -> list[Contact]:
-    """The contacts in a text, with their spans in it."""
-    folded = Folded(korean.compose(text))
-    numbers = find_numbers(folded)
-    found = [*numbers, *find_addresses(folded), *find_handles(folded, numbers)]
-    for index, contact in enumerate(found):
-        start, end = folded.span(contact.start, contact.end)
-        found[index] = contact._replace(start=start, end=end)
-    if is_code and text.strip():
-        found.append(Contact(QR, 0, len(text), text, ()))
-    return found
-
-
-class PatternSearcher:
+class PatternLookup:
     """Holds the patterns of a list, and those of its phrases that are a number, an address or an account."""
 
     def __init__(self, phrases: Iterable[Term]) -> None:
