@@ -47,8 +47,10 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 @contextmanager
-def offering():
+def offering(tls=None):
     with Origin() as origin:
+        if tls:
+            origin.socket = tls.wrap_socket(origin.socket, server_side=True)
         threading.Thread(target=origin.serve_forever, args=[0.02], daemon=True).start()
         try:
             yield origin

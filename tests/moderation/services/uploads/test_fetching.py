@@ -5,6 +5,7 @@ import io
 import json
 import logging
 import sqlite3
+import ssl
 from contextlib import closing
 from datetime import timedelta
 from types import SimpleNamespace
@@ -26,7 +27,7 @@ from moderation.settings import security
 from moderation.web.reasons import reason_words
 from moderation.webhooks import backlog, downloading, outbound
 from tests.helpers import inside, making
-from tests.helpers.calling import Caller
+from tests.helpers.calling import Caller, certificate
 from tests.helpers.committing import db  # noqa: F401
 from tests.helpers.origin import SIGNATURE, answer, chunked, offering
 
@@ -380,3 +381,17 @@ def test_a_video_with_no_file_is_not_lost_to_a_backup_or_to_retention(platform, 
         assert saving._copy_videos(io.BytesIO(), index) == saving.BackupCounts(videos=2, lost=0)
     age_for_retention()
     assert not retention.expired()
+
+
+def test_https_needs_a_trusted_certificate_and_the_whole_body(platform, settings, tmp_path, monkeypatch):
+    public, key = certificate(tmp_path, "localhost")
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(public, key)
+    monkeypatch.setattr(outbound, "_tls", outbound._tls.__wrapped__)
+    with offering(tls) as origin:
+        settings.FETCH_HOSTS = [("localhost", origin.server_port)]
+        whole, cut = (origin.offer(a).replace("http://127.0.0.1", "https://localhost") for a in (WHOLE, WHOLE[:-9]))
+        assert "certificate" in fetched(platform, whole)["problem"]
+        monkeypatch.setenv("SSL_CERT_FILE", str(public))
+        assert "ended early" in fetched(platform, cut)["problem"]
+        assert fetched(platform, whole)["sha256"] == hashlib.sha256(CLIP).hexdigest()
