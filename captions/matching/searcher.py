@@ -12,12 +12,12 @@ from captions.matching.candidates.choices import choices, sound_choices
 from captions.matching.candidates.fillers import filler_indexes, without_fillers
 from captions.matching.candidates.forms import Form, distorted_forms, shaped_forms, spelled_forms, spoken_forms
 from captions.matching.candidates.index import Candidate, Fork, Forks, Index
-from captions.matching.candidates.respelling import HAN, Respelling, respell_chinese_and_korean, respell_typed_korean
+from captions.matching.candidates.respelling import Respelling, respell_chinese_and_korean, respell_typed_korean
 from captions.matching.judging.boundaries import is_lone_character, judge_boundaries
 from captions.matching.judging.certainty import Certainty
 from captions.matching.judging.disguises import judge_disguise
 from captions.matching.judging.replacements import may_be_replaced
-from captions.matching.spelling import korean, vocabulary
+from captions.matching.spelling import chinese, korean, vocabulary
 from captions.matching.spelling.folding import SHAPE, SOUND, SPELLING, SURFACE, VISIBLE
 from captions.matching.values import Reason, Term
 
@@ -152,7 +152,7 @@ class Searcher:
         text, forks, sounds, joined, _ = prepared
         candidates = self._spelled.search(text, forks, joined)
         candidates += self._spoken.search(text, sounds)
-        if not text.isascii() and HAN.search(text):
+        if not text.isascii() and chinese.HAN.search(text):
             candidates += self._shaped.search(text, {})
         if covering is not None:
             candidates = [c for c in candidates if c.places[0] < covering.start and c.places[-1] >= covering.stop]

@@ -6,7 +6,7 @@ from itertools import compress
 from operator import add
 from typing import NamedTuple
 
-from captions.matching.spelling import components, korean, vocabulary
+from captions.matching.spelling import chinese, components, korean, vocabulary
 from captions.matching.spelling.folding import SPELLING
 from captions.matching.values import Reason
 
@@ -19,7 +19,6 @@ _DRAWN_SYLLABLE = re.compile(
 )
 _SHAPE = re.compile(f"[A-Za-z{''.join(_SHAPES)}]")
 _HANGUL = re.compile("[가-힣ㄱ-ㅣ]")
-HAN = re.compile("[\u4e00-\u9fff]")
 _LATIN_IN_KOREAN = re.compile("[A-Za-z](?:(?<=[가-힣].)[A-Za-z]{0,5}\\b|(?<![A-Za-z].)[A-Za-z]{0,5}(?=[가-힣]))", re.A)
 # Two syllables or more, on the standard two-set keyboard.
 _TYPED_WORD = re.compile(r"(?:[{0}]{{1,3}}[{1}]{{1,2}}){{2,}}[{0}]{{0,2}}".format(*korean.KEYS))
@@ -48,7 +47,7 @@ def respell_chinese_and_korean(text: str, wanted: set[str]) -> list[Respelling]:
     found: list[Respelling] = []
     if _SHAPE.search(text) and _HANGUL.search(text):
         found += _korean(text)
-    if HAN.search(text):
+    if chinese.HAN.search(text):
         found += _joined_components(text, wanted)
     return found
 

@@ -6,7 +6,9 @@ from pathlib import PurePath
 import chardet
 
 from captions.matching.lists import structured, text, workbook
-from captions.matching.lists.terms import MAX_BYTES, Answers, ListError, ParsedList, _, identity
+from captions.matching.lists.terms import MAX_BYTES, TERMINAL_CODE, Answers, ListError, ParsedList, _, identity
+from captions.matching.spelling.chinese import HAN
+from captions.matching.spelling.vocabulary import is_everyday
 
 __all__ = ["MAX_BYTES", "Answers", "ListError", "ParsedList", "identity", "parse_text", "read_list"]
 
@@ -18,6 +20,17 @@ _ENCODINGS = [*_UNICODE, "gb18030", "big5", "cp949", "cp932", "euc_jp"]
 MIN_CONFIDENCE = 0.03
 # A few bytes fit a wrong encoding by chance, so a shorter file needs more confidence, in inverse proportion.
 SHORT_FILE_BYTES, SHORTEST_FILE_BYTES = 75, 5
+# A few GBK, Big5 or CP949 characters can also be valid UTF-8, as a mix of rare letters: 毛片 is ëƬ, and 치킨 is ġŲ.
+# A file is taken for UTF-8 only if it has something that such a mix hardly ever has.
+_SIGN_OF_UTF8 = re.compile(
+    r"""[\u0800-\uffff](?:(?![@-\u07ff])|[A-Za-z]{2})  # Three bytes, unless they may pair up with what follows
+    | [\u1e00-\u206f\U0001d400-\U0001faff]  # Vietnamese, punctuation, styled letters and emoji
+    | [A-Za-z0-9][\xa0-\xff] | [\xa0-\xff][A-Za-z0-9]  # café, £100
+    | [a-z][Ā-ſơưșț\u0300-\u030c][a-z] | [Ā-ſ][a-z]{3} | [a-z]{3}[Ā-ſ\u0300-\u030c]  # Other Latin letters in a word
+    | [А-я]{3} | [Α-ώ]{3} | [\u05d0-\u05ea]{3} | [\u0621-\u064a]{3}  # A Cyrillic, Greek, Hebrew or Arabic word
+    """,
+    re.VERBOSE,
+)
 # Lists copied from a chat or a web page come with the marks of a code block.
 _FENCE = re.compile(r"\A```\w*(?=\r?\n)|\n```\s*\Z")
 _JSON = re.compile(r'\s*(?:\[\s*(?:[\[{"]|\]\s*\Z)|\{\s*")')
@@ -34,7 +47,7 @@ def parse_text(content: str, answers: Answers | None = None) -> ParsedList:
 
 def _parse(content: str, answers: Answers, suffix: str) -> ParsedList:
     parsed = ParsedList()
-    content = _FENCE.sub("", content.lstrip("\ufeff"))
+    content = _FENCE.sub("", TERMINAL_CODE.sub("", content).lstrip("\ufeff"))
     if content.strip() and (suffix == ".json" or _JSON.match(content)):
         structured.read(content, parsed, answers)
     else:
@@ -64,17 +77,25 @@ def _check_size(size: int) -> None:
 
 
 def _detect_encoding(data: bytes) -> str:
+    # chardet takes a file with control characters for binary. Latin-1 keeps every byte as it is.
+    data = TERMINAL_CODE.sub("", data.decode("latin-1")).encode("latin-1")
     guess = chardet.detect(
         data, max_bytes=MAX_BYTES, include_encodings=_ENCODINGS, compat_names=False, no_match_encoding=None
     )
     floor = MIN_CONFIDENCE * max(1, SHORT_FILE_BYTES / max(len(data), SHORTEST_FILE_BYTES))
-    if data and (guess["encoding"] is None or guess["confidence"] < floor):
+    is_doubtful_utf8 = guess["encoding"] == "utf-8" and not _is_ordinary_text(data.decode(errors="replace"))
+    if data and (guess["encoding"] is None or guess["confidence"] < floor or is_doubtful_utf8):
         message = _(
             "The file's encoding cannot be told. The file may be too short, damaged, or not text. "
             "Name its encoding, or save it as UTF-8."
         )
         raise ListError(message, "encoding")
     return guess["encoding"] or "utf-8"
+
+
+def _is_ordinary_text(text: str) -> bool:
+    """An everyday Chinese character counts even before one Latin letter, as in 加V."""
+    return bool(_SIGN_OF_UTF8.search(text)) or any(map(is_everyday, HAN.findall(text)))
 
 
 def _decode(data: bytes, encoding: str) -> str:

@@ -16,6 +16,8 @@ MAX_TERM_LENGTH = 200
 _INVISIBLE = "\ufeff\u200b\u200c\u200d\u200e\u200f\u2060\xad"
 # Control characters other than white space, and halves of characters. No database takes them all.
 _UNSTORABLE = re.compile("[\\0-\\x08\\x0e-\\x1b\\x7f\\ud800-\\udfff]")
+# ANSI escape sequences, in text that was saved from a terminal: colours, links, and the reset of the character set.
+TERMINAL_CODE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|\(B)")
 # The start of a cell that a spreadsheet would run. Exports put one more apostrophe before it, and imports remove one.
 # East Asian editions of Excel also accept the full-width signs.
 FORMULA = re.compile(r"'*\s*[=+\-@＝＋－＠﹦﹢﹣﹫]")
@@ -138,7 +140,7 @@ def identity(term: str) -> str:
 
 def checked(text: str) -> str:
     """The text as one term. Empty if it has no visible character."""
-    term = clean(text)
+    term = clean(TERMINAL_CODE.sub("", text))
     if len(term) > MAX_TERM_LENGTH:
         message = _("“%(start)s…” is longer than %(limit)s characters. Put one term on each line.")
         raise ListError(message, start=term[:30], limit=MAX_TERM_LENGTH)

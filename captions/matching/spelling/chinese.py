@@ -15,6 +15,7 @@ COMMON_FREQUENCY = 70
 # In the same unit. The dictionary's rarer entries are often no words at all, or misspelled ones such as 六和彩.
 WORD_FREQUENCY = 10
 
+HAN = re.compile("[\u4e00-\u9fff]")
 # The pairs that many speakers do not tell apart, and that input methods offer as "fuzzy pinyin".
 _FUZZY = [
     (re.compile(sound), other)

@@ -59,6 +59,45 @@ def test_an_encoding_that_cannot_be_told_is_asked_for(terms, encoding):
     assert read_list(data, "list.txt", Answers(encoding=encoding)).terms == terms
 
 
+@pytest.mark.parametrize(
+    ("terms", "encoding"),
+    [
+        *[
+            (terms, "gbk")
+            for terms in (["毛片"], ["枪支", "A片"], ["AV女"], ["陣營"], ["穹顶"], [*ENGLISH[:2], "谢谢"])
+        ],
+        *[(terms, "big5") for terms in (["穩贏"], ["靚女", "翻譯"])],
+        *[(terms, "cp949") for terms in (["치킨"], ["화", "척척"])],
+    ],
+)
+def test_a_short_list_that_is_also_valid_utf8_is_asked_about(terms, encoding):
+    data = "\r\n".join(terms).encode(encoding)
+    assert data.decode().splitlines() != terms
+    with pytest.raises(ListError, match="encoding cannot be told"):
+        read_list(data, "list.txt")
+    assert read_list(data, "list.txt", Answers(encoding=encoding)).terms == terms
+
+
+@pytest.mark.parametrize(
+    "term", ["赌博", "枪", "屄", "加V", "薇vx", "A片", "토토", "ㅅㅂ", "café", "£100", "don’t", "🖕", "казино", "kurwą"]
+)
+def test_a_short_list_in_utf8_is_not_asked_about(term):
+    assert read_list(term.encode(), "list.txt").terms == [term]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "gbk"])
+@pytest.mark.parametrize(
+    "coloured",
+    ["\x1b[31m{}\x1b[0m", "\x1b[01;31m\x1b[K{}\x1b[m\x1b[K", "{}\x1b(B\x1b[m", "\x1b]8;;file:a\x1b\\{}\x1b]8;;\x07"],
+)
+def test_terminal_codes_are_no_part_of_a_term(coloured, encoding):
+    terms = ["escort", *CHINESE]
+    lines = [coloured.format(term) for term in terms]
+    assert read_list("\n".join(lines).encode(encoding), "list.txt").terms == terms
+    assert parse_text("\n".join(lines)).terms == terms
+    assert read_list(json.dumps(lines).encode(), "list.json").terms == terms
+
+
 @pytest.mark.parametrize(("terms", "encoding"), [(CHINESE, "gbk"), (KOREAN, "cp949"), (CHINESE, "utf-8")])
 @pytest.mark.parametrize("line", [1, 3, 5])
 @pytest.mark.parametrize("damage", [lambda data: data[:-1], lambda data: data + b"\x80"], ids=["half", "euro"])
