@@ -79,9 +79,7 @@ class Index:
             found.append(Candidate(self._forms[self._keys[number]], _places(offsets, first, stop)))
         if forks:
             for start, fork, prefix in self._openings(text, key, offsets, sorted(forks)):
-                # No key starts with a character that is skipped.
-                if prefix or any(piece for piece, _ in forks[fork]):
-                    found += self._walk(text, forks, [(fork, prefix, _places(offsets, start, fork), (), False, 0)])[0]
+                found += self._walk(text, forks, [(fork, prefix, _places(offsets, start, fork), (), False, 0)])[0]
         return found
 
     def open_ends(self, text: str, forks: Forks) -> set[str]:

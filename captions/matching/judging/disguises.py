@@ -29,6 +29,8 @@ def judge_disguise(found: Alignment) -> Certainty:
         return Certainty.NO
     if Reason.PLURAL in found.reasons and found.cuts and len(found.pieces()[-1]) < 3 and not found.spelled_out:
         return Certainty.NO  # The s of "casino's" or "casino $5" is no plural.
+    if Reason.INSERTED in found.reasons and _is_longer_run(found):
+        return Certainty.NO
     # Two letters with something between them are as often initials or a list.
     initials = found.cuts and found.size < TINY_TERM and found.layout.letters[0].kind in (Kind.LETTER, Kind.DIGIT)
     certainty = Certainty.LIKELY if initials else Certainty.YES
@@ -41,6 +43,12 @@ def judge_disguise(found: Alignment) -> Certainty:
     if found.respellings:
         certainty = min(certainty, _judge_respellings(found))
     return certainty
+
+
+def _is_longer_run(found: Alignment) -> bool:
+    """Whether the term is one letter repeated, and the text only has more of it: www is not ww."""
+    written = found.text[found.start : found.end].translate(VISIBLE)
+    return len(written) > found.size and len(set(written)) == 1
 
 
 def _is_filler(found: Alignment, cut: Cut) -> bool:

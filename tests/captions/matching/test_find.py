@@ -79,7 +79,7 @@ def test_ordinary_chinese_is_left_alone(matcher, marked):
     加[QQ]12345678  [escorts]  [lotteries]  [sexes]  [payday loans]  [PAYDAY LOANS]  [3sc0rt5]  [e.s.c.o.r.t.s]
     [stolen car]  [fake IDs]  the [escort]'s car  an [escort] $5  [escort]-service  [sex]!  [sex]/drugs  "[tit]"
     [anal].  [easy money] here  [s&m]  [S & M]  [g spot]  [gspot]  [C# keygen]  [c#keygen]  at [420] today
-    [４２０]  call [138-0013-8000]  vx[13800138000]
+    [sssex]  [cccocaine]  [４２０]  call [138-0013-8000]  vx[13800138000]
 """)
 def test_english_disguises_are_seen_through(matcher, marked):
     check(matcher, marked)
@@ -91,7 +91,7 @@ def test_english_disguises_are_seen_through(matcher, marked):
     at 7 it starts  Hi Ana!  I like sports. Betting is dull  sports! Betting  Do you like sports? Betting?
     sports, betting and more  transports betting  t.i.t.l.e  heil  pom  use 'se -x'  ********  717  1.5ex  t100t
     53x  $3  fake idea  a police escort  Police Escorts  1420  4200  4.20  4:20  4 20  1.420  420,000  420.5  A420
-    420th  42o  213800138000  sm  s m  c keygen  c++ keygen
+    qqq  420th  42o  213800138000  sm  s m  c keygen  c++ keygen
 """)
 def test_ordinary_english_is_left_alone(matcher, marked):
     check(matcher, marked)

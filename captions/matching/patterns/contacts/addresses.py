@@ -74,7 +74,7 @@ def find_addresses(folded: Folded) -> list[Contact]:
             if not DOT_COM_ERA.match(text, match.end()):
                 found.append(Contact(LINK, *match.span(), host, host_keys(host), likely=True))
     for chain in _chains(text):
-        for labels in _split_at_pauses(chain, text.endswith("//", 0, chain[0].start)):
+        for labels in _split_at_pauses(text, chain):
             found += _addresses_in(folded, labels[-MAX_LABELS:])
     return found
 
@@ -107,13 +107,15 @@ def _chains(text: str) -> Iterator[list[Label]]:
         yield chain
 
 
-def _split_at_pauses(chain: list[Label], has_scheme: bool) -> Iterator[list[Label]]:
-    """A dot with a space beside it joins two labels only after a scheme or "www", or before a known ending."""
+def _split_at_pauses(text: str, chain: list[Label]) -> Iterator[list[Label]]:
+    """A dot with a space beside it joins two labels only where more shows that they are one host."""
+    has_scheme = text.endswith("//", 0, chain[0].start)
     labels = chain[:1]
     for index, label in enumerate(chain[1:], 1):
         following = chain[index + 1].ending if index + 1 < len(chain) else ""
         is_ending = label.ending in SURE_ENDINGS or (label.ending, following) in (("co", "kr"), ("co", "uk"))
         is_ending |= label.ending in WORD_ENDINGS and is_invented_label(labels[-1].text)
+        is_ending |= f"{labels[-1].text}.{label.text}" in SHARED_HOSTS and text.startswith("/", label.end)
         is_announced = labels[-1].text == "www" or (has_scheme and index == 1)
         if label.after_pause and not (is_ending or is_announced or label.dot == "\n."):
             yield labels

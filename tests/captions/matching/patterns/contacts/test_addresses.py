@@ -18,8 +18,13 @@ SPELLINGS = {
     "example.co.kr": ["example.co.kr", "example닷co닷kr", "example 닷 씨오 닷 케이알", "example dot co dot kr"],
     "8899.vip": ["8899.vip", "8899点vip", "8899.VIP", "8899.v1p"],
     "lucky88.top": ["lucky88.top", "LUCKY88.TOP", "lucky88 dot top", "lucky88。top"],
-    "t.me/example_deals": ["t.me/example_deals", "https://T.me/Example_Deals/", "t点me/example_deals"],
-    "bit.ly/3xyz": ["bit.ly/3xYz"],
+    "t.me/example_deals": [
+        "t.me/example_deals",
+        "https://T.me/Example_Deals/",
+        "t点me/example_deals",
+        "t . me/example_deals",
+    ],
+    "bit.ly/3xyz": ["bit.ly/3xYz", "bit. ly/3xYz", "bit . ly/3xYz"],
     "203.0.113.7": ["http://203.0.113.7:8080/a"],
 }
 CASES = [(value, text) for value, texts in SPELLINGS.items() for text in texts]
