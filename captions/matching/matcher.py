@@ -43,13 +43,16 @@ class Matcher:
     def __init__(self, terms: Iterable[Term], allowed: Iterable[str] = ()) -> None:
         split = {term: parts(term) for term in terms}
         uses = Counter(part for needed in split.values() for part in needed)
-        self._whole = {term for term, needed in split.items() if needed == [term]}
-        # Each a+b is filed under its rarest part, so that a part which thousands share costs nothing alone.
+        self._whole: set[Term] = set()
+        # Each a+b is stored under its rarest part, so that a part which thousands share costs nothing alone.
         self._combined: defaultdict[Term, list[tuple[Term, list[Term]]]] = defaultdict(list)
+        in_combinations: set[Term] = set()
         for term, needed in split.items():
-            if term not in self._whole:
+            if needed == [term]:
+                self._whole.add(term)
+            else:
                 self._combined[min(needed, key=uses.__getitem__)].append((term, needed))
-        in_combinations = {part for term, needed in split.items() if term not in self._whole for part in needed}
+                in_combinations.update(needed)
         self._patterns = PatternLookup(uses)
         self._terms = Searcher(self._patterns.others, in_combinations)
         self._allowed, self._allowed_contacts = _allowed_searchers(tuple(allowed))

@@ -130,6 +130,7 @@ class FoldingTable(dict[int, str]):
 
     def __init__(self, entry: Callable[[Glyph], str]) -> None:
         self._entry = entry
+        self._length = cache(lambda character: len(self[ord(character)]))
 
     def __missing__(self, code: int) -> str:
         self[code] = entry = self._entry(fold(chr(code)))
@@ -137,7 +138,7 @@ class FoldingTable(dict[int, str]):
 
     def offsets(self, text: str) -> list[int]:
         """Where each character of the text starts in its translation, and where the last one ends."""
-        return list(accumulate(map(len, map(self.__getitem__, map(ord, text))), initial=0))
+        return list(accumulate(map(self._length, text), initial=0))
 
 
 def pinyin_key(reading: str) -> str:

@@ -110,6 +110,10 @@ def test_korean_disguises_are_seen_through(matcher, marked):
     check(matcher, marked)
 
 
+def test_a_term_that_starts_with_a_digit_is_found_in_disguise():
+    check(Matcher([Term("19금")]), "[19ㄱ] 영상")
+
+
 @cases("""
     이 병 신기하네  맥주병 신고  질병 신고 센터  소주 한 병 신나게  3병 신  환 전화  작업 대출력  수작업 대출이
     그건 불법. 도박은 안 돼  전화번호로 연락  사용자위치  질병신고  혼자 위로  지불법 도박  잠을 자지 않았다

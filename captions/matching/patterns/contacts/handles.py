@@ -30,9 +30,12 @@ _LATIN_APPS = [
 # These are ordinary words too, so the account must be marked as one.
 _AMBIGUOUS_APPS = r"飞机|企鹅|蝙蝠|卫星|[微薇扣赖✈]|(?<![가-힣])(?:라인|톡|텔|시그널|디코|디엠)"
 _AMBIGUOUS_LATIN_APPS = r"line|signal|snap|tele|wa|ws|[vq]|dm(?: me)?(?: on (?:insta(?:gram)?|ig))?"
+# A name starts a Latin word, or starts with one of these. Testing that first skips most characters of a text.
+_FIRST_CHARACTERS = "+qvw" + "".join(sorted({c for c in "".join([*_APPS, _AMBIGUOUS_APPS]) if not c.isascii()}))
 _APP = re.compile(
-    rf"(?P<sure>{'|'.join(_APPS)}|(?<![a-z@_])(?:{'|'.join(_LATIN_APPS)})(?=id|[^a-z]|$|[a-z]{{1,32}}+[0-9_]))"
-    rf"|{_AMBIGUOUS_APPS}|(?<![a-z0-9@_])(?:{_AMBIGUOUS_LATIN_APPS})(?=id\b|[^a-z]|$)"
+    rf"(?=[{_FIRST_CHARACTERS}]|[a-z](?<![a-z].))"
+    rf"(?:(?P<sure>{'|'.join(_APPS)}|(?<![a-z@_])(?:{'|'.join(_LATIN_APPS)})(?=id|[^a-z]|$|[a-z]{{1,32}}+[0-9_]))"
+    rf"|{_AMBIGUOUS_APPS}|(?<![a-z0-9@_])(?:{_AMBIGUOUS_LATIN_APPS})(?=id\b|[^a-z]|$))"
 )
 # Quick tests that most ordinary lines fail.
 _HAS_ACCOUNT = re.compile(r"[0-9_@:](?:(?<=[_@])|(?<=[a-z].)|(?<=[a-z][-.# ].)|[a-z]{3})")
