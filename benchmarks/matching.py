@@ -16,7 +16,7 @@ from captions.matching import Matcher, Term, starter
 from captions.matching.lists import read_list
 
 
-class Line(NamedTuple):
+class VideoLine(NamedTuple):
     text: str
     start: float
     end: float
@@ -39,26 +39,26 @@ def ordinary_lines() -> list[str]:
 
 def made_up_terms(count: int) -> list[str]:
     """A quarter each of Chinese, Korean, English and domains: pairs of words, and one in ten a single rarer word."""
-    chance = random.Random(0)
+    rng = random.Random(0)
     zh, ko, en = (
         [word for word in wordfreq.top_n_list(language, 25_000) if word[1:] and word.isascii() == (language == "en")]
         for language in ("zh", "ko", "en")
     )
     terms: dict[str, None] = {}
     while len(terms) < count:
-        words, pattern = chance.choice([(zh, "{}{}"), (ko, "{} {}"), (en, "{} {}"), (en, "{}-{}88.com")])
-        single = chance.random() < 0.1
-        terms[words[-chance.randint(1, 10_000)] if single else pattern.format(*chance.sample(words, 2))] = None
+        words, pattern = rng.choice([(zh, "{}{}"), (ko, "{} {}"), (en, "{} {}"), (en, "{}-{}88.com")])
+        single = rng.random() < 0.1
+        terms[words[-rng.randint(1, 10_000)] if single else pattern.format(*rng.sample(words, 2))] = None
     return list(terms)
 
 
-def video(texts: list[str], count: int) -> list[Line]:
-    """Subtitles of two lines under a logo that never leaves. One line in four has a character with runners-up."""
-    lines = [Line("CHANNEL 7", 0, count, Box(20, 20, 200, 30), {})]
+def video(texts: list[str], count: int) -> list[VideoLine]:
+    """Subtitles of two lines under a fixed logo. One line in four has a character with runners-up."""
+    lines = [VideoLine("CHANNEL 7", 0, count, Box(20, 20, 200, 30), {})]
     for number in range(count - 1):
         text, start = texts[number * 7 % len(texts)], number // 2 * 2.0
-        doubts = {} if number % 4 else {len(text) // 2: "e日"}
-        lines.append(Line(text, start, start + 1.9, Box(300, 600 + number % 2 * 50, 600, 40), doubts))
+        runners_up = {} if number % 4 else {len(text) // 2: "e日"}
+        lines.append(VideoLine(text, start, start + 1.9, Box(300, 600 + number % 2 * 50, 600, 40), runners_up))
     return lines
 
 
@@ -78,7 +78,7 @@ def main() -> None:
     starter_terms = [term for one in starter.lists() for term in one.terms]
     allowed = [phrase for one in starter.lists() for phrase in one.allowed]
     matchers = {count: Matcher([*starter_terms, *map(Term, terms[:count])], allowed) for count in (65, 65_000)}
-    # In turns, so that other load on the machine weighs on both alike.
+    # The two take turns, so that other load on the machine affects both equally.
     rounds = [[seconds(partial(count_flagged, matcher, lines)) for matcher in matchers.values()] for _ in range(30)]
     costs = [min(times) / len(lines) for times in zip(*rounds, strict=True)]
     for (count, matcher), cost in zip(matchers.items(), costs, strict=True):
