@@ -1,5 +1,7 @@
-// A clip's page: the player with its timeline and transcript, the detections' buttons, and the claim.
+// A video's page: the player with its timeline and transcript, the hits' buttons, and the claim.
 
+// The page loads only this script, so that no key can decide before the key for a false match works.
+import "./site.js";
 import { bind, selectItem } from "./keys.js";
 import { formData, get, post } from "./post.js";
 
@@ -104,7 +106,8 @@ bind("arrowright", () => seek(player.currentTime + STEP_SECONDS));
 let marking = null;
 
 function toggleFalseMatch(button) {
-  const step = Promise.resolve(marking).then(async () => {
+  const step = Promise.resolve(marking ?? true).then(async (earlierSaved) => {
+    if (!earlierSaved) return false; // Saving this one would hide that failure, and let a waiting decision through.
     const isFalse = button.ariaPressed !== "true";
     const answer = await send(button.dataset.false, { false: isFalse });
     if (!answer?.video) return false;

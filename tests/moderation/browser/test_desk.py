@@ -95,11 +95,12 @@ def test_typing_on_after_a_decision_decides_nothing_more(stopped_clock, flagged)
 
 
 def test_a_decision_waits_for_the_false_match_before_it(moderators, flagged):
-    page = moderators[0]
+    page, held = moderators[0], []
     page.goto(flagged(1))
-    press(page, "n")
-    clip, held = page.url, []
+    # Before the page loads: a busy Chromium can handle a key sooner than it learns of a new route.
     page.route("**/false/*", lambda route: held.append(route), times=1)
+    press(page, "n")
+    clip = page.url
     page.keyboard.type("fv")
     eventually(lambda: page.evaluate("1") and held)
     with page.expect_navigation():
@@ -107,6 +108,27 @@ def test_a_decision_waits_for_the_false_match_before_it(moderators, flagged):
     page.goto(clip)
     expect(page.locator(".heading .badge.violation")).to_be_visible()
     expect(page.get_by_role("button", name="False match")).to_have_attribute("aria-pressed", "true")
+
+
+def test_no_decision_is_made_when_a_false_match_before_it_is_lost(page, moderators, tmp_path, errors):
+    steps.upload(page, draw_clip(tmp_path / "two.mp4", [Text("The casino jackpot")], seconds=0.6))
+    page.route("**/clip.js", lambda route: route.abort(), times=1)
+    with page.expect_navigation():
+        page.get_by_role("link", name="two.mp4").click()
+    assert page.locator("html.ready").count() == 0  # Without that script F does nothing, so V must not work.
+
+    held, marks = [], page.get_by_role("button", name="False match", pressed=True)
+    page.route("**/false/*", lambda route: held.append(route), times=1)
+    page.reload()
+    page.keyboard.type("fjfv")
+    eventually(lambda: page.evaluate("1") and held)
+    held[0].abort()
+    expect(page.get_by_text("The server cannot be reached")).to_be_visible()
+    page.keyboard.type("kf")
+    expect(marks).to_have_count(1)
+    expect(page.locator(".current").get_by_role("button", pressed=True)).to_be_visible()
+    expect(page.locator(".heading .badge.review")).to_be_visible()
+    errors[:] = [error for error in errors if "ERR_FAILED" not in str(error[1])]
 
 
 def test_a_note_survives_a_second_look_a_takeover_a_failed_save_and_an_undo(moderators, flagged, errors):
