@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from datetime import datetime
 from typing import Any
 
 from django import template
 from django.urls import reverse
 from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString, mark_safe
+from django.utils.timesince import timesince
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
@@ -100,6 +102,12 @@ def clock(seconds: float | None) -> str:
     minutes, tenths = divmod(round(max(seconds, 0) * 10), 600)
     hours, minutes = divmod(minutes, 60)
     return (f"{hours}:{minutes:02}" if hours else str(minutes)) + f":{tenths / 10:04.1f}"
+
+
+@register.filter
+def age(moment: datetime | None) -> str:
+    """Without the comma between hours and minutes, which is wrong in Chinese and Korean."""
+    return re.sub("[,，] ?", " ", timesince(moment)) if moment else ""
 
 
 @register.filter

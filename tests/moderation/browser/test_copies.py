@@ -1,6 +1,7 @@
 from playwright.sync_api import expect
 
 from tests.helpers import steps
+from tests.helpers.accessibility import faults_on
 from tests.helpers.clips import Text, draw_clip, flat
 
 SIZE = (480, 270)
@@ -18,10 +19,17 @@ def test_one_key_decides_twenty_copies_and_one_undoes_them(page, tmp_path):
     page.goto("/queue/")
     expect(page.locator("[data-item]")).to_have_count(1)
     expect(page.locator("[data-item]")).to_contain_text("+19 copies")
+    page.get_by_label("Select all on this page").check()
+    page.get_by_role("button", name="Violation").click()
+    expect(page.locator(".copies input:checked")).to_have_count(19)
+    steps.wait_for_shortcuts(page)
+    assert faults_on(page) == []
+    page.get_by_role("link", name="Cancel").click()
 
     page.locator("[data-item] .name").click()
     expect(page.locator("#copies input:checked")).to_have_count(19)
     steps.wait_for_shortcuts(page)
+    assert faults_on(page) == []
     page.keyboard.press("v")
     expect(page.get_by_text("Violation ×20")).to_be_visible()
     expect(page.get_by_text("Nothing to review")).to_be_visible()

@@ -1,10 +1,10 @@
 import re
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from tests.helpers import steps
+from tests.helpers.accessibility import faults_on
 from tests.helpers.calling import receiving
 from tests.helpers.clips import Text, draw_clip
 
@@ -14,15 +14,10 @@ FIXED_PAGES += ["/tokens/", "/webhooks/", "/report/", "/lists/suggestions/", "/l
 
 
 def faults(page, addresses):
-    """What axe-core calls serious, and pages that are wider than the window."""
     found = []
     for address in addresses:
         assert page.goto(address).ok
-        for violation in Axe().run(page).response["violations"]:
-            if violation["impact"] in ("serious", "critical"):
-                found.append((address, violation["id"], violation["nodes"][0]["html"]))
-        if page.evaluate("document.documentElement.scrollWidth > innerWidth"):
-            found.append((address, "too wide"))
+        found += faults_on(page)
     return found
 
 
@@ -95,7 +90,7 @@ def test_captions_terms_and_names_made_of_html_show_as_text(page, full_pages):
 
 @pytest.mark.parametrize(
     ("width", "scheme", "locale", "queue"),
-    [(1440, "light", "en", "Queue"), (390, "dark", "zh-CN", "审核队列"), (1440, "dark", "ko", "검토 대기열")],
+    [(1440, "light", "en", "Queue"), (390, "dark", "zh-CN", "审核队列"), (1440, "dark", "ko", "대기열")],
 )
 def test_full_pages_are_accessible(page, new_page, full_pages, width, scheme, locale, queue):
     size = {"width": width, "height": 900}

@@ -3,10 +3,10 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from moderation.operations.webserver import PAGE_SLOTS, PROCESSES
+from tests.helpers.accessibility import faults_on
 from tests.helpers.calling import session
 from tests.helpers.provider import providing
 from tests.helpers.serving import PASSWORD, eventually, serve, sign_up
@@ -40,12 +40,6 @@ def sign_in(page, subject):
     page.get_by_role("button", name="Authorize").click()
 
 
-def serious_faults(page):
-    return [
-        fault["id"] for fault in Axe().run(page).response["violations"] if fault["impact"] in ("serious", "critical")
-    ]
-
-
 def test_signing_in_and_out_and_losing_access(visitor, provider, server):
     provider.set_claims("1", preferred_username="admin", groups=["leads"])
     visitor.goto("/people/")
@@ -53,14 +47,14 @@ def test_signing_in_and_out_and_losing_access(visitor, provider, server):
     expect(visitor).to_have_url(f"{server.address}/people/")
     visitor.get_by_role("link", name="admin (SSO)").click()
     expect(visitor.get_by_label("Role")).to_be_disabled()
-    assert serious_faults(visitor) == []
+    assert faults_on(visitor) == []
 
     visitor.locator("summary", has_text="admin (SSO)").click()
     visitor.get_by_role("button", name="Sign out").click()
     provider.set_claims("1", groups=["canteen"])
     sign_in(visitor, "1")
     expect(visitor.get_by_role("alert")).to_contain_text("You are in no group")
-    assert serious_faults(visitor) == []
+    assert faults_on(visitor) == []
 
 
 @pytest.mark.full

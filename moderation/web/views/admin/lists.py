@@ -57,7 +57,7 @@ def edit(request: Request, uid: UUID) -> HttpResponse:
     if form.submit(lambda: keywords.save_list(request.user, form.instance)):
         messages.success(request, _("Saved."))
         return redirect(form.instance)
-    return render(request, "form.html", {"form": form, "title": _("List settings")})
+    return render(request, "form.html", {"form": form, "title": _("List settings"), "section": "lists"})
 
 
 @require_POST

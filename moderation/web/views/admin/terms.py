@@ -151,7 +151,7 @@ def add_one(request: Request) -> HttpResponse:
         added = keywords.add_terms(request.user, keyword_list, [form.cleaned_data["text"]])
         messages.success(request, _("Terms added: %(count)s.") % {"count": added})
         return redirect(keyword_list)
-    return render(request, "form.html", {"form": form, "title": _("Add to a list")})
+    return render(request, "form.html", {"form": form, "title": _("Add to a list"), "section": "lists"})
 
 
 def edit(request: Request, uid: UUID, pk: int) -> HttpResponse:
