@@ -36,7 +36,7 @@ class SiteForm(StaleCheck, forms.ModelForm):  # type: ignore[type-arg]
         required=False,
         help_text=_(
             "Leave it empty to keep all videos. The days count from a video's last change of any kind. "
-            "A video that waits to be read or reviewed, or that no list has checked, is never deleted. "
+            "A video that waits to be read, checked by a list or reviewed is never deleted. "
             "Deleting cannot be undone."
         ),
     )
