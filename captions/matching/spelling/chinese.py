@@ -8,7 +8,6 @@ from itertools import accumulate
 import rjieba
 from anyascii import anyascii
 from opencc import OpenCC
-from pypinyin.constants import PHRASES_DICT, PINYIN_DICT
 
 # In occurrences in jieba's corpus: about once in a million words.
 COMMON_FREQUENCY = 70
@@ -39,22 +38,26 @@ def in_taiwan(text: str) -> str:
 
 
 @cache
-def _readings_in_words() -> dict[str, set[str]]:
+def _pinyin_tables() -> tuple[dict[int, str], dict[str, set[str]]]:
+    """All readings of each code point, and the readings that each character has in words."""
+    from pypinyin.constants import PHRASES_DICT, PINYIN_DICT  # Slow and large, and many processes never match.
+
     readings: defaultdict[str, set[str]] = defaultdict(set)
     for phrase, syllables in PHRASES_DICT.items():
         for character, syllable in zip(phrase, syllables, strict=False):
             readings[character].add(syllable[0])
-    return readings
+    return PINYIN_DICT, readings
 
 
 @cache
 def readings(character: str) -> tuple[str, ...]:
     """The pinyin of a character or digit without tones, commonest first. Readings that no word uses are left out."""
     character = _NUMERALS.get(character, character)
-    if len(character) != 1 or ord(character) not in PINYIN_DICT:
+    listed, in_words = _pinyin_tables()
+    if len(character) != 1 or ord(character) not in listed:
         return ()
-    commonest = PINYIN_DICT[ord(character)].partition(",")[0]
-    return tuple(dict.fromkeys(map(anyascii, [commonest, *sorted(_readings_in_words().get(character, ()))])))
+    commonest = listed[ord(character)].partition(",")[0]
+    return tuple(dict.fromkeys(map(anyascii, [commonest, *sorted(in_words.get(character, ()))])))
 
 
 @cache
