@@ -41,7 +41,7 @@ def page_policy(respond: Handler) -> Handler:
     def handle(request: HttpRequest) -> HttpResponse:
         response = respond(request)
         response.setdefault("Content-Security-Policy", POLICY)
-        # Else the back button would show a clip as it was before its decision, even after signing out.
+        # Else the back button would show a video as it was before its decision, even after signing out.
         response.setdefault("Cache-Control", "no-store")
         return response
 

@@ -113,7 +113,7 @@ def start_redis() -> Child:
 
 @contextmanager
 def workers(readers: int) -> Iterator[list[Child]]:
-    """As many for films as for clips, and some more, so that no kind of work waits for another."""
+    """As many for films as for short videos, and some more, so that no kind of work waits for another."""
     machine = f"{socket.gethostname()[:60]}-{token_hex(3)}"
     names: list[str] = []
 
@@ -122,9 +122,9 @@ def workers(readers: int) -> Iterator[list[Child]]:
         command = ["nice", "-n", str(niceness), sys.executable, "-m", "moderation", "worker", "--name", names[-1]]
         return Child(f"worker for {jobs[0].name}", [*command, "--queues", *(job.name for job in jobs)])
 
-    # Pages come first. Under a stream of clips a film gets a quarter of the time, and a preview only what is left.
-    # As many workers share a rematch as read clips. One of them reads none, so that a rematch is never starved.
-    clips = [worker(3, Job.scans, Job.matching) if number else worker(3, Job.scans) for number in range(readers)]
+    # Pages come first. Beside short videos, a film gets a quarter of the time, and a preview only what is left.
+    # As many workers share a rematch as read videos. One of them reads none, so that a rematch is never starved.
+    scans = [worker(3, Job.scans, Job.matching) if number else worker(3, Job.scans) for number in range(readers)]
     films = [worker(8, Job.films) for _ in range(readers)]
     others = [worker(3, Job.pictures, Job.copies, Job.matching)]
     if settings.FETCH_HOSTS:
@@ -132,7 +132,7 @@ def workers(readers: int) -> Iterator[list[Child]]:
     else:  # A fetch from before the hosts were removed must still end, with that as its reason.
         others += [worker(19, Job.previews, Job.low_priority, Job.fetches)]
     try:
-        with running(*clips, *films, *others) as children:
+        with running(*scans, *films, *others) as children:
             yield children
     finally:
         with suppress(DatabaseError):  # Then they are taken back once they have been silent.

@@ -1,4 +1,4 @@
-"""A small list and a clip that it flags, for a first look."""
+"""A small list and a video that it flags, for a first look."""
 
 from importlib.resources import as_file, files
 

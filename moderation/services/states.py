@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from moderation import webhooks
 from moderation.models import CopyGroup, Detection, GroupChange, ListAction, ScanStatus, Severity, State, Verdict, Video
+from moderation.models.content.detections import FINAL
 from moderation.models.content.videos import UNDECIDED
 from moderation.queues import Job
 from moderation.services.measuring import draws, statistics
@@ -89,7 +90,7 @@ def _set_flag(videos: Collection[Video], field: str, wanted: Callable[[Video], b
 
 def _is_ruled_violation(video: Video) -> bool:
     decision = video.decision
-    while decision and decision.verdict not in (Verdict.VIOLATION, Verdict.CLEARED):
+    while decision and decision.verdict not in FINAL:
         decision = decision.previous
     return decision is not None and decision.verdict == Verdict.VIOLATION
 

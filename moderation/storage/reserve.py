@@ -1,6 +1,6 @@
 """A file that only takes up room, so that a full disk does not block the ways to free it.
 
-Signing in, opening a clip and deleting a video all write to the database first. Each takes a small part of the reserve
+Signing in, opening a video and deleting a video all write to the database first. Each takes a small part of the reserve
 when the disk is full. So it helps many times, even if another program takes whatever comes free.
 """
 
@@ -15,7 +15,7 @@ from django.conf import settings
 
 MAX_BYTES = 32 * 2**20
 MAX_DISK_SHARE = 0.1  # The limit on a very small disk.
-PARTS = 16  # One part is room for a sign-in, or for a clip's claim and pictures.
+PARTS = 16  # One part is room for a sign-in, or for a video's claim and pictures.
 FILLER_BYTES = 2**16
 
 

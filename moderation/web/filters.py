@@ -25,6 +25,7 @@ from moderation.models import (
     User,
     Video,
 )
+from moderation.models.content.videos import UNDECIDED
 from moderation.services import search
 from moderation.services.matching import detecting
 from moderation.services.measuring import deadlines
@@ -98,7 +99,7 @@ class VideoFilter(Dated):
         self.form.fields["batch"].widget.choices = [("", _("Any")), *((batch.uid, batch.name) for batch in batches)]
 
     def by_state(self, videos: QuerySet[Video], name: str, state: str) -> QuerySet[Video]:
-        if state in (State.REVIEW, State.ESCALATED):
+        if state in UNDECIDED:
             videos = deadlines.in_queue_order(videos)
         return videos if state == "all" else videos.filter(state=state)
 

@@ -11,7 +11,7 @@ from moderation.models import Detection, ReportVersion, Severity, State, Upload,
 from moderation.models.content.detections import EVIDENCE
 from moderation.models.content.tasks import UNDER_WAY
 from moderation.models.content.uploads import POST_FIELDS
-from moderation.models.content.videos import DECIDED, UNDECIDED
+from moderation.models.content.videos import UNDECIDED, WITH_DECISION
 from moderation.webhooks import similar
 
 Report = dict[str, Any]
@@ -52,7 +52,7 @@ def findings(videos: Collection[Video]) -> dict[int, Report]:
             "scan": video.scan.status,
             "flagged": video.state in SUSPECT or (video.state == State.UNCHECKED and video.checked_revision is None),
             # Taken from the state, because a cleared video that has gained a hit is no longer cleared.
-            "decision": video.state if video.state in DECIDED else None,
+            "decision": video.state if video.state in WITH_DECISION else None,
             "reason": _reason(video),
             "state": video.state,
             "problem": video.scan.reason or None,

@@ -7,7 +7,7 @@ from django.db.models import Exists, OuterRef
 
 from moderation.models import Upload, User, Video
 from moderation.models.content.copies import decided_first
-from moderation.models.content.videos import DECIDED
+from moderation.models.content.videos import WITH_DECISION
 
 LISTED_COPIES = 20
 
@@ -30,4 +30,4 @@ def of_videos(videos: Collection[Video], viewer: User | None) -> dict[int, list[
 
 
 def _describe(copy: Video) -> dict[str, Any]:
-    return {"id": str(copy.uid), "decision": copy.state if copy.state in DECIDED else None}
+    return {"id": str(copy.uid), "decision": copy.state if copy.state in WITH_DECISION else None}

@@ -82,7 +82,7 @@ def list_decisions(request: Call, id: UUID, paging: Query[Paging]) -> object:
 
 @router.post("/{uuid:id}/decisions", response=CHANGED)
 def decide(request: Call, id: UUID, body: NewDecision) -> object:
-    """Refused while a moderator has the clip open. Only the admin role decides an escalated video."""
+    """Refused while a moderator has the video open. Only the admin role decides an escalated video."""
     with _changing(id, body.version) as video:
         review.decide(request.auth, video.pk, video.version, body.verdict, body.reason or "", body.note, body.time)
     return report(request.auth, id)

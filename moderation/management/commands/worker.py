@@ -15,7 +15,7 @@ def add_count(parser: ArgumentParser) -> None:
             raise ArgumentTypeError("must be a whole number")
         return int(text)
 
-    meaning = "clips read at once, and as many films (default: CAPTIONWATCH_WORKERS, or one for each core)"
+    meaning = "short videos read at once, and as many films (default: CAPTIONWATCH_WORKERS, or one for each core)"
     parser.add_argument("--workers", type=count, default=settings.SCAN_WORKERS, metavar="N", help=meaning)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from django.db import models
 from django.db.models import Exists, OuterRef, Q
 
-from moderation.models.content.videos import DECIDED, State, Video
+from moderation.models.content.videos import WITH_DECISION, State, Video
 
 
 class CopyGroup(models.Model):
@@ -58,7 +58,7 @@ class GroupChange(models.Model):
 
 def decided_first(members: models.QuerySet[Video], limit: int) -> list[Video]:
     """The first of one group's videos. Each query is ordered as an index is, and so reads only a short range of it."""
-    order = list(dict.fromkeys([*DECIDED, *State]))
+    order = list(dict.fromkeys([*WITH_DECISION, *State]))
     members = members.only("uid", "state")
     videos = list(members.order_by("group_violates")[: limit + 1])
     if len(videos) > limit:

@@ -20,6 +20,9 @@ class Verdict(models.TextChoices):
     UNDONE = "undone", _("Undone")
 
 
+FINAL = (Verdict.VIOLATION, Verdict.CLEARED)
+
+
 class Part(TypedDict):
     """The piece `text[span[0]:span[1]]` of a caption, which the frame at `time` shows in `box`.
 

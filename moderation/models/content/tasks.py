@@ -94,7 +94,7 @@ class Preview(Task):
     """The making of a copy that browsers can play."""
 
     video = models.OneToOneField(Video, models.CASCADE, primary_key=True, related_name="preview")
-    urgent = models.BooleanField(default=False)  # A person has the clip open.
+    urgent = models.BooleanField(default=False)  # A person has the video open.
 
     @property
     def job(self) -> Job:

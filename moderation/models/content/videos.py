@@ -31,7 +31,7 @@ class State(models.TextChoices):
 
 
 UNDECIDED = (State.REVIEW, State.ESCALATED)  # A person has to look.
-DECIDED = (State.VIOLATION, State.CLEARED, State.ESCALATED)  # What a report gives as its `decision`.
+WITH_DECISION = (State.VIOLATION, State.CLEARED, State.ESCALATED)  # What a report gives as its `decision`.
 
 
 class Video(Addressable):
@@ -119,7 +119,7 @@ class Video(Addressable):
 
     @property
     def reviewer(self) -> User | None:
-        """Who is deciding the clip now. Looking at one that is not in a queue keeps nobody out."""
+        """Who is deciding the video now. Looking at one that is not in a queue keeps nobody out."""
         fresh = self.claimed and self.claimed > timezone.now() - CLAIM_TIME
         return self.claimed_by if fresh and self.undecided else None
 

@@ -46,7 +46,7 @@ class SpotCheck(Addressable):
     # Who has it open, or has answered it.
     checker = models.ForeignKey(User, models.PROTECT, null=True, related_name="+", db_index=False)
     claimed = models.DateTimeField(null=True)
-    # Who has opened the check or the clip's own page. It is not offered to them after that.
+    # Who has opened the check or the video's own page. It is not offered to them after that.
     seen_by = models.ManyToManyField(User, related_name="+")
     verdict = models.CharField(max_length=10, choices=Verdict, blank=True)
     reason = models.CharField(max_length=20, choices=Category, blank=True)

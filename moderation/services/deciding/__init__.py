@@ -1,1 +1,1 @@
-"""What moderators do with a clip."""
+"""What moderators do with a video."""

@@ -10,6 +10,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from moderation.models import Action, AuditEntry, Decision, Role, SpotCheck, User, Verdict, Video
+from moderation.models.content.detections import FINAL
 from moderation.models.content.videos import CLAIM_TIME
 from moderation.services import states
 from moderation.services.deciding import review
@@ -47,7 +48,7 @@ def offered_to(user: User) -> QuerySet[SpotCheck]:
 def take_next(user: User) -> SpotCheck | None:
     if check := held_by(user).first():
         return check
-    while upcoming := list(offered_to(user)[: 1 + review.CLIPS_PREPARED]):
+    while upcoming := list(offered_to(user)[: 1 + review.VIDEOS_PREPARED]):
         check = upcoming[0]
         with transaction.atomic():
             if not _free().filter(pk=check.pk).update(checker=user, claimed=timezone.now()):
@@ -99,7 +100,7 @@ def answer(user: User, uid: UUID, verdict: str, reason: str = "", note: str = ""
     AuditEntry.record(user, Action.CHECKED, video, verdict=verdict, reason=reason, note=note)
     if check.first_verdict:
         check.disputed = verdict not in (check.first_verdict, video.state)
-    elif video.state in review.FINAL:  # The passed video has been decided since it was drawn.
+    elif video.state in FINAL:  # The passed video has been decided since it was drawn.
         check.disputed = verdict != video.state
     elif video.decision and video.decision.verdict == Verdict.REOPENED:  # The checker has not read the appeal.
         check.disputed = verdict == Verdict.VIOLATION

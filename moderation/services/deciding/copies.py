@@ -1,4 +1,4 @@
-"""Decides a clip together with its copies."""
+"""Decides a video together with its copies."""
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping
@@ -19,14 +19,14 @@ SHARED_VERDICTS = (Verdict.VIOLATION, Verdict.CLEARED, Verdict.ESCALATED)
 
 
 def waiting_with(video: Video) -> QuerySet[Video]:
-    """The copies that can be decided with the video. An appeal, or a clip that was once cleared, is decided alone."""
+    """The copies that can be decided with the video. An appeal, or a video that was once cleared, is decided alone."""
     state = State.ESCALATED if video.state == State.ESCALATED else State.REVIEW
     waiting = video.copies.filter(state=state).exclude(decision__verdict__in=[Verdict.REOPENED, Verdict.CLEARED])
     return waiting.order_by("-priority", "queued", "pk")
 
 
 def taken_groups(user: User) -> list[int]:
-    """The groups of which a colleague is reviewing a clip."""
+    """The groups of which a colleague is reviewing a video."""
     claimed = Video.objects.filter(claimed_by__in=User.objects.exclude(pk=user.pk))
     videos = claimed.filter(claimed__gt=timezone.now() - CLAIM_TIME).only("group", "state")
     return [video.group_id for video in videos if video.group_id and video.undecided]

@@ -1,6 +1,6 @@
-"""What moderators do: claim a clip, decide it, and take a decision back."""
+"""What moderators do: claim a video, decide it, and take a decision back."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from datetime import datetime
 
 from django.db import transaction
@@ -22,6 +22,7 @@ from moderation.models import (
     Verdict,
     Video,
 )
+from moderation.models.content.detections import FINAL
 from moderation.models.content.videos import CLAIM_TIME
 from moderation.queues import Job
 from moderation.services import states
@@ -30,8 +31,7 @@ from moderation.services.measuring import draws, statistics
 from moderation.services.media import previews
 from moderation.services.terms import keywords
 
-FINAL = statistics.FINAL
-CLIPS_PREPARED = 2  # After the one that is opened, at a few seconds a clip.
+VIDEOS_PREPARED = 2  # After the one that is opened, at a few seconds a video.
 
 
 class Refused(Exception):
@@ -60,7 +60,7 @@ def obstacle(user: User, video: Video) -> str:
     """Why this user may not decide the video. Empty if they may."""
     if not video.file and video.scan.pending:
         return _("This video is still being fetched, so it cannot be decided yet.")
-    # A clip that was escalated stays with the admins, also after their ruling, until a new hit queues it again.
+    # A video that was escalated stays with the admins, also after their ruling, until a new hit queues it again.
     if not user.is_admin and video.state != State.REVIEW and video.decision and video.decision.video_was_escalated:
         if video.undecided:
             return _("This video is escalated, so only an admin can decide it.")
@@ -73,17 +73,20 @@ def obstacle(user: User, video: Video) -> str:
     return ""
 
 
+def _since_final(decision: Decision | None) -> Iterator[Decision]:
+    """The flags, appeals and escalations since the last final decision, newest first."""
+    while decision and decision.verdict not in FINAL:
+        yield decision
+        decision = decision.previous
+
+
 def _appealed(decision: Decision | None) -> Decision | None:
     """The decision that an open appeal is against."""
-    while decision and decision.verdict not in FINAL:
-        if decision.verdict == Verdict.REOPENED:
-            return decision.previous
-        decision = decision.previous
-    return None
+    return next((step.previous for step in _since_final(decision) if step.verdict == Verdict.REOPENED), None)
 
 
 def claim(user: User, video: Video, take_over: bool = False) -> datetime | None:
-    """Reserves the clip, or renews the user's claim. Returns the claim's time, or None if a colleague has the clip."""
+    """Reserves the video, or renews the user's claim. Returns the claim's time, or None if a colleague has it."""
     row, now = Video.objects.filter(pk=video.pk), timezone.now()
     if not take_over:
         row = row.filter(free_for(user))
@@ -104,7 +107,7 @@ def claim_next(user: User, queue: QuerySet[Video]) -> Video | None:
         if not may_decide(user, video):
             queue = queue.exclude(pk=video.pk)
         elif claim(user, video):
-            prepare(list(queue.filter(claimed_by=None).values_list("pk", flat=True)[:CLIPS_PREPARED]))
+            prepare(list(queue.filter(claimed_by=None).values_list("pk", flat=True)[:VIDEOS_PREPARED]))
             return video
     return None
 
@@ -203,12 +206,7 @@ def _covered(video: Video, verdict: str) -> list[Detection]:
 
 def _flagged_times(decision: Decision | None) -> list[float]:
     """The moments that people have pointed at since the last final decision."""
-    times = []
-    while decision and decision.verdict not in FINAL:
-        if decision.parts:
-            times.append(decision.parts[0]["time"])
-        decision = decision.previous
-    return times
+    return [step.parts[0]["time"] for step in _since_final(decision) if step.parts]
 
 
 @transaction.atomic
@@ -221,7 +219,7 @@ def undo(user: User, decision_id: int) -> Decision:
     decision = video.decision
     Decision.objects.create(video=video, user=user, verdict=Verdict.UNDONE, previous=decision)
     _apply(decision, standing=decision.previous)
-    # The clip gets its old place in the queue back.
+    # The video gets its old place in the queue back.
     Video.objects.filter(pk=video.pk).update(queued=video.queued or F("queued"))
     statistics.count_decision(decision, -1)
     draws.withdraw(decision)
@@ -249,7 +247,7 @@ def _update_verdicts(detections: QuerySet[Detection]) -> None:
 
 @transaction.atomic
 def mark_false(user: User, detection: Detection, false_match: bool, version: int | None = None) -> int:
-    """Returns the video's new version. The clip stays in the queue until it is decided, even if all hits are false."""
+    """Returns the video's new version. The video stays in the queue until it is decided, even if all hits are false."""
     video = _lock_for(user, detection.video_id, version)
     row = Detection.objects.filter(pk=detection.pk)
     with keywords.counting([video.pk]):

@@ -12,8 +12,8 @@ from django.db.models import Q
 from django.utils import timezone
 
 from moderation.models import Decision, PassedVideo, Site, SpotCheck, Verdict, bulk
+from moderation.models.content.detections import FINAL
 from moderation.models.records.tallies import QUARTERS_A_DAY, quarter_of
-from moderation.services.measuring.statistics import FINAL
 
 chance: random.Random = random.SystemRandom()
 

@@ -9,8 +9,9 @@ from typing import NamedTuple
 from django.db.models import Count, QuerySet
 
 from moderation.models import SpotCheck
+from moderation.models.content.detections import FINAL
 from moderation.models.records.tallies import QUARTERS_A_DAY
-from moderation.services.measuring.statistics import FINAL, Period
+from moderation.services.measuring.statistics import Period
 
 Z = NormalDist().inv_cdf(0.975)  # For a 95% interval.
 # Days are pooled until they have this many answers. With fewer, single answers would get very large weights.

@@ -14,11 +14,11 @@ from django.db.models import F, QuerySet, Sum
 from django.utils import timezone
 
 from moderation.models import Decision, Detection, ListAction, Tally, Verdict, Video
+from moderation.models.content.detections import FINAL
 from moderation.models.records.tallies import quarter_of
 
 # A time to a decision is kept to this many digits, so that a year has a few thousand different ones.
 SIGNIFICANT_DIGITS = 3
-FINAL = (Verdict.VIOLATION, Verdict.CLEARED)
 # What a report counts, in the order of its columns.
 EVENTS = (Tally.SCANNED, Tally.FLAGGED, Tally.BLOCKED, *FINAL, Verdict.REOPENED, Tally.UPHELD, Tally.OVERTURNED)
 

@@ -36,7 +36,7 @@ from moderation.services.terms.rules import current_rules
 logger = logging.getLogger(__name__)
 T = TypeVar("T")
 
-# A video of this many seconds is a film. Films have workers of their own, so that no short clip waits behind one.
+# A video of this many seconds is a film. Films have workers of their own, so that no short video waits behind one.
 FILM_SECONDS = 600
 # So is one that turns out to cost more than this many seconds of a core, once it has had enough to tell.
 FILM_COST, TRIAL_COST = 90, 10

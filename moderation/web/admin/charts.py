@@ -8,7 +8,8 @@ from django.db.models import Count, Min, Q, Sum
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from moderation.models import State, Tally, Term, User, Verdict, Video
+from moderation.models import Tally, Term, User, Verdict, Video
+from moderation.models.content.videos import UNDECIDED
 from moderation.services.measuring.statistics import Period
 
 DAYS = 14
@@ -44,7 +45,7 @@ def backlog() -> tuple[list[tuple[object, int]], datetime | None]:
     """How many undecided videos there are of each age, and since when the oldest has waited."""
     now = timezone.now()
     older = {f"older{n}": Count("pk", filter=Q(queued__lte=now - age)) for n, age in enumerate(AGES.values())}
-    totals = Video.objects.filter(state__in=[State.REVIEW, State.ESCALATED]).aggregate(oldest=Min("queued"), **older)
+    totals = Video.objects.filter(state__in=UNDECIDED).aggregate(oldest=Min("queued"), **older)
     counts = [*(totals[name] for name in older), 0]
     return [(label, counts[n] - counts[n + 1]) for n, label in enumerate(AGES)], totals["oldest"]
 

@@ -9,14 +9,14 @@ from django.db.models import Count, Q, QuerySet
 from django.http import HttpRequest
 
 from captions.copies.fingerprint import MIN_CONFIDENCE, MIN_SECONDS, Shown, fingerprint
-from moderation.models import State, User, Video
+from moderation.models import User, Video
 from moderation.models.content.copies import decided_first
+from moderation.models.content.videos import UNDECIDED
 from moderation.services import search
 from moderation.services.deciding import copies
 from moderation.services.matching import grouping
 from moderation.web.responses.paging import PAGE_SIZE, PageOfRows, paginate, whole_number
 
-GROUPED_STATES = (State.REVIEW, State.ESCALATED)  # In other views of the queue, each video has a row.
 SHOWN_WAITING = 50  # One key decides these in one transaction, which must stay short.
 SHOWN_BEHIND_ROWS = 200
 SHOWN_OTHERS = 5
@@ -44,7 +44,7 @@ class ShownCopy(NamedTuple):
 
 def queue_page(request: HttpRequest, rows: QuerySet[Video], state: str) -> PageOfRows[Video]:
     """Shows the waiting copies among the rows as one row, whose video gets their number as `copy_count`."""
-    if state not in GROUPED_STATES:
+    if state not in UNDECIDED:  # In other views of the queue, each video has a row.
         return paginate(request, rows)
     needed = (whole_number(request, "page") or 1) * PAGE_SIZE + 1
     firsts: dict[int, int] = {}

@@ -10,7 +10,7 @@ from django.db.models import Case, Count, F, Q, QuerySet, When, Window
 from django.db.models.functions import RowNumber
 
 from moderation.models import Decision, Detection, Severity, State, StoredCaption, Verdict, Video
-from moderation.models.content.detections import EVIDENCE
+from moderation.models.content.detections import EVIDENCE, FINAL
 from moderation.services.deciding import review
 
 # What most needs a decision comes first, and what people have dismissed comes last.
@@ -62,7 +62,7 @@ class Summary:
     @property
     def requests(self) -> Sequence[Decision]:
         """The flags, appeals and escalations that wait for a final decision."""
-        return self._after(review.FINAL)
+        return self._after(FINAL)
 
     @property
     def moment(self) -> Decision | None:

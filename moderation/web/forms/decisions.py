@@ -7,7 +7,7 @@ from django.core.exceptions import BadRequest
 from django.utils.translation import gettext_lazy as _
 
 from moderation.models import Category, Verdict
-from moderation.services.deciding import review
+from moderation.models.content.detections import FINAL
 
 
 class DecisionForm(forms.Form):
@@ -24,7 +24,7 @@ class DecisionForm(forms.Form):
 
 
 class AnswerForm(DecisionForm):
-    verdict = forms.ChoiceField(choices=[(verdict, verdict.label) for verdict in review.FINAL])
+    verdict = forms.ChoiceField(choices=[(verdict, verdict.label) for verdict in FINAL])
 
 
 class RulingForm(AnswerForm):

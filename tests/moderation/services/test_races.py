@@ -10,6 +10,7 @@ from django.db.models import Sum
 
 from moderation import webhooks
 from moderation.models import Decision, Delivery, Detection, Role, Tally, Term, User, Verdict, Video
+from moderation.models.content.detections import FINAL
 from moderation.services.deciding import copies, review
 from moderation.services.matching import grouping
 from moderation.services.terms import keywords
@@ -102,7 +103,7 @@ def test_decisions_undos_and_rematches_at_once_leave_every_count_and_version_rig
             review.claim(user, video, take_over=True)
             with suppress(review.Refused):
                 version = review.mark_false(user, video.detections.first(), chance.random() < 0.5, video.version)
-                decision = review.decide(user, video.pk, version, chance.choice(review.FINAL))
+                decision = review.decide(user, video.pk, version, chance.choice(FINAL))
                 if chance.random() < 0.5:
                     review.undo(user, decision.pk)
 

@@ -16,6 +16,7 @@ from django.views.decorators.http import require_POST
 
 from moderation.access.roles import Request
 from moderation.models import Decision, Detection, State, User, Verdict, Video
+from moderation.models.content.videos import UNDECIDED
 from moderation.services.deciding import copies, review
 from moderation.services.terms import keywords
 from moderation.web.admin import trials
@@ -154,7 +155,7 @@ def decide_many(request: Request) -> HttpResponse:
     videos = list(Video.objects.filter(uid__in=versions))
     warnings = {video: warning for video in videos if (warning := _warning(video, choices["verdict"]))}
     confirmed = request.POST.get("confirmed")
-    grouped = not confirmed and (request.GET.get("state") or State.REVIEW) in shown_copies.GROUPED_STATES
+    grouped = not confirmed and (request.GET.get("state") or State.REVIEW) in UNDECIDED
     with_copies = shown_copies.behind_rows(request.user, videos) if grouped else {}
     if (warnings or with_copies) and not confirmed:
         context = {
