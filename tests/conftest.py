@@ -18,3 +18,8 @@ os.environ["DJANGO_SETTINGS_MODULE"] = "moderation.settings"
 # Playwright keeps an event loop in the main thread, which Django would take for asynchronous code.
 os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "true"
 django.setup()
+
+
+def pytest_xdist_setupnodes():
+    """With this variable, a worker would load the settings before this file, and share our data folder and Redis."""
+    del os.environ["DJANGO_SETTINGS_MODULE"]
