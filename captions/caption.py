@@ -88,7 +88,7 @@ class Caption:
 
 
 class Unread(NamedTuple):
-    """A line in a script that the recogniser does not know. The frame at `time` shows it in `box`."""
+    """A line that is illegible, or in an unknown script. The frame at `time` shows it in `box`."""
 
     start: float
     end: float

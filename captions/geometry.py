@@ -48,7 +48,7 @@ class Box(NamedTuple):
         dx, dy = round(dx), round(dy)
         return Box(self.x - dx, self.y - dy, self.width + 2 * dx, self.height + 2 * dy)
 
-    def match(self, other: "Box") -> float:
+    def overlap(self, other: "Box") -> float:
         """The area that the two share, over that of the box around both."""
         return self.intersection(other).area / max(1, Box.around((self, other)).area)
 

@@ -106,8 +106,8 @@ def jung_reading(published: Sequence[float], sampled: list[Frame]) -> Iterator[R
         ("Local thresholds", partial(jung.marks, doubled=False)),
         ("The same, small frames doubled", jung.marks),
     ):
-        samples = frame_by_frame(sampled, refined(marks), finder.reader("jung", recognise))
-        yield name, measures.characters(samples), published
+        results = frame_by_frame(sampled, refined(marks), finder.reader("jung", recognise))
+        yield name, measures.characters(results), published
     yield "jung, whole video", measures.characters(whole_video(sampled, "jung")), published
     yield "Default, whole video", measures.characters(whole_video(sampled)), ()
 

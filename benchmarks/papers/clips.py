@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmarks.papers.measures import Line, Sample
+from benchmarks.papers.measures import FrameResult, Line
 from captions.caption import Caption
 from captions.geometry import Box
 from captions.papers import finder
@@ -46,17 +46,17 @@ def frames(folder: Path, *patterns: str) -> list[Frame]:
     return [f for pattern in patterns for path in sorted(folder.glob(f"{pattern}.truth.json")) for f in _frames(path)]
 
 
-def frame_by_frame(frames: list[Frame], locate: Locator, reader: Reader | None = None) -> list[Sample]:
+def frame_by_frame(frames: list[Frame], locate: Locator, reader: Reader | None = None) -> list[FrameResult]:
     """Each frame alone, as in the papers. With a reader, boxes in which it finds nothing legible are dropped."""
-    samples = []
+    results = []
     for frame in frames:
         lines = []
         for box in locate(finder.luma(frame.picture)):
             text = reader(finder.found(box, frame.scale).strip.crop(frame.picture)) if reader else None
             if not text or text.legible:
                 lines.append(Line(Box(*(round(side * frame.scale) for side in box)), text.text if text else ""))
-        samples.append((frame.truth, lines))
-    return samples
+        results.append((frame.truth, lines))
+    return results
 
 
 @cache
@@ -64,7 +64,7 @@ def _captions(clip: Path, method: str) -> list[Caption]:
     return read(clip, method=method).captions
 
 
-def whole_video(frames: list[Frame], method: str = "") -> list[Sample]:
+def whole_video(frames: list[Frame], method: str = "") -> list[FrameResult]:
     """What `extract` reports for the time of each frame."""
     return [
         (truth, [Line(c.box, c.text) for c in _captions(clip, method) if c.start <= picture.time < c.end])

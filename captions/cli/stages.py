@@ -100,6 +100,9 @@ def _jung(picture: Picture) -> Stages:
     yield "binarised", _in_place(picture, boxes, lambda crop: ~next(binary.guesses(crop, jung.binarised)))
 
 
+STAGES = {"song": _song, "huang": _huang, "jung": _jung}
+
+
 def _panel(title: str, image: Image) -> Image:
     small = resized(image, PANEL_WIDTH, max(1, PANEL_WIDTH * len(image) // image.shape[1]))
     panel = np.pad(small, ((30, 4), (4, 4), (0, 0)), constant_values=255)
@@ -113,8 +116,8 @@ def draw(video: Path, time: float, methods: list[str]) -> dict[str, bytes]:
     picture = Picture([yuv[..., 0].copy(), yuv[::2, ::2, 2].copy(), yuv[::2, ::2, 1].copy()], time, 0)
     size, pictures, columns = finder.luma(picture).shape[::-1], {"frame": bgr}, []
     for method in methods:
-        panels, stages = [], globals()[f"_{method}"]  # Each of `METHODS` has a function above.
-        for number, (name, image) in enumerate(stages(picture), 1):
+        panels = []
+        for number, (name, image) in enumerate(STAGES[method](picture), 1):
             image = cv2.resize(_shown(image), size, interpolation=cv2.INTER_NEAREST)
             pictures[f"{method}-{number}-{name.replace(' ', '-')}"] = image
             panels.append(_panel(f"{method} {number}: {name}", image))

@@ -19,7 +19,7 @@ import zxingcpp
 from captions.caption import Caption, Character, Unread
 from captions.geometry import Box
 from captions.process.isolation import pulse
-from captions.video.decoding import GAP_TOLERANCE
+from captions.video.decoding import GAP_TOLERANCE, HISTORY_PIXELS
 from captions.video.pictures.picture import Image, Picture, resized
 
 # Not Micro QR: phones do not read it, and its short checksum would pass some noise in hours of video.
@@ -34,11 +34,12 @@ LARGE_CELLS, LARGE_EDGE_SHARE = 80, 0.03
 MIN_CHANGED_SHARE = 0.25  # Of pixels that changed as much. A new or moved code changes half or more.
 FULL_FRAME_SECONDS = 5.0  # Between searches of the whole frame at full size.
 MAX_ENLARGED_PIXELS = 4_000_000  # Of a part that is enlarged, to read modules of under 2 pixels.
+RETRY_SCALES = (2, 3, 1 / 2)  # Enlarging helps with tiny modules, and shrinking with noise and modules drawn as dots.
 MAX_RETRIES = 4  # Codes in one search that are seen but not decoded, and are then tried at other sizes.
 MAX_PAUSE = 0.6  # Seconds for which a code may go undecoded and still be the same appearance.
-HISTORY_PIXELS = 40_000_000  # Of frames kept between two samples.
 MAX_CHARACTERS = 500_000  # Of all payloads in a stream. A new code in each frame could otherwise fill the database.
 MIN_MOVE = 0.25  # Widths of a code by which it must move to get a velocity.
+CORNER_CELLS = 3  # Added around a place of dense edges, since the corner marks of a code have few.
 INSIDE_AREA = 0.5  # Share of a line's area in a code from which it may be the code's pattern, read as text.
 REAL_TEXT_CONFIDENCE = 0.8  # From this confidence, such a line is real text, as in a logo.
 SQUARES = "回口□■▣ "  # What the recogniser reads, with confidence, in a code's corner marks.
@@ -95,8 +96,7 @@ def _decode(image: Image, place: Box, scale: float) -> tuple[list[Code], list[Bo
 
 
 def _search_at_scales(luma: Image, place: Box) -> list[Code]:
-    """Enlarging helps with tiny modules, and shrinking with noise and with modules drawn as dots."""
-    scales = (scale for scale in (2, 3, 1 / 2) if scale < 1 or place.area * scale**2 <= MAX_ENLARGED_PIXELS)
+    scales = (scale for scale in RETRY_SCALES if scale < 1 or place.area * scale**2 <= MAX_ENLARGED_PIXELS)
     return [code for scale in scales for code in _search(luma, place, scale)]
 
 
@@ -125,8 +125,7 @@ def _likely_places(edges: Image, new_edges: Image) -> list[Box]:
         # A smaller code has smaller modules, and so denser edges. Most lines of text fail this.
         needed = max(MIN_EDGE_SHARE, SMALL_EDGE_SHARE * min(1, SMALL_CELLS / side))
         if side >= 2 and new_edges[cells.slices].max() > needed * 255:
-            # The corner marks have few edges, so a place must reach past the dense part.
-            places.append(Box(*(CELL * THUMBNAIL_STEP * value for value in cells.grown(3, 3))))
+            places.append(Box(*(CELL * THUMBNAIL_STEP * value for value in cells.grown(CORNER_CELLS, CORNER_CELLS))))
     return places
 
 

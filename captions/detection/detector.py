@@ -29,6 +29,7 @@ MIN_CORE_AREA = 6  # Pixels. A smaller core is noise.
 UNCLIP = 1.6  # The model marks a line shrunk by this times its area over its perimeter.
 MAYBE_CHARACTER = 1.7  # Heights up to which an outline may be a single character.
 ONE_CHARACTER = 1.4  # Heights up to which it surely is one.
+MAX_RISE = 60  # Degrees up to which a rising line is read from the left. A steeper one is read from the top.
 DOWN = math.pi / 2
 WORD_GAP = 0.9  # Line heights up to which two pieces on one row are one line.
 ALIGNED, UNALIGNED_GAP = 0.2, 0.4  # Line heights. A piece further off the row must be nearer, or it may be a badge.
@@ -107,7 +108,7 @@ def _strip(points: np.ndarray) -> Strip:
     (x, y), (length, height), degrees = cv2.minAreaRect(points)
     if length < height:
         length, height, degrees = height, length, degrees + 90
-    angle = math.radians((degrees + 60) % 180 - 60)
+    angle = math.radians((degrees + MAX_RISE) % 180 - MAX_RISE)
     (left, top), (right, bottom) = points.min(0).tolist(), points.max(0).tolist()
     level = Strip((left + right) / 2, (top + bottom) / 2, right - left, bottom - top)
     upright = _turned(level)

@@ -15,10 +15,8 @@ import numpy as np
 from captions.geometry import Box
 from captions.video.pictures.picture import Image, Picture, Strip, resized
 
-OUTLINE_HEIGHT = 64  # Pixels to which a taller outline is shrunk,
-MIN_PIXELS = (
-    640 * 360
-)  # but no further than to this size of frame. An outline around an arc is far taller than a letter.
+OUTLINE_HEIGHT = 64  # Pixels to which a taller outline is shrunk.
+MIN_PIXELS = 640 * 360  # The frame is shrunk no further, as an outline around an arc is far taller than a letter.
 STROKE_SHARE, STROKE_PIXELS = 0.2, (5, 21)  # The widest stroke, in outline heights, and its limits in pixels.
 MIN_CONTRAST = 70  # Levels between a stroke and what is on both sides of it.
 STRONG = 0.7  # Share of the greatest contrast from which a pixel is surely in a stroke.
@@ -65,8 +63,7 @@ def centre(box: Box) -> complex:
 
 def holds(strip: Strip, box: Box) -> bool:
     """Whether the centre of the box is in the strip."""
-    along, across = strip.project(centre(box).real - strip.x, centre(box).imag - strip.y)
-    return abs(along) < strip.length / 2 and abs(across) < strip.height / 2
+    return strip.holds(centre(box).real, centre(box).imag)
 
 
 def _scale(picture: Picture, outline: Strip) -> float:
@@ -114,12 +111,16 @@ def _components(yuv: Image, ink: Ink) -> Image:
     return kept
 
 
+def _gaps(starts: Image, ends: Image) -> Image:
+    """The distance between each two of these intervals, which is zero if they overlap."""
+    distances: Image = np.maximum(starts[:, None] - ends, starts - ends[:, None]).clip(0)
+    return distances
+
+
 def _merged(parts: list[Box], size: float) -> list[Box]:
     """The closest parts are merged first, as long as the whole is no larger than a glyph."""
     x, y, width, height = np.array(parts).T
-    gaps = np.hypot(
-        *(np.maximum(a[:, None] - (a + n), a - (a + n)[:, None]).clip(0) for a, n in ((x, width), (y, height)))
-    )
+    gaps = np.hypot(_gaps(x, x + width), _gaps(y, y + height))
     pairs = np.argwhere(np.triu(gaps < MAX_PART_GAP * size, 1))
     owners, boxes = list(range(len(parts))), dict(enumerate(parts))
     for first, second in sorted(pairs.tolist(), key=lambda pair: gaps[pair[0], pair[1]]):

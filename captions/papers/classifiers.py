@@ -16,7 +16,7 @@ GAMMA = 1
 class Svm(NamedTuple):
     """Features are brought to the range 0 to 1 by `low` and `span`, as γ = 1 presumes.
 
-    A window whose mean is above `plain` is too homogeneous to be text, and is not put to the machine.
+    A window whose mean is above `plain` is too homogeneous to be text, and is not classified.
     """
 
     plain: Image

@@ -13,6 +13,7 @@ from captions.video.pictures.picture import Image
 
 REACH = 0.5  # Line heights past its ends where a line may have one more stroke.
 SHARP = 0.7  # Share of a letter's rim that must be a strong edge.
+SHARP_SLACK = 0.5  # Pixels by which it may fall short of that share, for rounding.
 LIGHT = 0.15  # Added to the spread of light ink: most captions are light, and a dark outline spreads as well.
 MAX_WIDTH = 0.9  # Share of the line's width, plus one height, from which a component is a banner and no letter.
 CROSS = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
@@ -34,7 +35,7 @@ def enclosed(mask: Image, core: Box, sharp: Image | None = None) -> Image:
         outer = rim.copy()
         outer[core.slices] = False
         for part in (rim, outer):
-            own &= np.bincount(labels[part], SHARP - sharp[part], len(own)) <= 0.5
+            own &= np.bincount(labels[part], SHARP - sharp[part], len(own)) <= SHARP_SLACK
     kept: Image = own.take(labels)
     return kept
 

@@ -73,9 +73,8 @@ def _pieces(edges: Image) -> list[Box]:
 def lines(grey: Image, marks: Image) -> list[Box]:
     """The lines in the marked places. `marks` covers the whole frame, at any size."""
     marked = stretched(marks, grey.shape)
-    strength = cv2.morphologyEx(
-        cv2.convertScaleAbs(sobel(grey)), cv2.MORPH_TOPHAT, np.ones((1, BORDER_LENGTH), np.uint8)
-    )
+    border = np.ones((1, BORDER_LENGTH), np.uint8)
+    strength = cv2.morphologyEx(cv2.convertScaleAbs(sobel(grey)), cv2.MORPH_TOPHAT, border)
     remaining = strength * marked
     found: list[Box] = []
 

@@ -21,6 +21,7 @@ from captions.video.opening import packets
 from captions.video.pictures.picture import Picture
 
 USUAL_DURATION = 5.0  # Seconds for which a subtitle that states no duration shows, unless another follows sooner.
+ROWS = 16  # Lines of a subtitle that would fill the height of the frame, in a usual player.
 UNKNOWN_TRACK = "A subtitle track is damaged or of an unknown kind."
 # In ASS, players show nothing that is in braces. In other formats they do, and only FFmpeg's own tags are left out.
 ASS_TAG = re.compile(r"(?<!\\)\{[^}]*\}")
@@ -30,7 +31,7 @@ ASS_ESCAPES = {r"\N": "\n", r"\n": "\n", r"\h": " ", r"\{": "{", r"\}": "}"}
 
 def _caption(text: str, start: float, end: float, row: int, frame: Box, stream: int) -> Caption:
     """The player chooses the place, so the box is the usual one: centred, `row` lines above the bottom."""
-    height = max(1, frame.height // 16)
+    height = max(1, frame.height // ROWS)
     width = max(1, min(height * 2 // 3, frame.width // len(text)))
     x, y = (frame.width - width * len(text)) // 2, max(0, frame.height - (row + 2) * height)
     time = round((start + end) / 2, 3)

@@ -1,6 +1,7 @@
 """Runs whatever decodes an untrusted file in a child process, so that a hang or a crash costs only that file.
 
-Children stay for the next call, with their imports and models loaded.
+The parent polls the child's progress and memory. It kills a child that stalls or grows too large, and retries in a new
+one. Children stay for the next call, with their imports and models loaded.
 """
 
 import atexit

@@ -76,7 +76,7 @@ def _alphabet(language: str) -> tuple[list[str], Image]:
 
 
 def in_reading_order(symbols: list[Symbol]) -> tuple[list[Symbol], bool]:
-    """Models decode_ctc from the left. Arabic is read from the right, except for the numbers and Latin words in it."""
+    """The models read from the left. Arabic is read from the right, except for the numbers and Latin words in it."""
     # By Unicode's bidirectional classes: R runs from the right, L from the left, and others follow their neighbours.
     classes = (unicodedata.bidirectional(symbol.text) for symbol in symbols)
     directions = "".join({"AL": "R", "EN": "L", "AN": "L"}.get(name, name)[0] for name in classes)

@@ -1,4 +1,8 @@
-"""Spells a line with the Hangul head. Where the picture leaves a syllable in doubt, its neighbours help to choose."""
+"""Spells a line with the Hangul head.
+
+The head scores the three jamo of a syllable separately. Their product is the syllable's probability, which CTC decodes.
+Where the picture leaves a syllable in doubt, the frequencies of syllable pairs help to choose.
+"""
 
 import re
 from functools import cache
@@ -67,8 +71,8 @@ def _without_duplicates(symbols: list[Symbol], step: float) -> list[Symbol]:
     return [symbol for index, symbol in enumerate(symbols) if index not in strokes or symbol.confidence > CERTAIN]
 
 
-def settled(symbols: list[Symbol], probabilities: Image) -> list[Symbol]:
-    """Each doubtful syllable gives way to a runner-up that suits its neighbours better, and becomes a runner-up."""
+def with_likelier_syllables(symbols: list[Symbol], probabilities: Image) -> list[Symbol]:
+    """Each doubtful syllable is swapped with a runner-up that suits its neighbours better."""
     result = list(symbols)
     for index, symbol in enumerate(symbols):
         if is_syllable(symbol.text) and symbol.confidence < CLEAR:
@@ -89,7 +93,9 @@ def read(taps: dict[str, Image]) -> Spelling:
     single, initial, medial, final, classes, prior = models.session(models.HANGUL).run(None, taps)
     probabilities = _probabilities(single[0], initial[0], medial[0], final[0], prior)
     symbols = _without_duplicates(decode_ctc(probabilities, ALPHABET), 1 / len(probabilities))
-    return Spelling(settled(symbols, probabilities), np.exp(classes[0]), probabilities[:, ALPHABET.index(" ")])
+    return Spelling(
+        with_likelier_syllables(symbols, probabilities), np.exp(classes[0]), probabilities[:, ALPHABET.index(" ")]
+    )
 
 
 def _without_look_alikes(symbols: list[Symbol]) -> list[Symbol]:

@@ -16,22 +16,22 @@ import numpy as np
 
 from captions import models
 from captions.recognition import hangul, latin
-from captions.recognition.ctc import CERTAIN, LIKELY, MAX_RUNNERS_UP, SURE, Symbol, decode_ctc
+from captions.recognition.ctc import CERTAIN, LIKELY, SURE, Symbol, decode_ctc
 from captions.recognition.scripts import COMMON_SYLLABLES, FLIPS, CropClass, LineClass, is_hangul
 from captions.video.pictures.picture import Image, resized, with_contrast
-
-__all__ = ["LIKELY", "MAX_RUNNERS_UP", "SURE", "Reader", "Readers", "Symbol", "Text", "recognise"]
 
 STEP = 8  # Pixels of the scaled line to one answer of the recogniser.
 MAX_WIDTH = 3200  # Pixels. Attention costs the square of the width.
 LEGIBLE = 0.7  # Mean probability that a line's letters need.
 LONG_LINE = 4  # Letters. Twigs and railings are easily read as fewer, so shorter lines need more confidence.
+FEW_LETTERS = 2  # Up to this many, a reading is tiny: a logo, a badge or a piece of a line.
 MAX_NO_TEXT_SHORT = 0.1  # Probability of "no text" that such a short line may have.
 ICON = 0.9  # Probability of "no text" from which doubtful Hangul at the end of a line is an icon.
 GUESS = 0.3  # Confidence under which five in six syllables are wrong.
 ICON_REACH = 5  # Columns of the backbone's map, of 4 pixels each, that an icon covers on each side of its centre.
 MARKED_LETTER = re.compile("[\u00c0-\u024f]")  # Latin letters with accents and other marks.
 BREAK_EVEN = 0.6  # Confidence under which a letter is a guess, and lowers a reading's score.
+MIN_SCORE_GAIN = 0.3  # By which a reading must score higher to replace another: about one more sure letter.
 TRY_FLIP = 0.3  # Probability of a flipped class from which the line is read again, flipped.
 LATIN_WORD = re.compile("[A-Za-z] ?[A-Za-z] ?[A-Za-z]")  # Enough letters for a space or a vowel to have been lost.
 
@@ -71,7 +71,7 @@ class Text:
 
     @property
     def tiny(self) -> bool:
-        return len(self.confidences) < 3
+        return len(self.confidences) <= FEW_LETTERS
 
     @property
     def hopeless(self) -> bool:

@@ -23,10 +23,12 @@ PLANE_WEIGHTS = (3, 1, 1)  # Of Y, U and V. Colour is coarser and noisier, so it
 TYPICAL_PERCENTILE = 93  # Of a patch's edge strengths: the typical strength of its strokes.
 MIN_STRENGTH = 20  # Sobel units, a step of 5 levels. Weaker edges are compression noise.
 CLEAR_STRENGTH = 200  # The same from which brightness shows a line so well that its colour is not tried.
+MAX_STRENGTH_RATIO = 5  # Between an edge and the one that it agrees with. A fade or new footage changes it less.
 INK_STRENGTH = 0.6  # Share of the typical strength from which an edge is ink.
 NEW_STRENGTH = 0.75  # The same for an edge that was not there before. It is higher, as moving footage adds edges.
 WINDOW = 0.5  # Line heights over which changes are summed: about one Latin letter.
 MIN_WINDOW_INK = 0.8  # Share of the mean ink that any window counts as having, so stray edges in a gap weigh little.
+MIN_REFRESHED_INK = 1 / 3  # Share of the ink that must be left without the edges that belonged to the footage.
 COVERED_LOSS = 0.4  # Share of their ink that a ticker's first columns must lose to count as behind a logo.
 MAX_SPEED = 0.6  # Frame sizes a second that a line may move and still be followed.
 MAX_SEARCH_SECONDS = 0.25  # Of such movement, which bounds the cost of a search.
@@ -127,11 +129,11 @@ class Edges:
         return padded.sample(picture.planes[plane], (width + 2 * pad, height + 2 * pad), 0.5 if plane else 1)
 
     def _agreement(self, patch: Image) -> tuple[Image, Image]:
-        """Where edges point within 45 degrees of the old and neither is five times the stronger; and their power."""
+        """Where edges point within 45 degrees of the old and are of similar strength; and their power."""
         dx, dy, power = _gradient(patch)
         dot = dx * self._dx + dy * self._dy
         same_direction = dot * dot > 0.5 * power * self._power  # cos² 45° = 0.5
-        return same_direction & (5 * dot > np.maximum(power, self._power)), power
+        return same_direction & (MAX_STRENGTH_RATIO * dot > np.maximum(power, self._power)), power
 
     def compare(self, picture: Picture, strip: Strip, travelled: float = 0.0) -> Comparison:
         """A ticker that has `travelled` may have lost that much of its front behind a logo, and gained at its back."""
@@ -175,7 +177,7 @@ class Edges:
         """The line is known to be the same here, so the edges that it lost belonged to the footage."""
         kept = self._ink & self._agreement(self._patch(picture, strip, self._plane))[0]
         self.remember(picture, strip)
-        if (kept & self._ink).sum() > self._ink.sum() / 3:
+        if (kept & self._ink).sum() > MIN_REFRESHED_INK * self._ink.sum():
             self._ink &= kept
             self._column_ink = _column_sums(self._ink)
 

@@ -16,12 +16,13 @@ from captions.detection.chains import Chain, Layout, chain_through, layouts, wit
 from captions.detection.glyphs import Glyphs, centre, find_glyphs, holds, inks
 from captions.detection.scouting.regions import LETTER_HEIGHT
 from captions.geometry import Box
-from captions.recognition.recogniser import LIKELY, LONG_LINE, SURE, Reader, Text
+from captions.recognition.ctc import LIKELY, SURE
+from captions.recognition.recogniser import FEW_LETTERS, LONG_LINE, MIN_SCORE_GAIN, Reader, Text
 from captions.tracking.track import Gathered, Track
 from captions.tracking.unread import covered_share, is_read
 from captions.video.pictures.picture import Picture, Strip
 
-# Signs and packaging give many suspect tracks, so their number is limited. Prominent ones have a limit of their own.
+# Signs and packaging give many such tracks, so their number is limited. Prominent ones have a limit of their own.
 AT_ONCE, PROMINENT_A_SECOND, OTHERS_A_SECOND = 5.0, 1.0, 0.1  # Tracks of each kind that may be examined in a video.
 IN_A_STILL = 40.0
 PROMINENT = 0.05  # Of the frame's shorter side: the height from which a track that does not move is prominent.
@@ -31,7 +32,6 @@ MAX_CURVE_LENGTH = 5  # Heights of such an outline. A flatter curve is read as i
 FILLED = 0.9  # Share of a level outline's height. Letters that fill more may curve out of it, as a row leaves a margin.
 MIN_TILT = math.radians(8)  # From which a line may be a piece of an arc, or stairs.
 MIN_RISE = math.radians(35)  # From which stairs may also be meant to be read from their top right.
-FEW_LETTERS = 2  # Up to this many, a track may be part of a line whose letters stand apart.
 MIN_STICKERS = 3  # Of them that must lack the line's colour.
 WIDE = 1.05  # Line heights for each character from which they are spaced out.
 SPACED = re.compile(r"^\S( \S)+$|(?<!\S)\S \S \S(?!\S)|^[!-~]{1,2}( [!-~]{1,2}){2,}$")  # Letters read as words.
@@ -41,23 +41,22 @@ NEAR = 4  # Line heights between the ends of two pieces of one curve.
 REACH_OF_LETTER, REACH_OF_LINE, REACH_OF_CURVE = 5.0, 2.0, 0.3  # Outline heights around it that are searched first.
 MIN_SHARE = 0.7  # Share of a well-read line's glyphs that a chain must take. With fewer it only crosses that line.
 MAX_OUTLINE = 2.2  # Glyph sizes up to which an outline is as tall as one straight line.
-MIN_GAIN = 0.3  # In `Text.score`: one more letter that is sure.
 MIN_LETTERS = 0.6  # Letters that a reading needs for each glyph.
 
 
 def _stands_apart(track: Track) -> bool:
-    text, letters = track.text, len(track.text.confidences)
+    text = track.text
     is_wide = track.strip.length > WIDE * track.strip.height * len(text.symbols)
-    return text.legible and (letters <= FEW_LETTERS or is_wide or bool(SPACED.search(text.text)))
+    return text.legible and (text.tiny or is_wide or bool(SPACED.search(text.text)))
 
 
 def _bends_into(strip: Strip, other: Strip) -> bool:
     gap = math.dist(strip[:2], other[:2]) - (strip.length + other.length) / 2
-    alike = 1 / 2 < strip.height / other.height < 2
-    return alike and gap < NEAR * strip.height and abs(strip.angle - other.angle) > 2 * MIN_TILT
+    turn = abs(strip.angle - other.angle)
+    return strip.has_similar_height(other) and gap < NEAR * strip.height and turn > 2 * MIN_TILT
 
 
-def _is_suspect(track: Track, tracks: list[Track]) -> bool:
+def _needs_gathering(track: Track, tracks: list[Track]) -> bool:
     strip, text, side = track.strip, track.text, min(track.frame.width, track.frame.height)
     if strip.height < MIN_HEIGHT * side:
         return False
@@ -78,7 +77,7 @@ def _read_glyphs(seed: Track, tracks: list[Track]) -> Glyphs:
     size, boxes = LETTER_HEIGHT * seed.strip.height, list[Box]()
     for track in filter(_stands_apart, tracks):
         strip, symbols = track.strip, [symbol for symbol in track.text.symbols if symbol.text != " "]
-        if 1 / 2 < strip.height / seed.strip.height < 2:
+        if strip.has_similar_height(seed.strip):
             for place in [0.5] if len(symbols) == 1 else [symbol.place for symbol in symbols]:
                 box = Strip(*strip.slid((place - 0.5) * strip.length)[:2], size, size).box
                 if not any(abs(centre(box) - centre(other)) < size / 2 for other in boxes):
@@ -182,9 +181,8 @@ def _without_stickers(picture: Picture, track: Track) -> Gathered | None:
 def _is_prominent(track: Track) -> bool:
     """Whether it looks like a piece of a caption that was laid over the footage, and is not yet read as a row."""
     is_large = track.strip.height >= PROMINENT * min(track.frame.width, track.frame.height)
-    return (
-        is_large and not track.just_moved and (track.text.doubtful or _stands_apart(track) or bool(track.strip.angle))
-    )
+    is_row = not (track.text.doubtful or _stands_apart(track) or track.strip.angle)
+    return is_large and not track.just_moved and not is_row
 
 
 class Gatherer:
@@ -209,7 +207,7 @@ class Gatherer:
             self._examined.add(track)
             if not track.gathered and track.text.legible:
                 track.gathered = _without_stickers(picture, track)
-            if not track.gathered and _is_suspect(track, tracks):
+            if not track.gathered and _needs_gathering(track, tracks):
                 self._allowances[prominent] -= 1
                 self._gather(picture, track, tracks)
 
@@ -225,9 +223,8 @@ class Gatherer:
             if is_read(line):
                 if any(len(t.text.confidences) > len(line.text.confidences) and not t.text.doubtful for t in pieces):
                     continue
-                line.others = list(
-                    filter(is_read, (self._line(picture, c) for c in _others(seed.strip, chain, glyphs)))
-                )
+                others = (self._line(picture, other) for other in _others(seed.strip, chain, glyphs))
+                line.others = list(filter(is_read, others))
             elif any(not track.text.doubtful and not track.text.tiny for track in pieces):
                 continue  # It is illegible because it strays through other lines.
             for track in pieces:
@@ -242,7 +239,7 @@ class Gatherer:
         line = self._best_layout(picture, chain)
         if is_read(line):
             fuller = self._best_layout(picture, with_gaps_filled(chain, picture.box))
-            if is_read(fuller) and fuller.text.score > line.text.score + MIN_GAIN:
+            if is_read(fuller) and fuller.text.score > line.text.score + MIN_SCORE_GAIN:
                 return fuller
         return line
 

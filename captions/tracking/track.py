@@ -30,7 +30,7 @@ REFINE_GAIN, PREDICTED_GAIN = 0.03, 0.02
 FIT_GAIN = 0.04  # The same with a change of shape, which can also fit the footage behind a line that has kept its own.
 MIN_KEPT_TO_REFIT = 0.4  # Share from which an inexact fit is near enough to improve in a second step.
 GOOD_FIT = 0.85  # Share from which a moving line's measured place is not compared with the predicted one.
-# Times that a line grows before it is read again. A doubtful one reads better, and beside any, more may be legible.
+# Times that a line grows before it is read again. A doubtful line then reads better, and smaller text may show near it.
 REREAD_ZOOM_DOUBTFUL, REREAD_ZOOM = 1.3, 1.6
 MAX_CHANGE = 0.18  # Share of one character's edges that may change unchecked. Turning a 6 into an 8 changes more.
 MAX_CHANGE_MOVING = 0.35  # The same for a line that moves, if blur or resampling has already changed it a little.
@@ -53,8 +53,9 @@ LOST_END = 1.0  # Line heights from an end of the outline to the nearest symbol'
 MIN_REREAD_CONFIDENCE = 0.5  # Of a passing line. A worse reading of one almost never becomes legible.
 REPEAT_SECONDS = 0.6  # From the last sight of a passing line to the first sight of another track of it.
 REPEAT_SHARE = 0.8  # Of the letters that a reading is expected to have right, which another of that line has too.
+LOOSE_MARGIN = 12  # The second reading leaves out one row in this many, at the top and at the bottom.
 NARROW, STRETCH = 0.45, 1.4  # Characters narrower than this many line heights read better when stretched this much.
-SAME_OUTLINE = 0.85  # Overlap (`Box.match`) under which two outlines of a line may read differently.
+SAME_OUTLINE = 0.85  # Overlap (`Box.overlap`) under which two outlines of a line may read differently.
 MAX_REREADS, MAX_OUTLINES = 3, 50  # For one track. They bound the time and memory of a line that stays long.
 UNKNOWN_SCRIPT = 0.95  # Probability of an unknown script from which a line goes to a person.
 UNKNOWN_HEIGHT, UNKNOWN_LENGTH = 12, 2.5  # Its least pixels and line heights. Smaller ones are mostly blurred signs.
@@ -65,7 +66,7 @@ def change_time(before: Picture, after: Picture) -> float:
     return (min(before.time + before.duration, after.time) + after.time) / 2
 
 
-def letters(text: Iterable[str]) -> str:
+def letters_only(text: Iterable[str]) -> str:
     """What readings are compared by: the letters and digits, without their case."""
     return "".join(filter(str.isalnum, text)).casefold()
 
@@ -73,7 +74,7 @@ def letters(text: Iterable[str]) -> str:
 def _letters_between(text: Text, extent: tuple[float, float], low: float, high: float) -> str:
     """The letters from `low` to `high` along a line, of a text that was read from this `extent` of it."""
     start, end = extent
-    return letters(symbol.text for symbol in text.symbols if low < start + symbol.place * (end - start) < high)
+    return letters_only(symbol.text for symbol in text.symbols if low < start + symbol.place * (end - start) < high)
 
 
 def _stops_short(text: Text, strip: Strip) -> bool:
@@ -143,7 +144,7 @@ class Track:
         if line.outline and len(self.outlines) < MAX_OUTLINES:
             self.outlines.append(line.outline)
         old, new = self.strip.box, line.strip.box
-        if old.match(new) < SAME_OUTLINE and self._rereads < MAX_REREADS:
+        if old.overlap(new) < SAME_OUTLINE and self._rereads < MAX_REREADS:
             self._rereads += 1
             crop = line.strip.crop(picture)
             text = self._readers.read(crop)
@@ -153,7 +154,7 @@ class Track:
 
     def share_reading(self, earlier: "Track") -> None:
         """The same line can binarise differently on other footage. Both tracks then take the better reading."""
-        alike = self._readers.binarises and earlier.is_text and self.strip.box.match(earlier.strip.box) > SAME_OUTLINE
+        alike = self._readers.binarises and earlier.is_text and self.strip.box.overlap(earlier.strip.box) > SAME_OUTLINE
         if alike and self._unbinarised.text == earlier._unbinarised.text:
             self.text = earlier.text = max(self.text, earlier.text, key=lambda text: text.score)
             self._crops = []
@@ -244,10 +245,8 @@ class Track:
     def _travelled(self, strip: Strip) -> float:
         """How far it has moved as a ticker does: along its row, and in one shape."""
         along, across = self.origin.offset(strip)
-        is_ticker = (
-            self.just_moved and not self._is_warped and abs(along) > max(MIN_TICKER_SHIFT, TICKER_SLOPE * abs(across))
-        )
-        return along if is_ticker else 0
+        along_row = abs(along) > max(MIN_TICKER_SHIFT, TICKER_SLOPE * abs(across))
+        return along if along_row and self.just_moved and not self._is_warped else 0
 
     def _compare(self, picture: Picture, strip: Strip) -> _Match:
         return _Match(self._edges.compare(picture, strip, self._travelled(strip)), strip)
@@ -299,7 +298,7 @@ class Track:
     @property
     def _is_warped(self) -> bool:
         """Whether its size or angle has changed since it was first seen."""
-        return not self.first[2:] == self.origin[2:] == self.strip[2:]
+        return self.first[2:] != self.origin[2:] or self.strip[2:] != self.origin[2:]
 
     def _record_step(self, strip: Strip, known: Strip, seconds: float) -> None:
         dx, dy = strip.x - known.x, strip.y - known.y
@@ -353,19 +352,19 @@ class Track:
                 self._read_mean()
         return True
 
-    def settle(self, others: Iterable["Track"]) -> None:
+    def finalise_text(self, others: Iterable["Track"]) -> None:
         """Gives a brief or warped line its second reading, unless another track has read that line better."""
         promising = self.text.doubtful and self.text.confidence > MIN_REREAD_CONFIDENCE
-        if self._crops and promising and not any(map(self._is_outdone_by, others)):
+        if self._crops and promising and not any(map(self._is_read_better_by, others)):
             self._read_mean()
 
-    def _is_outdone_by(self, other: "Track") -> bool:
+    def _is_read_better_by(self, other: "Track") -> bool:
         early, late = sorted((self, other), key=lambda track: track.time)
         if other.text.score <= self.text.score or late.first_seen - early.last_seen > REPEAT_SECONDS:
             return False
         if early.last_seen > late.time or not early.strip.grown_by_heights(1, 1).box.intersection(late.first.box).area:
             return False
-        matcher = SequenceMatcher(None, letters(self.text.text), letters(other.text.text), autojunk=False)
+        matcher = SequenceMatcher(None, letters_only(self.text.text), letters_only(other.text.text), autojunk=False)
         return sum(block.size for block in matcher.get_matching_blocks()) >= REPEAT_SHARE * sum(self.text.confidences)
 
     def disregard(self) -> None:
@@ -377,7 +376,7 @@ class Track:
         mean = np.asarray(np.sum(self._crops, 0, np.uint16) // len(self._crops), np.uint8)
         # A loose outline and narrow characters are the other usual causes of doubt.
         height, width = mean.shape[:2]
-        tight = mean[height // 12 : height - height // 12]
+        tight = mean[height // LOOSE_MARGIN : height - height // LOOSE_MARGIN]
         stretch = STRETCH if width < NARROW * height * len(self.text.symbols) else 1
         again = self._readers.read(resized(tight, round(width * stretch), len(tight)))
         self.text = max(self.text, again, key=lambda text: text.score)

@@ -12,16 +12,15 @@ from itertools import chain
 from captions.detection.interface import Finder, FoundLine, TrackerState
 from captions.geometry import Box
 from captions.process.isolation import pulse
-from captions.recognition.recogniser import Readers
+from captions.recognition.recogniser import MIN_SCORE_GAIN, Readers
 from captions.tracking.gathering import Gatherer
-from captions.tracking.track import REPEAT_SECONDS, Track, letters
+from captions.tracking.track import REPEAT_SECONDS, Track, letters_only
 from captions.tracking.unread import MAX_COVERED
-from captions.video.decoding import GAP_TOLERANCE
+from captions.video.decoding import GAP_TOLERANCE, HISTORY_PIXELS
 from captions.video.pictures.picture import Picture, Strip
 
 INTERVAL = 0.2  # Seconds between sampled frames, and so the briefest text that is always read.
 HISTORY_SECONDS = 1.0  # Of frames kept, in which to find when a line began.
-HISTORY_PIXELS = 40_000_000  # Bounds that at 4K and above.
 # Work is counted, not timed, so that a video reads the same on any machine. One unit is a square of the line's height,
 # about one Chinese character, and takes 2 ms. A page full of text is some 2,000.
 WORK_AT_ONCE = 8_000
@@ -30,7 +29,7 @@ PAGE_PIXELS = 1920 * 1080  # A still picture gets WORK_AT_ONCE for each such are
 HINT_KEPT = 0.4  # Share of its edges from which a lost line is still there in some form, even if too faint to find.
 MAX_OVERHANG = 0.45  # Line heights by which a part may stick out of a tracked line: less than a new character.
 INSIDE_AREA = 0.85  # Share of its area in a level tracked line from which a strip is a part of it, on any row.
-MIN_GAIN = 0.3  # Of `Text.score`, or one sure letter, by which a second outline must read better to replace the first.
+OWN_ALONG, OWN_ACROSS = 0.5, 4  # Line heights along a tracked line, and pixels across it, in which text is its own.
 TOO_TALL = 1.5  # Times the height of a line, from which an outline around it is loose, or holds other lines too.
 BLOCK_AREA = 0.6  # Share of an outline that tracked lines fill if it is only those lines, outlined as one.
 SAME_SIZE = 0.7  # Share of an illegible track's height and length from which a strip is the same thing again.
@@ -51,7 +50,7 @@ class Tracker:
         self._active: list[Track] = []
         self._ended: list[Track] = []
         self._gatherer = Gatherer(readers.check)
-        self._given: list[Track] = []  # The latest of those that were handed out.
+        self._returned: list[Track] = []  # The latest of the finished tracks.
         self._budget = float(WORK_AT_ONCE)
 
     def tracks(self, pictures: Iterable[Picture]) -> Iterator[Track]:
@@ -60,7 +59,8 @@ class Tracker:
         for picture in pictures:
             resized = bool(batch) and picture.box != batch[0].box
             full = len(batch) * picture.box.area > HISTORY_PIXELS
-            if len(batch) > 1 and (resized or full or picture.time - batch[0].time > self.interval * GAP_TOLERANCE):
+            due = bool(batch) and picture.time - batch[0].time > self.interval * GAP_TOLERANCE
+            if len(batch) > 1 and (resized or full or due):
                 yield from self._advance(batch)
                 del batch[:-1]
             if resized:
@@ -93,7 +93,7 @@ class Tracker:
         self._end([track for track in self._read_tails(lost, previous) if not track.follow(picture)], pictures)
 
         self._finder.update(picture)
-        places = [track.strip.grown(track.strip.height / 2, 4) for track in self.text_tracks()]
+        places = [track.strip.grown(OWN_ALONG * track.strip.height, OWN_ACROSS) for track in self.text_tracks()]
         for track in self.text_tracks():
             if track.moving and not track.has_unread_tail:
                 track.has_unread_tail = track.was_cut_behind or self._finder.sees_text(track.swept_area, places)
@@ -102,16 +102,16 @@ class Tracker:
         self._add(picture, self._finder.find(picture, hints))
         self._gatherer.update(picture, self._active)
 
-        return self._settled([track for track in self._ended if track.end < oldest])
+        return self._finalised([track for track in self._ended if track.end < oldest])
 
-    def _settled(self, finished: list[Track]) -> list[Track]:
+    def _finalised(self, finished: list[Track]) -> list[Track]:
         """Gives ended tracks their final text, now that those which came after them are known."""
         if finished:
             since = min(track.first_seen for track in finished) - REPEAT_SECONDS
-            self._given = [track for track in self._given if track.last_seen > since]
+            self._returned = [track for track in self._returned if track.last_seen > since]
             for track in finished:
-                track.settle(chain(self._given, self._ended, self._active))
-            self._given += finished
+                track.finalise_text(chain(self._returned, self._ended, self._active))
+            self._returned += finished
             self._ended = [track for track in self._ended if track not in finished]
         return finished
 
@@ -122,7 +122,7 @@ class Tracker:
         while lost := list(self._active):
             self._end(lost, [last])
             self._read_tails(lost, last)
-        return self._settled(self._ended)
+        return self._finalised(self._ended)
 
     def _end(self, tracks: list[Track], pictures: list[Picture]) -> None:
         for track in tracks:
@@ -176,16 +176,11 @@ class Tracker:
 
     def _lines_within(self, outline: Strip) -> list[Track]:
         """The legible lines that lie in this much taller outline."""
-
-        def holds(line: Strip) -> bool:
-            along, across = outline.offset(line)
-            return abs(along) < outline.length / 2 and abs(across) < outline.height / 2
-
         lower = (track for track in self._active if track.strip.height * TOO_TALL < outline.height)
-        return [track for track in lower if track.text.legible and holds(track.strip)]
+        return [track for track in lower if track.text.legible and outline.holds(*track.strip[:2])]
 
     def _start(self, picture: Picture, line: FoundLine) -> Track | None:
-        """Reads the line. It replaces the tracks that it overlaps, but for smaller ones and those just read better."""
+        """Reads the line. It replaces the tracks that it overlaps, except smaller ones and better new readings."""
 
         def overlaps(track: Track) -> bool:
             return line.strip.gap(track.place(picture.time)) < -min(line.strip.height, track.strip.length) / 2
@@ -196,13 +191,13 @@ class Tracker:
             track.share_reading(before)
         within = self._lines_within(line.strip)
         if track.text.legible:
-            if any(letters(old.text.text) == letters(track.text.text) for old in within):
+            if any(letters_only(old.text.text) == letters_only(track.text.text) for old in within):
                 track.disregard()
         elif _filled_share(line.strip, within) > MAX_COVERED:
             track.disregard()
         if track.is_text:
             rivals = [old for old in self.text_tracks() if old.time == picture.time and overlaps(old)]
-            if rivals and sum(old.text.score for old in rivals) + MIN_GAIN > track.text.score:
+            if rivals and sum(old.text.score for old in rivals) + MIN_SCORE_GAIN > track.text.score:
                 return None
             self._active = [old for old in self._active if old not in rivals]
             self._end([old for old in self._active if overlaps(old) and old not in within], [picture])

@@ -9,7 +9,8 @@ from typing import NamedTuple, TypeGuard
 
 from captions.caption import Unread
 from captions.geometry import Box
-from captions.recognition.recogniser import LIKELY, LONG_LINE
+from captions.recognition.ctc import LIKELY
+from captions.recognition.recogniser import LONG_LINE
 from captions.tracking.track import UNKNOWN_SCRIPT, Gathered, Track
 
 MIN_HEIGHT = 0.05  # Of the frame's shorter side, for an illegible line. Smaller ones are mostly signs and packaging.

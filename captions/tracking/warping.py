@@ -16,6 +16,7 @@ WINDOW = 16  # Pixels around a point that the flow matches. OpenCV is twice as f
 PYRAMID_LEVELS = 1  # Halvings. In a smaller image, characters are too alike.
 STOP = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 8, 0.05)  # Steps, and the pixels of a step that ends them.
 MAX_COLUMNS = 14  # Of points.
+ROW_PLACE = 0.4  # Half heights from the middle of the line to each row of points, which keeps them in the letters.
 TOLERANCES = (4.0, 1.5, 0.7, 0.7)  # Pixels from the warp at which a point counts half, in each round of the fit.
 STIFFNESS = np.diag([1e-3, 0.01, 0.05, 0.02])  # Of each term. It keeps the warp small where few points have ink.
 MAX_ZOOM = 1.3  # Either way, in one step. The flow cannot measure more.
@@ -66,7 +67,7 @@ class Points:
         columns = min(MAX_COLUMNS, 2 + 2 * width // height)
         shares = cv2.resize(ink.astype(np.float32), (columns, 2), interpolation=cv2.INTER_AREA)
         row, column = np.nonzero(shares >= shares.mean() / 2)
-        x, y = (2 * column + 1) / columns - 1, (2 * row - 1) / 2.5
+        x, y = (2 * column + 1) / columns - 1, (2 * row - 1) * ROW_PLACE
         self._terms = _terms(x, y)
         self._places = ((np.stack((x, y), -1) + 1) / 2 * self._size - 0.5 + pad).astype(np.float32)
 

@@ -49,6 +49,7 @@ JUMP_RATIO = 1000
 # A timestamp this far before the previous frame's means that the clock started again, not that frames are out of order.
 RESTART_SECONDS = 1
 GAP_TOLERANCE = 1.01  # A gap between frames may exceed the longest allowed by this factor, as timestamps are rounded.
+HISTORY_PIXELS = 40_000_000  # Of the recent frames that a reader may keep. It bounds the memory at 4K and above.
 REORDER_FRAMES = 64  # Timestamps kept to find a frame's neighbours. Codecs reorder far fewer frames: H.264 at most 16.
 MAX_STRETCH = 8  # A pixel aspect ratio beyond this, either way, is taken as a wrong header.
 ALPHA_DECODERS = {"vp8": "libvpx", "vp9": "libvpx-vp9"}  # FFmpeg's own decoders drop the transparency.

@@ -15,6 +15,8 @@ LETTER_HEIGHT, OUTLINE_MARGIN = 0.7, 0.15  # Shares of an outline's height: its 
 PAD_ALONG, PAD_ACROSS, PAD_PIXELS = 1.2, 0.7, 4  # Text heights, plus pixels, of footage that the detector needs.
 ROW_MARGIN = 0.4  # Line heights cut off each side of a line, so that only a region on its own row touches it.
 SAME_TEXT = (0.4, 1.3)  # A region's text height over a line's height, within which it may continue that line.
+MAX_SHARED = 0.25  # Share of a place that other lines may cover, for it to hold a line of its own.
+MIN_MISSED = 2  # Line heights that the scout's line must add to the detector's. Its ends are not exact.
 MAX_MERGED_AREA = 1.5  # Times the sum of two regions' areas. Beyond that, two passes cost less than one.
 CUT_MARGIN = (0.3, -0.05)  # Line heights along and across. A line with less room in its region may be cut.
 MAX_CUT_HEIGHT = 4  # Text heights. A taller line is left to the scout's coarser views.
@@ -38,12 +40,12 @@ def completed(strips: list[Strip], line: Strip) -> list[Strip]:
     """The detector's strips, with what it missed of the scout's line. It misses very faint text sooner."""
     row = [strip for strip in strips if line.gap(strip) < 0 and strip.height < MAX_HEIGHT_RATIO * line.height]
     others = [strip for strip in strips if strip not in row]
-    if any(strip.box.intersection(line.box).area > line.box.area / 4 for strip in others):
+    if any(strip.box.intersection(line.box).area > MAX_SHARED * line.box.area for strip in others):
         return strips
     if not row:
         return [*strips, line]
     longest = max(row, key=lambda strip: strip.length)
-    if longest.joined(line).length > longest.length + 2 * line.height:
+    if longest.joined(line).length > longest.length + MIN_MISSED * line.height:
         return [*others, reduce(Strip.joined, [*row, line], longest)]
     return strips
 

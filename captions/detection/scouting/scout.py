@@ -27,7 +27,8 @@ CLEAR_LOGIT = 1.0  # Of the cells from which the scout outlines a line itself.
 CERTAIN_LOGIT = 3.0  # Above this, a changed cell is proposed whatever its threshold was.
 REPROPOSAL_MARGIN = 1.5  # By which a proposed cell's logit must rise before it is proposed again.
 THRESHOLD_DECAY = 0.5  # Logits a second by which that threshold falls, in a cell whose picture has changed.
-BLOCK = 5  # Text heights each way from which a place is only sampled at first.
+BLOCK = 5  # Text heights each way from which a place is a block. At first only a small part of it is read: a probe.
+PROBE_LENGTH = 4  # Text heights of that part on each side of its middle.
 MIN_CHANGE = 3  # Mean levels by which a cell must differ to count as changed, above compression noise.
 CONTEXT = 3  # Cells around the changed part that the network needs to judge it.
 MASK_MARGIN = (0.5, 0.3)  # Cells added to a strip's length and height, so that it covers those that it partly fills.
@@ -81,7 +82,7 @@ class View:
         self.logits, self.heights = np.zeros((2, *self.shape), np.float32)
         self.thresholds = np.full(self.shape, PROPOSAL_LOGIT, np.float32)
         self._proposed = np.zeros(self.shape, bool)
-        self._sampled: list[tuple[Box, Region]] = []
+        self._probes: list[tuple[Box, Region]] = []
         self._next_weak = 0.0
         self._seen: list[Image] = []
         self._time = 0.0
@@ -134,7 +135,7 @@ class View:
 
     def proposals(self, picture: Picture, known: list[Strip]) -> Iterator[Region]:
         """Places that may hold text. They are not proposed again until they look more like text."""
-        self._proposed, self._sampled = np.zeros(self.shape, bool), []
+        self._proposed, self._probes = np.zeros(self.shape, bool), []
         for cells, whole in self._places(PROPOSAL_LOGIT, self.logits > self.thresholds, known):
             region, height, best = whole, whole.text_height, self.logits[cells].max()
             excess = np.where(cells, self.logits - self.thresholds, -np.inf)
@@ -150,8 +151,8 @@ class View:
                 # A page of text, or knitting or foliage. The part that has changed most tells which.
                 row, column = np.unravel_index(excess.argmax(), self.shape)
                 middle = Box(round((column + 0.5) * self.cell), round((row + 0.5) * self.cell), 0, 0)
-                region = Region(middle.grown(4 * height, height).intersection(whole.box), height)
-                self._sampled.append((region.box, whole))
+                region = Region(middle.grown(PROBE_LENGTH * height, height).intersection(whole.box), height)
+                self._probes.append((region.box, whole))
                 self.thresholds[cells] = np.maximum(self.thresholds[cells], best)
             if best > CERTAIN_LOGIT or best + close_up_logit(picture, region) > 2 * LIKELY_LOGIT:
                 if region is whole:
@@ -160,9 +161,9 @@ class View:
                 yield region
 
     def second_proposals(self, known: list[Strip]) -> Iterator[Region]:
-        """After `proposals` were read: the blocks whose sample held text, and clear text that gave no line."""
-        for sample, whole in self._sampled:
-            if any(line.box.intersection(sample).area for line in known):
+        """After `proposals` were read: the blocks whose probe held text, and clear text that gave no line."""
+        for probe, whole in self._probes:
+            if any(line.box.intersection(probe).area for line in known):
                 yield whole
         clear = CERTAIN_LOGIT + self.bias if self.bias else CLEAR_LOGIT  # A coarse view often takes objects for text.
         for cells, (box, height, _) in self._places(clear, self._proposed, known):

@@ -14,6 +14,7 @@ from captions.detection.interface import FoundLine, TrackerState
 from captions.detection.scouting.letters import letters_in
 from captions.detection.scouting.regions import (
     LETTER_HEIGHT,
+    MAX_SHARED,
     PAD_PIXELS,
     Region,
     around,
@@ -82,7 +83,7 @@ class ScoutedFinder:
         others, height = [track.strip.box for track in tracks if track.origin != strip], SMALL_PRINT * strip.height
         for side in (-1, 1):
             band = strip.slid(0, side * strip.height / 2)._replace(height=height).box.intersection(picture.box)
-            is_free = band.area and all(box.intersection(band).area < band.area / 4 for box in others)
+            is_free = band.area and all(box.intersection(band).area < MAX_SHARED * band.area for box in others)
             if is_free and close_up_logit(picture, Region(band, height)) > SMALL_PRINT_LOGIT:
                 region = padded(Region(band, height), [], picture.box)
                 for line in self._lines(picture, region, retry_small=False):

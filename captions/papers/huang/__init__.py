@@ -32,7 +32,7 @@ def scaled(grey: Image, scale: float = 1) -> Image:
 
 
 def attributes(mapped: Image, svm: classifiers.Svm) -> Image:
-    """For each window, whether it is text. Plain ones are not put to the SVM."""
+    """For each window, whether it is text. Plain ones skip the SVM."""
     blocks = cooccurrence.windows(mapped)
     text: Image = blocks.mean((2, 3)) < float(svm.plain)
     text[text] = svm.scores(cooccurrence.features(cooccurrence.quantised(blocks[text]))) > 0

@@ -13,7 +13,7 @@ from captions.papers.jung import components, directions
 from captions.papers.jung.components import Components
 from captions.video.pictures.picture import Image, resized
 
-SMALL_FRAME = 640 * 480
+SMALL_FRAME = 640 * 480  # Pixels up to which a frame is doubled.
 MIN_LOGIT = -1.0  # Log-odds down to which a component is kept: the projections and the recogniser can still drop it.
 
 

@@ -14,9 +14,9 @@ from captions.video.pictures.picture import Image
 
 BINS = 8  # q, for each of the four features.
 COVERED = 0.9  # th1: the share of the pixels in the bins that are considered.
-ALPHA = 0.5
+ALPHA = 0.5  # α
 MIN_SCORE = 0.07  # th2
-SAMPLE = 3000  # Pixels from which the centres are fitted.
+MAX_POINTS = 3000  # Pixels from which the centres are fitted.
 
 
 def colour_cube(bgr: Image) -> Image:
@@ -61,5 +61,5 @@ def clusters(features: Image, sample: Image) -> tuple[Image, Image]:
     points = sample.reshape(-1, sample.shape[-1])
     first = starts(*fullest_bins(points)).astype(points.dtype)
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        means = KMeans(len(first), init=first, n_init=1, tol=1e-3).fit(points[:: 1 + len(points) // SAMPLE])
+        means = KMeans(len(first), init=first, n_init=1, tol=1e-3).fit(points[:: 1 + len(points) // MAX_POINTS])
     return means.predict(features.reshape(-1, points.shape[1])).reshape(features.shape[:2]), means.cluster_centers_

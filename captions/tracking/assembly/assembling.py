@@ -3,7 +3,7 @@
 Each track becomes a line of characters with their places. In order of time, a line is joined to an earlier one on the
 same row if their texts merge: it was read again, typed further or has moved on. A ticker is then split into its items
 at wide gaps, and each item gets the times at which it enters and leaves the frame. Tracks that are pieces of a
-curved or spaced line give way to that line.
+curved or spaced line are replaced by that line.
 """
 
 import math
@@ -14,9 +14,9 @@ from statistics import median, median_high, median_low
 
 from captions.caption import Caption, Character, Unread
 from captions.geometry import Box
-from captions.recognition.recogniser import SURE, Symbol
+from captions.recognition.ctc import SURE, Symbol
 from captions.tracking.assembly.merging import Placed, reconciled, spliced
-from captions.tracking.track import Gathered, Track
+from captions.tracking.track import TICKER_SLOPE, Gathered, Track
 from captions.tracking.unread import UnreadText, is_read
 from captions.video.pictures.picture import Strip
 
@@ -25,10 +25,9 @@ TICKER_GAP = 1.5  # Line heights between two characters' centres from which a ti
 TICKER_STEPS = 5.5  # The same in median steps between characters, which is less if the letters are narrow.
 MAX_CHARACTERS = 400  # Characters past which a ticker without such gaps is cut at the widest that it has.
 STILL_GAP = 0.5  # Line heights between two readings of a still line. They must overlap, or nearly.
-MAX_OFFSET, MIN_COSINE = (
-    0.5,
-    0.95,
-)  # Line heights across the row, and the angle (18 degrees), between two such readings.
+MAX_OFFSET = 0.5  # Line heights across the row between two such readings.
+MIN_COSINE = 0.95  # Of the angle between them: 18 degrees.
+MIN_SPEED = 0.5  # Line heights a second from which a line is a ticker, or enters and leaves the frame.
 CHARACTER_WIDTH = 0.8  # Line heights of the widest character, since a line's height includes a margin.
 
 
@@ -49,9 +48,14 @@ class _Line:
         return self.seen[-1][1].height
 
     @property
+    def inked(self) -> list[int]:
+        """The indices of the characters that are not spaces."""
+        return [index for index, (_, character) in enumerate(self.text) if character.text != " "]
+
+    @property
     def is_ticker(self) -> bool:
         along, across = self.seen[-1][1].project(*self.velocity)
-        return abs(along) > max(self.height / 2, 5 * abs(across))
+        return abs(along) > max(MIN_SPEED * self.height, TICKER_SLOPE * abs(across))
 
 
 def _character(symbol: Symbol, box: Box, time: float) -> Character:
@@ -72,9 +76,8 @@ def _line(track: Track) -> _Line:
         letters = Strip((left + right) / 2, (top + bottom) / 2, right - left, bottom - top, origin.angle)
     shift = letters.offset(origin)[0]
     for index, (place, symbol) in enumerate(zip(places, symbols, strict=True)):
-        half = (
-            min(CHARACTER_WIDTH * origin.height, max(steps[max(0, index - 1) : index + 1], default=origin.length)) / 2
-        )
+        to_neighbour = max(steps[max(0, index - 1) : index + 1], default=origin.length)
+        half = min(CHARACTER_WIDTH * origin.height, to_neighbour) / 2
         start, end = place + shift - half, place + shift + half
         if track.outlines:  # The outline is more exact, so the end characters reach it and none sticks out.
             reach, slack = letters.length / 2, letters.height / 2
@@ -92,9 +95,8 @@ def _gathered_line(line: Gathered, pieces: list[Track]) -> _Line:
     frame, velocity = pieces[0].frame, max(pieces, key=lambda track: track.text.score).velocity
     text = []
     for symbol, box in zip(line.text.symbols, line.boxes, strict=True):
-        text.append(
-            Placed((symbol.place - 0.5) * line.strip.length, _character(symbol, box.intersection(frame), line.time))
-        )
+        character = _character(symbol, box.intersection(frame), line.time)
+        text.append(Placed((symbol.place - 0.5) * line.strip.length, character))
     return _Line(start, end, [(line.time, line.strip)] * 2, frame, velocity, text, is_gathered=True)
 
 
@@ -117,7 +119,7 @@ def _join(old: _Line, new: _Line) -> _Line | None:
     (then, there), (now, here) = min(product(old.seen, new.seen), key=lambda pair: abs(pair[0][0] - pair[1][0]))
     along, across = here.offset(there.moved(*(speed * (now - then) for speed in moving.velocity)))
     parallel = math.cos(here.angle - there.angle) > MIN_COSINE and old.frame == new.frame
-    if not parallel or abs(across) > MAX_OFFSET * here.height or not 1 / 2 < there.height / here.height < 2:
+    if not parallel or abs(across) > MAX_OFFSET * here.height or not there.has_similar_height(here):
         return None
     gap = max(old.text[0].place + along - new.text[-1].place, new.text[0].place - old.text[-1].place - along)
     if gap > here.height * (TICKER_GAP if is_ticker else STILL_GAP):
@@ -138,23 +140,15 @@ def _on_screen(character: Character, line: _Line) -> tuple[float, float]:
     box, frame = character.box, line.frame
     room = ((-box.right, frame.width - box.x), (-box.bottom, frame.height - box.y))
     for speed, distances in zip(line.velocity, room, strict=True):
-        if abs(speed) > line.height / 2:
+        if abs(speed) > MIN_SPEED * line.height:
             first, last = sorted(character.time + distance / speed for distance in distances)
             enters, leaves = max(enters, first), min(leaves, last)
     return enters, leaves
 
 
-def _items(line: _Line, gap: float) -> list[_Line]:
-    """The line cut wherever two characters stand this many pixels apart."""
-    inked = [index for index, (_, character) in enumerate(line.text) if character.text != " "]
-    cuts = [(a, b) for a, b in pairwise(inked) if line.text[b].place - line.text[a].place >= gap]
-    return _split(line, cuts)
-
-
 def _split(line: _Line, cuts: list[tuple[int, int]]) -> list[_Line]:
     """Each cut has the indices of the last character before it and of the first after it."""
-    inked = [index for index, (_, character) in enumerate(line.text) if character.text != " "]
-    firsts, lasts = [inked[0], *(b for _, b in cuts)], [*(a for a, _ in cuts), inked[-1]]
+    firsts, lasts = [line.inked[0], *(b for _, b in cuts)], [*(a for a, _ in cuts), line.inked[-1]]
     items = [replace(line, text=line.text[first : last + 1]) for first, last in zip(firsts, lasts, strict=True)]
     for item in items if cuts else ():
         enters, leaves = zip(*(_on_screen(item.text[end].character, line) for end in (0, -1)), strict=True)
@@ -165,7 +159,8 @@ def _split(line: _Line, cuts: list[tuple[int, int]]) -> list[_Line]:
 def _captions(line: _Line, stream: int) -> Iterator[Caption]:
     step = median([b.place - a.place for a, b in pairwise(line.text)] or [line.height])
     gap = min(TICKER_GAP * line.height, TICKER_STEPS * step) if line.is_ticker else math.inf
-    for item in _items(line, gap):
+    cuts = [(a, b) for a, b in pairwise(line.inked) if line.text[b].place - line.text[a].place >= gap]
+    for item in _split(line, cuts):
         characters = tuple(character for _, character in item.text)
         if confidences := [c.confidence for c in characters if c.text.isalnum()]:
             yield Caption(
@@ -186,9 +181,8 @@ def _shortened(line: _Line) -> list[_Line]:
         return [line]
     newest = max(line.text, key=lambda placed: placed.character.time).place
     reach = max(line.frame.width, line.frame.height)
-    inked = [index for index, (_, character) in enumerate(line.text) if character.text != " "]
     cuts = []
-    for before, after in pairwise(inked):
+    for before, after in pairwise(line.inked):
         first, second = line.text[before].place, line.text[after].place
         if abs(first - newest) > 2 * reach and min(before, len(line.text) - after) > MAX_CHARACTERS // 4:
             cuts.append((after - before > 1, second - first, before, after))

@@ -10,7 +10,8 @@ from statistics import fmean
 from typing import NamedTuple
 
 from captions.caption import Character
-from captions.recognition.recogniser import LEGIBLE, MAX_RUNNERS_UP, SURE
+from captions.recognition.ctc import MAX_RUNNERS_UP, SURE
+from captions.recognition.recogniser import LEGIBLE
 
 MAX_DRIFT = 0.35  # Line heights by which two readings may place the same character.
 

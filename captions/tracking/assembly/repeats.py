@@ -2,7 +2,7 @@
 
 A line on a turning or shaken object is lost and found again, whole or in pieces, and a still one can be outlined in
 two ways. Captions that meet in time and place and have letters in common form a group. In each group, the best reading
-takes in those that it covers, and keeps their doubtful letters as runners-up. Any other reading stays a caption of its
+replaces those that it covers, and keeps their doubtful letters as runners-up. Any other reading stays a caption of its
 own, since it could hold a hit.
 """
 
@@ -14,14 +14,12 @@ import numpy as np
 
 from captions.caption import Caption, Character
 from captions.geometry import Box
-from captions.recognition.recogniser import BREAK_EVEN, LEGIBLE, MAX_RUNNERS_UP, SURE
+from captions.recognition.ctc import MAX_RUNNERS_UP, SURE
+from captions.recognition.recogniser import BREAK_EVEN, LEGIBLE
 
 MAX_PAUSE = 1.0  # Seconds for which a passing line may be lost.
 BRIEF = 0.45  # Seconds up to which a line was sampled too seldom to tell whether it moves.
-REACH, REACH_A_SECOND = (
-    0.5,
-    6,
-)  # Line heights between where a passing line is lost and where it is found.
+REACH, REACH_A_SECOND = 0.5, 6  # Line heights between where a passing line is lost and where it is found.
 MAX_ZOOM = 2.5  # Times that it may have grown or shrunk by then.
 SAME_PLACE = 0.5  # Share of the smaller box that two outlines of one line have in common.
 MIN_COMMON = 0.6  # Share of the shorter reading's letters that the other has too, in runs of two or more.
@@ -101,31 +99,33 @@ def _is_doubtful(letters: list[Character]) -> bool:
     return any(letter.confidence < SURE for letter in letters)
 
 
-def _either(ours: Character, theirs: Character) -> Character:
+def _surer(ours: Character, theirs: Character) -> Character:
     """The surer of two readings of a letter, in the place of ours, with the other as its first runner-up."""
     loser, winner = sorted((theirs, ours), key=lambda letter: letter.confidence)
     rivals = [c for c in dict.fromkeys(loser.text + winner.runners_up + loser.runners_up) if c != winner.text]
     return winner._replace(box=ours.box, time=ours.time, runners_up="".join(rivals[:MAX_RUNNERS_UP]))
 
 
-def _taken_in(best: Caption, other: Caption) -> Caption | None:
+def _combined(best: Caption, other: Caption) -> Caption | None:
     """The best reading with the other's times and doubtful letters. None if the other says something more."""
     ours, theirs = _letters(best), _letters(other)
     if not _are_alike(ours, theirs):
         return None
     changed: dict[Character, Character] = {}
     for edit, i0, i1, j0, j1 in _aligned(ours, theirs).get_opcodes():
-        mine, yours = ours[i0:i1], theirs[j0:j1]
+        our_part, their_part = ours[i0:i1], theirs[j0:j1]
         if edit == "equal":
-            changed |= {a: _either(a, b) for a, b in zip(mine, yours, strict=True) if a.text == b.text}
+            changed |= {a: _surer(a, b) for a, b in zip(our_part, their_part, strict=True) if a.text == b.text}
             continue
         if j0 == 0:  # The other may be a piece, which starts later or ends sooner.
-            mine = mine[max(0, len(mine) - len(yours)) :]
+            our_part = our_part[max(0, len(our_part) - len(their_part)) :]
         elif j1 == len(theirs):
-            mine = mine[: len(yours)]
-        if len(mine) == len(yours) == 1 and _is_doubtful(mine + yours):
-            changed[mine[0]] = _either(mine[0], yours[0])
-        elif any(letter.confidence > LEGIBLE for letter in yours) or (mine and not _is_doubtful(mine + theirs)):
+            our_part = our_part[: len(their_part)]
+        if len(our_part) == len(their_part) == 1 and _is_doubtful(our_part + their_part):
+            changed[our_part[0]] = _surer(our_part[0], their_part[0])
+            continue
+        says_more = any(letter.confidence > LEGIBLE for letter in their_part)
+        if says_more or (our_part and not _is_doubtful(our_part + theirs)):
             return None
     characters = tuple(changed.get(character, character) for character in best.characters)
     start, end = min(best.start, other.start), max(best.end, other.end)
@@ -144,7 +144,7 @@ def without_repeats(captions: list[Caption]) -> list[Caption]:
         kept: list[Caption] = []
         for caption in sorted(group, key=_rank, reverse=True):
             for index, best in enumerate(kept):
-                if both := _taken_in(best, caption):
+                if both := _combined(best, caption):
                     kept[index] = both
                     break
             else:

@@ -11,9 +11,10 @@ from captions.geometry import Box
 
 Image = np.ndarray[Any, np.dtype[Any]]
 CONTRAST_RANGE = 200  # Levels over which faint text is spread.
-MIN_GAIN, MAX_GAIN = 1.5, 6  # Less is not worth a copy, and more would raise compression noise too far.
+MIN_GAIN, MAX_GAIN = 1.5, 6  # Of contrast. Less is not worth a copy, and more would raise compression noise too far.
 MAX_ROW_SINE = 0.3  # Of the angle between two strips on one row: 17 degrees.
 MAX_ROW_OFFSET = 0.4  # Line heights by which their centres may differ across the row. The next row is about 1 away.
+MAX_HEIGHT_FACTOR = 2  # Between the heights of two pieces of one line. Small letters alone are half as tall.
 
 # The operations are small, and the other cores read other videos.
 cv2.setNumThreads(1)
@@ -111,6 +112,13 @@ class Strip(NamedTuple):
     def offset(self, other: "Strip") -> tuple[float, float]:
         """How far the other's centre is from this one's, along and across this line."""
         return self.project(other.x - self.x, other.y - self.y)
+
+    def holds(self, x: float, y: float) -> bool:
+        along, across = self.project(x - self.x, y - self.y)
+        return abs(along) < self.length / 2 and abs(across) < self.height / 2
+
+    def has_similar_height(self, other: "Strip") -> bool:
+        return 1 / MAX_HEIGHT_FACTOR < self.height / other.height < MAX_HEIGHT_FACTOR
 
     def moved(self, dx: float, dy: float) -> "Strip":
         return Strip(self.x + dx, self.y + dy, *self[2:])

@@ -9,8 +9,9 @@ import pytest
 
 from captions.errors import RecipeError
 from captions.pipeline.recipe import Recipe
+from captions.recognition.ctc import Symbol
 from captions.recognition.easy import BROKEN, in_reading_order
-from captions.recognition.recogniser import Symbol, Text
+from captions.recognition.recogniser import Text
 from tests.helpers import clips
 
 ROOT = Path(__file__).parents[3]

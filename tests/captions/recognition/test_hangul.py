@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from captions.recognition.ctc import Symbol, decode_ctc
-from captions.recognition.hangul import settled, with_default
+from captions.recognition.hangul import with_default, with_likelier_syllables
 from captions.recognition.scripts import ALPHABET
 
 
@@ -13,7 +13,7 @@ def spelled(*syllables):
     for step, candidates in zip(probabilities[1::4], syllables, strict=True):
         step[0] = 0
         step[[ALPHABET.index(syllable) for syllable in candidates]] = list(candidates.values())
-    return settled(decode_ctc(probabilities, ALPHABET), probabilities)
+    return with_likelier_syllables(decode_ctc(probabilities, ALPHABET), probabilities)
 
 
 def test_a_doubtful_syllable_gives_way_to_the_one_that_makes_a_word():

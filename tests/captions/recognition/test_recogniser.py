@@ -5,7 +5,8 @@ from PIL import Image, ImageDraw
 
 from captions import models, read
 from captions.recognition import recogniser
-from captions.recognition.recogniser import Symbol, recognise
+from captions.recognition.ctc import Symbol
+from captions.recognition.recogniser import recognise
 from captions.recognition.scripts import CropClass
 from tests.helpers.clips import Text, draw_clip, draw_frames, flat, font
 

@@ -1,7 +1,8 @@
 import pytest
 
 from captions.detection.interface import FoundLine
-from captions.recognition.recogniser import Readers, Symbol, Text
+from captions.recognition.ctc import Symbol
+from captions.recognition.recogniser import Readers, Text
 from captions.tracking.track import Track
 from tests.helpers.bars import ROW, bars
 
@@ -86,11 +87,11 @@ def brief(time, *answers, dx=0):
 )
 def test_a_brief_doubtful_line_is_read_again_unless_the_next_track_has_read_it_better(later, dx, expected):
     track = brief(0, text("0123456780", 0.8), text("second one", 0.95))
-    track.settle([track, brief(0.2, text(later), dx=dx)])
+    track.finalise_text([track, brief(0.2, text(later), dx=dx)])
     assert track.text.text == expected
 
 
 def test_a_brief_line_that_is_far_from_legible_is_not_read_again():
     track = brief(0, text("0123456789", 0.3))
-    track.settle([])
+    track.finalise_text([])
     assert not track.is_text

@@ -5,7 +5,8 @@ from types import SimpleNamespace
 import pytest
 
 from captions import Box, read
-from captions.recognition.recogniser import Symbol, Text
+from captions.recognition.ctc import Symbol
+from captions.recognition.recogniser import Text
 from captions.tracking.unread import UnreadText
 from captions.video.pictures.picture import Strip
 from tests.helpers.clips import draw_clip, on_arc

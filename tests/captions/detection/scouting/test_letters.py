@@ -13,4 +13,4 @@ def test_a_captions_box_fits_its_letters(tmp_path, text, size):
     [frame] = draw_frames([line], [0], background=flat((640, 360), (128, 128, 128)))
     letters = Box(*cv2.boundingRect((np.abs(frame - 128.0).max(2) > 40).astype(np.uint8)))
     [caption] = read(draw_clip(tmp_path / "clip.mp4", [line], seconds=0.4, rate=10)).captions
-    assert caption.box.match(letters) > 0.82
+    assert caption.box.overlap(letters) > 0.82

@@ -3,7 +3,8 @@ from types import SimpleNamespace
 import pytest
 
 from captions import Box, Unread, read
-from captions.recognition.recogniser import Symbol, Text
+from captions.recognition.ctc import Symbol
+from captions.recognition.recogniser import Text
 from captions.tracking.assembly.assembling import assemble
 from captions.video.pictures.picture import Strip
 from tests.helpers import clips
