@@ -87,7 +87,7 @@ def _extract(
     if not reading.complete:
         return False, f"Not all of it was read. {reading.reason}"
     if reading.unread:
-        return True, f"Text at {reading.unread[0].start:.1f} s is in a script that cannot be read."
+        return True, f"Text at {reading.unread[0].start:.1f} s cannot be read."
     return True, ""
 
 

@@ -1,12 +1,15 @@
 """Puts glyphs in reading order, and lays them out as the level line of close letters that the recogniser expects.
 
 A chain goes from glyph to glyph in steps of similar length and direction. Its letters either stand upright (spaced
-out, in stairs, stacked, on a wave) or turn with it (on an arc). Each case has its own layout.
+out, in stairs, stacked, on a wave) or turn with it (on an arc). Letters that alternate between two rows (a zigzag) are
+ordered from left to right instead. Each case has its own layout.
 """
 
 import cmath
 import math
 from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from itertools import pairwise
 from statistics import median
 from typing import NamedTuple
@@ -14,7 +17,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from captions.detection.glyphs import Glyphs, centre, holds
+from captions.detection.glyphs import Glyphs, centre, holds, square_at
 from captions.geometry import Box
 from captions.video.pictures.picture import Image, Picture, Strip
 
@@ -34,6 +37,11 @@ LINE_HEIGHT, RIM = 1.45, 0.1  # Glyph sizes of the line that is laid out, and of
 WORD_STEP, SPACE_WIDTH = 1.45, 0.7  # A gap of this many median gaps is a space, which gets this many glyph sizes.
 SPACE_STEP = 1.7  # So is a step of this many median steps, between letters that stand apart.
 END_MARGIN = 0.8  # Glyph sizes by which a curve goes on past the centres of its end glyphs.
+ROW_DISTANCE = 2.0  # Glyph sizes by which the two rows of a zigzag may be apart.
+MIN_ZIGZAG = 4  # Glyphs. Three may be a word with a raised letter.
+MIN_ALTERNATING = 0.6  # Share of a zigzag's steps that change rows. Tall and low letters of one row do so less often.
+MIN_ADVANCE, MAX_STACKED = 0.3, 0.15  # Glyph sizes of a step to the right, and the share of steps that may be shorter.
+ZIGZAG_MARGIN = 0.3  # Glyph sizes of the picture that are read past each end of a zigzag.
 MAX_DEGREE = 7  # Of the polynomial curve. It is enough for a circle, or two waves.
 
 
@@ -44,14 +52,16 @@ class Layout(NamedTuple):
     points: Image
 
 
-class Chain(NamedTuple):
+@dataclass(frozen=True)
+class Chain:
     """Glyphs in reading order, and their typical longer side. It is `crowded` if others stand right beside them."""
 
     boxes: list[Box]
     size: float
     crowded: bool
+    is_zigzag: bool = False
 
-    @property
+    @cached_property
     def centres(self) -> Image:
         return np.array([centre(box) for box in self.boxes])
 
@@ -70,9 +80,9 @@ class Chain(NamedTuple):
         reach = MAX_STEP * max(self.size, float(np.median(np.abs(np.diff(self.centres)))))
         return Box.around(self.boxes).grown(reach, reach)
 
-    @property
+    @cached_property
     def is_bent(self) -> bool:
-        if len(self.boxes) < 3:
+        if len(self.boxes) < 3 or self.is_zigzag:
             return False
         across = (_curve(self) / cmath.rect(1, self.direction)).imag
         return bool(np.ptp(across) > MIN_BEND * self.size)
@@ -98,7 +108,7 @@ class Chain(NamedTuple):
     @property
     def is_plain(self) -> bool:
         """Whether it is a level row of close letters, such as the detector outlines well."""
-        return self.is_level and self.is_close and not self.is_bent
+        return self.is_level and self.is_close and not (self.is_bent or self.is_zigzag)
 
 
 def _extend(chain: list[Box], free: list[Box], size: float) -> None:
@@ -106,11 +116,12 @@ def _extend(chain: list[Box], free: list[Box], size: float) -> None:
     while True:
         steps = [centre(b) - centre(a) for a, b in pairwise(chain)]
         reach = MAX_STEP * max(size, median(map(abs, steps)))
-        costs = {}
+        costs, end = {}, centre(chain[-1])
         for box in free:
-            step = centre(box) - centre(chain[-1])
+            if abs(step := centre(box) - end) >= reach:
+                continue
             turn = abs(cmath.phase(step * steps[-1].conjugate()))
-            if abs(step) < reach and turn < (MAX_TURN if abs(step) < FAR * size else MAX_FAR_TURN):
+            if turn < (MAX_TURN if abs(step) < FAR * size else MAX_FAR_TURN):
                 costs[box] = abs(step) * (1 + TURN_COST * turn)
         if not costs:
             return
@@ -135,6 +146,13 @@ def _chain_from(first: Box, glyphs: Glyphs) -> list[Box]:
     return chain
 
 
+def _opened(chain: list[Box]) -> list[Box]:
+    """A chain around a circle starts after its widest gap. In any other, that is the gap between its ends."""
+    steps = [abs(centre(b) - centre(a)) for a, b in pairwise([chain[-1], *chain])]
+    start = steps.index(max(steps))
+    return chain[start:] + chain[:start]
+
+
 def chain_through(outline: Strip, glyphs: Glyphs) -> Chain | None:
     """The chain with the most glyphs in the outline."""
     own = [box for box in glyphs.boxes if holds(outline, box)]
@@ -145,6 +163,7 @@ def chain_through(outline: Strip, glyphs: Glyphs) -> Chain | None:
     boxes = max(chains, key=lambda chain: sum(box in own for box in chain), default=[])
     if len(boxes) < 2:
         return None
+    boxes = _opened(boxes)
     whole = centre(boxes[-1]) - centre(boxes[0])
     forwards = whole.imag if abs(whole.imag) > math.sin(STEEP) * abs(whole) else whole.real
     others = np.array([centre(box) for box in glyphs.boxes if box not in boxes])
@@ -152,21 +171,60 @@ def chain_through(outline: Strip, glyphs: Glyphs) -> Chain | None:
     return Chain(boxes if forwards > 0 else boxes[::-1], glyphs.size, bool(crowded))
 
 
+def _is_zigzag(boxes: list[Box], size: float) -> bool:
+    """Whether glyphs in order from the left go up and down in turn. In two real rows, they stand above each other."""
+    steps = np.diff([centre(box) for box in boxes])
+    if len(boxes) < MIN_ZIGZAG or np.mean(steps.real < MIN_ADVANCE * size) > MAX_STACKED:
+        return False
+    jumps = np.sign(steps.imag[np.abs(steps.imag) > MAX_OFFSET * size])
+    return bool(np.count_nonzero(np.diff(jumps)) + 1 > MIN_ALTERNATING * len(steps))
+
+
+def zigzag_through(outline: Strip, glyphs: Glyphs) -> Chain | None:
+    """The zigzag with the most glyphs in the outline. Its other row may be above the outline, or below."""
+    reach, zigzags = ROW_DISTANCE * glyphs.size, []
+    for top, bottom in ((reach, outline.height / 2), (outline.height / 2, reach), (reach, reach)):
+        band = [box for box in glyphs.boxes if -top < centre(box).imag - outline.y < bottom]
+        runs: list[list[Box]] = []
+        for box in sorted(band, key=lambda box: centre(box).real):
+            if not runs or box.x - runs[-1][-1].right > MAX_STEP * glyphs.size:
+                runs.append([])
+            runs[-1].append(box)
+        zigzags += [run for run in runs if any(holds(outline, box) for box in run) and _is_zigzag(run, glyphs.size)]
+    return Chain(max(zigzags, key=len), glyphs.size, crowded=False, is_zigzag=True) if zigzags else None
+
+
+def chains_through(outline: Strip, glyphs: Glyphs) -> list[Chain]:
+    return [chain for chain in (zigzag_through(outline, glyphs), chain_through(outline, glyphs)) if chain]
+
+
 def with_gaps_filled(chain: Chain, frame: Box) -> Chain:
     """With a box wherever evenly spaced letters would have one more, since a letter can merge with the footage."""
+    if chain.is_zigzag:
+        return _with_rows_filled(chain, frame)
     centres = chain.centres
     steps = np.diff(centres)
     step = float(np.quantile(np.abs(steps), 0.5, method="lower"))
-
-    def box_at(point: complex) -> Box:
-        return Strip(point.real, point.imag, chain.size, chain.size).box
-
+    box_at = partial(square_at, size=chain.size)
     boxes = [box_at(centres[0] - step * np.sign(steps[0])), chain.boxes[0]]
     for start, end, box in zip(centres, centres[1:], chain.boxes[1:], strict=False):
         between = np.linspace(start, end, round(abs(end - start) / max(step, 1)) + 1)[1:-1]
         boxes += [*map(box_at, between), box]
     boxes.append(box_at(centres[-1] + step * np.sign(steps[-1])))
-    return chain._replace(boxes=[box for box in boxes if box in chain.boxes or frame.holds(box)])
+    return replace(chain, boxes=[box for box in boxes if box in chain.boxes or frame.holds(box)])
+
+
+def _with_rows_filled(zigzag: Chain, frame: Box) -> Chain:
+    """With a box in the other row at both ends, and between two glyphs of one row."""
+    centres = zigzag.centres
+    step, (upper, lower) = np.median(np.diff(centres.real)), np.quantile(centres.imag, (0.25, 0.75))
+
+    def opposite(point: complex) -> Box:
+        return square_at(complex(point.real, upper if point.imag > (upper + lower) / 2 else lower), zigzag.size)
+
+    added = [opposite(centres[0] - step), opposite(centres[-1] + step)]
+    added += [opposite((a + b) / 2) for a, b in pairwise(centres) if abs(a.imag - b.imag) < (lower - upper) / 2]
+    return replace(zigzag, boxes=sorted([*zigzag.boxes, *filter(frame.holds, added)], key=lambda box: centre(box).real))
 
 
 def _upright(picture: Picture, chain: Chain) -> Layout:
@@ -203,10 +261,19 @@ def _curve(chain: Chain) -> Image:
     return np.concatenate([fitted[0] + before * margin[::-1], fitted, fitted[-1] + after * margin])
 
 
-def _straightened(picture: Picture, points: Image, height: float) -> Layout:
-    """The band along a curve, unrolled."""
+def _staircase(zigzag: Chain) -> Image:
+    """A point for each column, at the height of the nearest glyph."""
+    boxes, margin = zigzag.boxes, ZIGZAG_MARGIN * zigzag.size
+    columns = np.arange(boxes[0].x - margin, boxes[-1].right + margin)
+    borders = sorted((a.right + b.x) / 2 for a, b in pairwise(boxes))
+    points: Image = columns + 1j * zigzag.centres.imag[np.searchsorted(borders, columns)]
+    return points
+
+
+def _straightened(picture: Picture, points: Image, directions: Image | int, height: float) -> Layout:
+    """The band along these points, unrolled. The line runs in one of the `directions` at each."""
     across = np.arange(round(height))[:, None] - height / 2
-    grid = points + 1j * np.sign(np.gradient(points)) * across
+    grid = points + 1j * directions * across
     x, y = grid.real.astype(np.float32), grid.imag.astype(np.float32)
     box = Box(*cv2.boundingRect(np.dstack([x, y]).reshape(-1, 2))).grown(1, 1).intersection(picture.box)
     image = cv2.remap(picture.bgr(box), x - box.x, y - box.y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
@@ -215,7 +282,11 @@ def _straightened(picture: Picture, points: Image, height: float) -> Layout:
 
 def layouts(picture: Picture, chain: Chain) -> Iterator[Layout]:
     """The ways in which the chain may be meant to be read. In a block of text, only a smooth curve is a line."""
+    if chain.is_zigzag:
+        yield _straightened(picture, _staircase(chain), 1, LINE_HEIGHT * chain.size)
+        return
     if chain.is_bent and (not chain.crowded or chain.is_smooth):
-        yield _straightened(picture, _curve(chain), LINE_HEIGHT * chain.size)
+        curve = _curve(chain)
+        yield _straightened(picture, curve, np.sign(np.gradient(curve)), LINE_HEIGHT * chain.size)
     if not chain.crowded:
         yield _upright(picture, chain)

@@ -86,8 +86,9 @@ def _picture_lines(subtitle: BitmapSubtitle, reading: Reading) -> list[str]:
     luma = np.pad(np.interp(indices, colours, levels).astype(np.uint8), 16, "edge")
     grey = np.full_like(luma[::2, ::2], 128)
     tracks = tracker_for(Recipe(thorough=True)).tracks([Picture([luma, grey, grey], 0, 1)])
-    found = [line for line in assemble(tracks, 0) if isinstance(line, Caption)]
-    if not found and len(colours) > 1:
+    lines = list(assemble(tracks, 0))
+    found = [line for line in lines if isinstance(line, Caption)]
+    if len(found) < len(lines) or (not found and len(colours) > 1):
         reading.note("A picture in a subtitle track could not be read.")
     return [caption.text for caption in sorted(found, key=lambda caption: caption.box.y)]
 

@@ -26,6 +26,7 @@ LEGIBLE = 0.7  # Mean probability that a line's letters need.
 LONG_LINE = 4  # Letters. Twigs and railings are easily read as fewer, so shorter lines need more confidence.
 FEW_LETTERS = 2  # Up to this many, a reading is tiny: a logo, a badge or a piece of a line.
 MAX_NO_TEXT_SHORT = 0.1  # Probability of "no text" that such a short line may have.
+TWO_ROWS = 0.1  # Probability of several lines from which an unsure reading may be of two rows.
 ICON = 0.9  # Probability of "no text" from which doubtful Hangul at the end of a line is an icon.
 GUESS = 0.3  # Confidence under which five in six syllables are wrong.
 ICON_REACH = 5  # Columns of the backbone's map, of 4 pixels each, that an icon covers on each side of its centre.
@@ -38,11 +39,12 @@ LATIN_WORD = re.compile("[A-Za-z] ?[A-Za-z] ?[A-Za-z]")  # Enough letters for a 
 
 @dataclass(frozen=True)
 class Text:
-    """What a line says. `unknown_script` and `no_text` are the probabilities of those classes of line."""
+    """What a line says. `unknown_script`, `no_text` and `several_lines` are the probabilities of those classes."""
 
     symbols: list[Symbol]
     unknown_script: float = 0.0
     no_text: float = 0.0
+    several_lines: float = 0.0
     backwards: bool = False  # It is mirrored or upside down, so its places fall.
 
     @cached_property
@@ -72,6 +74,10 @@ class Text:
     @property
     def tiny(self) -> bool:
         return len(self.confidences) <= FEW_LETTERS
+
+    @property
+    def may_be_two_rows(self) -> bool:
+        return self.several_lines > (TWO_ROWS if self.confidence < SURE else SURE)
 
     @property
     def hopeless(self) -> bool:
@@ -159,7 +165,7 @@ def _read(line: Image) -> tuple[Text, Image]:
     # The classifier also takes some short stickers for emoji, so it cannot overrule a sure reading.
     if crop[CropClass.NO_TEXT] > SURE and Text(symbols).confidence < SURE:
         no_text = max(no_text, crop[CropClass.NO_TEXT])
-    return Text(symbols, unknown, no_text), classes
+    return Text(symbols, unknown, no_text, crop[CropClass.SEVERAL_LINES]), classes
 
 
 def recognise(crop: Image) -> Text:

@@ -1,8 +1,8 @@
-"""Reads lines that are not straight rows of close letters: on a curve, spaced out, in stairs or stacked.
+"""Reads lines that are not straight rows of close letters: on a curve, spaced out, in stairs, stacked or in a zigzag.
 
 The detector gives such a line as single letters, tilted pieces or one large outline that cannot be read. When a track
 looks like that, the glyphs of its colour are chained, laid out level and read as one line. The result is kept on the
-tracks that it passes through, which give it its times.
+tracks that it passes through, which give it its times. An outline around two close rows is read as two halves.
 """
 
 import math
@@ -12,14 +12,22 @@ from dataclasses import replace
 
 import numpy as np
 
-from captions.detection.chains import Chain, Layout, chain_through, layouts, with_gaps_filled
-from captions.detection.glyphs import Glyphs, centre, find_glyphs, holds, inks
+from captions.detection.chains import (
+    Chain,
+    Layout,
+    chain_through,
+    chains_through,
+    layouts,
+    with_gaps_filled,
+    zigzag_through,
+)
+from captions.detection.glyphs import Glyphs, centre, find_glyphs, holds, inks, square_at
 from captions.detection.scouting.regions import LETTER_HEIGHT
 from captions.geometry import Box
 from captions.recognition.ctc import LIKELY, SURE
-from captions.recognition.recogniser import FEW_LETTERS, LONG_LINE, MIN_SCORE_GAIN, Reader, Text
+from captions.recognition.recogniser import FEW_LETTERS, LEGIBLE, LONG_LINE, MIN_SCORE_GAIN, Reader, Text
 from captions.tracking.track import Gathered, Track
-from captions.tracking.unread import covered_share, is_read
+from captions.tracking.unread import covered_share, is_read, mark_left_overs
 from captions.video.pictures.picture import Picture, Strip
 
 # Signs and packaging give many such tracks, so their number is limited. Prominent ones have a limit of their own.
@@ -27,13 +35,13 @@ AT_ONCE, PROMINENT_A_SECOND, OTHERS_A_SECOND = 5.0, 1.0, 0.1  # Tracks of each k
 IN_A_STILL = 40.0
 PROMINENT = 0.05  # Of the frame's shorter side: the height from which a track that does not move is prominent.
 MIN_HEIGHT = 0.025  # Of the frame's shorter side, for a track to be examined.
-TALL = 0.08  # The same for a doubtful level outline, which may be around a curve.
+TALL = 0.08  # The same for a doubtful or tilted outline, which may be around a curve.
 MAX_CURVE_LENGTH = 5  # Heights of such an outline. A flatter curve is read as it is.
 FILLED = 0.9  # Share of a level outline's height. Letters that fill more may curve out of it, as a row leaves a margin.
 MIN_TILT = math.radians(8)  # From which a line may be a piece of an arc, or stairs.
 MIN_RISE = math.radians(35)  # From which stairs may also be meant to be read from their top right.
 MIN_STICKERS = 3  # Of them that must lack the line's colour.
-WIDE = 1.05  # Line heights for each character from which they are spaced out.
+WIDE = 1.05  # Line heights for each letter from which they are spaced out.
 SPACED = re.compile(r"^\S( \S)+$|(?<!\S)\S \S \S(?!\S)|^[!-~]{1,2}( [!-~]{1,2}){2,}$")  # Letters read as words.
 INTERLEAVED = re.compile(r"(\S)(?:\S\1){2}")  # A sticker between the letters is read as the same letter each time.
 MAX_COVERED = 0.4  # Share of an outline under well-read lines from which it is only a block of them.
@@ -41,12 +49,14 @@ NEAR = 4  # Line heights between the ends of two pieces of one curve.
 REACH_OF_LETTER, REACH_OF_LINE, REACH_OF_CURVE = 5.0, 2.0, 0.3  # Outline heights around it that are searched first.
 MIN_SHARE = 0.7  # Share of a well-read line's glyphs that a chain must take. With fewer it only crosses that line.
 MAX_OUTLINE = 2.2  # Glyph sizes up to which an outline is as tall as one straight line.
+# Heights of an outline around two rows: from its middle to a row's, and of a row. For a loose outline and a tight one.
+ROW_PLACES = ((0.15, 0.34), (0.2, 0.5))
 MIN_LETTERS = 0.6  # Letters that a reading needs for each glyph.
 
 
 def _stands_apart(track: Track) -> bool:
     text = track.text
-    is_wide = track.strip.length > WIDE * track.strip.height * len(text.symbols)
+    is_wide = track.strip.length > WIDE * track.strip.height * len(text.confidences)
     return text.legible and (text.tiny or is_wide or bool(SPACED.search(text.text)))
 
 
@@ -65,11 +75,14 @@ def _needs_gathering(track: Track, tracks: list[Track]) -> bool:
     read = [other.strip.box for other in tracks if other is not track and not other.text.doubtful]
     if (track.moving and not track.certain) or covered_share(strip.box, read) > MAX_COVERED:
         return False
+    is_tall = strip.height > max(TALL * side, strip.length / MAX_CURVE_LENGTH)
     if abs(strip.angle) > MIN_TILT:
-        return text.doubtful or any(_bends_into(strip, other.strip) for other in tracks if other.text.legible)
+        bends = any(_bends_into(strip, other.strip) for other in tracks if other.text.legible)
+        return text.doubtful or is_tall or bends
     if text.legible and any(letters.height > FILLED * track.origin.height for letters in track.outlines):
         return True
-    return text.doubtful and strip.height > max(TALL * side, strip.length / MAX_CURVE_LENGTH)
+    is_misread = track.certain and text.legible and text.confidence < SURE and _is_prominent(track)
+    return is_misread or (text.may_be_two_rows and text.legible) or (text.doubtful and is_tall)
 
 
 def _read_glyphs(seed: Track, tracks: list[Track]) -> Glyphs:
@@ -79,15 +92,21 @@ def _read_glyphs(seed: Track, tracks: list[Track]) -> Glyphs:
         strip, symbols = track.strip, [symbol for symbol in track.text.symbols if symbol.text != " "]
         if strip.has_similar_height(seed.strip):
             for place in [0.5] if len(symbols) == 1 else [symbol.place for symbol in symbols]:
-                box = Strip(*strip.slid((place - 0.5) * strip.length)[:2], size, size).box
+                box = square_at(strip.point(place), size)
                 if not any(abs(centre(box) - centre(other)) < size / 2 for other in boxes):
                     boxes.append(box)
     return Glyphs(boxes, size)
 
 
 def _chains(picture: Picture, seed: Track, tracks: list[Track]) -> Iterator[tuple[Chain, Glyphs]]:
-    """For each colour of the seed's strokes, the chain through it. The whole frame is searched only if it goes on."""
+    """The chains through the seed: of the letters that were read, and of the glyphs in each colour of its strokes.
+
+    The whole frame is searched only if a chain may go on outside the seed's surroundings.
+    """
     strip = seed.strip
+    read = _read_glyphs(seed, tracks) if _stands_apart(seed) else Glyphs([], 0)
+    if zigzag := zigzag_through(strip, read):
+        yield zigzag, read
     if _stands_apart(seed):
         reach = REACH_OF_LETTER
     elif strip.angle:
@@ -95,20 +114,21 @@ def _chains(picture: Picture, seed: Track, tracks: list[Track]) -> Iterator[tupl
     else:
         reach = REACH_OF_CURVE
     near = strip.box.grown(reach * strip.height, reach * strip.height).intersection(picture.box)
-    for ink in inks(picture, strip):
+
+    def may_go_on(chain: Chain) -> bool:
+        is_promising = not chain.is_plain and (len(chain.boxes) > FEW_LETTERS or _stands_apart(seed))
+        return is_promising and not near.holds(chain.surroundings.intersection(picture.box))
+
+    for ink in inks(picture, strip, any_colour=_is_prominent(seed) and not seed.text.hopeless):
         glyphs = find_glyphs(picture, ink, strip, near)
-        chain = chain_through(strip, glyphs)
-        is_promising = chain and not chain.is_plain and (len(chain.boxes) > FEW_LETTERS or _stands_apart(seed))
-        if chain and is_promising and not near.holds(chain.surroundings.intersection(picture.box)):
+        chains = chains_through(strip, glyphs)
+        if any(may_go_on(chain) for chain in chains):
             glyphs = find_glyphs(picture, ink, strip, picture.box)
-            chain = chain_through(strip, glyphs)
-        if chain:
-            yield chain, glyphs
-    if _stands_apart(seed):
-        glyphs = _read_glyphs(seed, tracks)
-        chain = chain_through(strip, glyphs)
-        if chain and len(chain.boxes) > FEW_LETTERS:
-            yield chain, glyphs
+            chains = chains_through(strip, glyphs)
+        # Any two spots in the footage match an ink of many colours.
+        yield from ((chain, glyphs) for chain in chains if len(chain.boxes) > FEW_LETTERS or not ink.measure)
+    if (chain := chain_through(strip, read)) and len(chain.boxes) > FEW_LETTERS:
+        yield chain, read
 
 
 def _is_read_already(chain: Chain, glyphs: Glyphs, track: Track) -> bool:
@@ -133,6 +153,12 @@ def _is_worth_keeping(text: Text, chain: Chain) -> bool:
     return len(chain.boxes) > LONG_LINE and text.no_text < LIKELY and chain.is_even and chain.is_smooth
 
 
+def _without_guessed_ends(text: Text) -> Text:
+    """A line that was lengthened at both ends may go on at only one. The footage at the other reads as a guess."""
+    sure = [index for index, symbol in enumerate(text.symbols) if symbol.confidence > LEGIBLE and symbol.text.isalnum()]
+    return replace(text, symbols=text.symbols[sure[0] : sure[-1] + 1]) if sure else text
+
+
 def _rank(line: Gathered) -> tuple[bool, float]:
     return is_read(line), line.text.score
 
@@ -140,7 +166,7 @@ def _rank(line: Gathered) -> tuple[bool, float]:
 def _others(outline: Strip, chain: Chain, glyphs: Glyphs) -> Iterator[Chain]:
     """What else a person may read here: stairs that rise also lead down, and one arc may stand inside another."""
     if chain.direction < -MIN_RISE and not chain.is_bent:
-        yield chain._replace(boxes=chain.boxes[::-1])
+        yield replace(chain, boxes=chain.boxes[::-1])
     if chain.is_bent:
         rest = glyphs._replace(boxes=[box for box in glyphs.boxes if box not in chain.boxes])
         other = chain_through(outline, rest)
@@ -151,7 +177,7 @@ def _others(outline: Strip, chain: Chain, glyphs: Glyphs) -> Iterator[Chain]:
 def _placed(text: Text, layout: Layout, chain: Chain, time: float) -> Gathered:
     middle, (height, length) = complex(chain.centres.mean()), layout.image.shape[:2]
     points = (layout.points[round(symbol.place * (length - 1))] for symbol in text.symbols)
-    boxes = [Strip(point.real, point.imag, chain.size, chain.size).box for point in points]
+    boxes = [square_at(point, chain.size) for point in points]
     letters = [index for index, symbol in enumerate(text.symbols) if symbol.text != " "]
     if len(letters) == len(chain.boxes) and not text.backwards:  # The recogniser's places are only rough.
         for index, box in zip(letters, chain.boxes, strict=True):
@@ -165,15 +191,14 @@ def _without_stickers(picture: Picture, track: Track) -> Gathered | None:
     if not repeated or not (window := strip.box.intersection(picture.box)).area:
         return None
     symbols = track.text.symbols
-    places = [strip.slid((symbol.place - 0.5) * strip.length) for symbol in symbols]
-    points = np.array([complex(place.x, place.y) for place in places])
+    points = np.array([strip.point(symbol.place) for symbol in symbols])
     for ink in inks(picture, strip):
         glyphs = find_glyphs(picture, ink, strip, window)
         inked = {np.abs(points - centre(box)).argmin() for box in glyphs.boxes}
         kept = [index for index, symbol in enumerate(symbols) if symbol.text != repeated[1] or index in inked]
         text = replace(track.text, symbols=[symbols[index] for index in kept])
         if len(inked) > MIN_LETTERS * len(text.confidences) and len(symbols) - len(kept) >= MIN_STICKERS:
-            boxes = [places[index]._replace(length=glyphs.size).box for index in kept]
+            boxes = [Strip(p.real, p.imag, glyphs.size, strip.height, strip.angle).box for p in points[kept].tolist()]
             return Gathered(text, boxes, strip, picture.time)
     return None
 
@@ -210,8 +235,27 @@ class Gatherer:
             if not track.gathered and _needs_gathering(track, tracks):
                 self._allowances[prominent] -= 1
                 self._gather(picture, track, tracks)
+        mark_left_overs(tracks)
+
+    def _row(self, picture: Picture, row: Strip) -> Gathered | None:
+        text = self._read(row.crop(picture))
+        if text.doubtful or text.tiny or text.unknown_script > LIKELY:
+            return None
+        boxes = [square_at(row.point(symbol.place), LETTER_HEIGHT * row.height) for symbol in text.symbols]
+        return Gathered(text, boxes, row, picture.time)
+
+    def _two_rows(self, picture: Picture, outline: Strip) -> Gathered | None:
+        """The upper part of the outline and the lower, if both are read without doubt."""
+        for offset, height in ROW_PLACES:
+            above, below = (outline.slid(0, side * offset * outline.height).scaled(1, height) for side in (-1, 1))
+            if (upper := self._row(picture, above)) and (lower := self._row(picture, below)):
+                return replace(upper, others=[lower])
+        return None
 
     def _gather(self, picture: Picture, seed: Track, tracks: list[Track]) -> None:
+        if seed.text.may_be_two_rows and (rows := self._two_rows(picture, seed.strip)):
+            seed.gathered = rows
+            return
         for chain, glyphs in _chains(picture, seed, tracks):
             pieces = [track for track in tracks if any(holds(track.strip, box) for box in chain.boxes)]
             if chain.is_plain or any(_is_read_already(chain, glyphs, track) for track in pieces):
@@ -235,18 +279,21 @@ class Gatherer:
                 return
 
     def _line(self, picture: Picture, chain: Chain) -> Gathered | None:
-        """The best reading of the chain. If it is text, the places where it may lack a letter are read too."""
+        """The best reading of the chain. The places where it may lack a letter are added, for as long as that helps."""
         line = self._best_layout(picture, chain)
-        if is_read(line):
-            fuller = self._best_layout(picture, with_gaps_filled(chain, picture.box))
-            if is_read(fuller) and fuller.text.score > line.text.score + MIN_SCORE_GAIN:
-                return fuller
+        while is_read(line):
+            chain = with_gaps_filled(chain, picture.box)
+            fuller = self._best_layout(picture, chain, trim=True)
+            if not is_read(fuller) or fuller.text.score <= line.text.score + MIN_SCORE_GAIN:
+                break
+            line = fuller
         return line
 
-    def _best_layout(self, picture: Picture, chain: Chain) -> Gathered | None:
+    def _best_layout(self, picture: Picture, chain: Chain, trim: bool = False) -> Gathered | None:
         lines = []
         for layout in layouts(picture, chain):
             text = self._read(layout.image)
+            text = _without_guessed_ends(text) if trim else text
             if _is_worth_keeping(text, chain):
                 lines.append(_placed(text, layout, chain, picture.time))
                 if not text.doubtful and len(text.confidences) >= len(chain.boxes) - FEW_LETTERS:

@@ -116,6 +116,10 @@ class Gathered:
     time: float
     others: list["Gathered"] = field(default_factory=list)  # Further lines in the same outline, or another order.
 
+    @property
+    def all_boxes(self) -> list[Box]:
+        return [box for line in (self, *self.others) for box in line.boxes]
+
 
 class Track:
     """The line was at `first` when first seen, at `origin` at the `time` of reading, and at `strip` when last seen."""
@@ -128,6 +132,7 @@ class Track:
         self.has_unread_tail = False  # Whether more text has come in behind it.
         self.comparison = Comparison(1, np.zeros(1))
         self.gathered: Gathered | None = None  # The curved or spaced line that this is a piece of.
+        self.is_left_over = False  # Whether it has a doubtful letter that such a line lacks.
         self._moves = self._rereads = 0
         crop = line.strip.crop(picture)
         self._set_reading(picture, line.strip, crop, readers.read(crop))

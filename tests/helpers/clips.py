@@ -60,6 +60,14 @@ def in_steps(text, step, at=(320, 180), wave=0, **style):
     return [Text(letter, at=point, **style) for letter, point in zip(text, points, strict=True)]
 
 
+def in_zigzag(text, step, jump, **style):
+    """Upright letters, each `step` pixels to the right of the last. Every other one is `jump` pixels lower."""
+    letters = in_steps(text, (step, 0), **style)
+    for letter in letters[1::2]:
+        letter.at = (letter.at[0], letter.at[1] + jump)
+    return letters
+
+
 def on_arc(text, degrees, at=(320, 100), spacing=1.08, **style):
     """Letters that turn with an arc whose middle is `at` a point. It is a bowl if `degrees` is negative."""
     letters = [Text(letter, **style) for letter in text]

@@ -127,6 +127,10 @@ class Strip(NamedTuple):
         cos, sin = math.cos(self.angle), math.sin(self.angle)
         return self.moved(along * cos - across * sin, along * sin + across * cos)
 
+    def point(self, share: float) -> complex:
+        """The point this share of the way along the line, as x + iy."""
+        return complex(*self.slid((share - 0.5) * self.length)[:2])
+
     def part(self, start: float, end: float) -> "Strip":
         """The part between two distances from the centre."""
         return Strip(*self.slid((start + end) / 2)[:2], end - start, *self[3:])

@@ -88,7 +88,7 @@ def test_the_english_comes_from_easyocr_itself(clip, weights, monkeypatch):
 def test_a_script_that_it_was_not_given_still_goes_to_a_person(tmp_path, weights):
     line = clips.Text("Ставки на спорт каждый день", family="DejaVu Sans:bold")
     clip = clips.draw_clip(tmp_path / "clip.mp4", [line], 1)
-    assert "in a script that cannot be read" in extract(clip, **weights).stderr
+    assert " s cannot be read" in extract(clip, **weights).stderr
 
 
 @pytest.mark.full

@@ -1,11 +1,14 @@
 """Lines that are not straight rows of close letters are read whole and in order."""
 
+from itertools import cycle
+
 import pytest
 
 from captions import read
-from tests.helpers.clips import Text, draw_clip, flat, in_steps, on_arc
+from tests.helpers.clips import Text, draw_clip, flat, in_steps, in_zigzag, on_arc
 
 YELLOW, RED = {"colour": (255, 230, 0)}, {"colour": (220, 20, 20), "outline": (255, 255, 255)}
+RAINBOW = [(255, 40, 40), (255, 150, 0), (255, 235, 0), (40, 220, 60), (0, 210, 255), (60, 90, 255), (220, 60, 255)]
 
 
 def said(tmp_path, letters, **options):
@@ -45,13 +48,44 @@ def test_letters_that_stand_apart_become_one_caption(tmp_path, text, step):
     assert [caption.replace(" ", "") for caption in said(tmp_path, in_steps(text, step, size=44))] == [text]
 
 
+def coloured(letters, colours):
+    for letter, colour in zip(letters, cycle(colours)):
+        letter.colour = colour
+    return letters
+
+
+@pytest.mark.parametrize("colours", [[(255, 255, 255)], RAINBOW], ids=["white", "many colours"])
+@pytest.mark.parametrize(("text", "step"), [("免费办理高额贷款", 48), ("지금가입하면보너스", 46), ("JACKPOT", 36)])
+def test_letters_that_alternate_between_two_rows_are_read_in_order(tmp_path, text, step, colours):
+    letters = coloured(in_zigzag(text, step, 48, size=42), colours)
+    assert text in [caption.replace(" ", "") for caption in said(tmp_path, letters)]
+
+
+def test_a_circle_is_read_from_its_gap(tmp_path):
+    text = "专业代开发票请联系"
+    assert text in said(tmp_path, on_arc(text, 310, (320, 80), spacing=1.25, size=40))
+
+
+def test_letters_of_unlike_colours_are_told_from_the_footage(tmp_path):
+    text, colours = "免费办理高额贷款", [(255, 255, 255), (20, 20, 20), (255, 40, 40)]
+    letters = coloured(on_arc(text, 280, (320, 80), spacing=1.2, size=44, outline=None), colours)
+    assert text in said(tmp_path, letters, background=flat((640, 360), (60, 140, 200)))
+
+
+@pytest.mark.parametrize(("size", "distance"), [(56, 45), (66, 55)])
+def test_two_close_rows_in_one_outline_are_both_read(tmp_path, size, distance):
+    rows = {"DOUBLE YOUR": 150, "FREE BITCOIN": 150 + distance}
+    texts = [Text(text, at=(320, y), size=size, outline=None) for text, y in rows.items()]
+    assert set(rows) <= set(said(tmp_path, texts))
+
+
 def test_a_wider_gap_between_spaced_letters_is_a_space(tmp_path):
     assert "BIG PRIZE" in said(tmp_path, in_steps("BIG PRIZE", (68, 0), size=36))
 
 
 def test_two_spaced_rows_are_each_gathered(tmp_path):
     rows = in_steps("扫码进群", (120, 0), (320, 120), size=44) + in_steps("现金红包", (120, 0), (320, 230), size=44)
-    assert {"扫码进群", "现金红包"} <= set(said(tmp_path, rows))
+    assert {text for text in said(tmp_path, rows) if len(text) > 2} == {"扫码进群", "现金红包"}
 
 
 def test_a_gathered_line_has_its_times_and_the_place_of_each_letter(tmp_path):
@@ -78,9 +112,9 @@ def test_a_word_that_repeats_a_letter_keeps_it(tmp_path):
 
 
 def test_letters_of_many_colours_are_gathered(tmp_path):
-    letters = in_steps("WINNER", (60, 50), size=44, outline=None)
-    for letter, colour in zip(letters, [(255, 40, 40), (255, 230, 0), (0, 80, 255)] * 2, strict=True):
-        letter.colour = colour
+    letters = coloured(
+        in_steps("WINNER", (60, 50), size=44, outline=None), [(255, 40, 40), (255, 230, 0), (0, 80, 255)]
+    )
     assert "WINNER" in said(tmp_path, letters, background=flat((640, 360), (170, 170, 170)))
 
 

@@ -154,7 +154,7 @@ def test_a_subtitle_track_is_read(tmp_path):
     ]
 
 
-def test_a_subtitle_track_made_of_pictures_is_read(tmp_path):
+def with_picture_track(tmp_path, text):
     """The track is in Blu-ray's format: segments of composition, palette, run-length coded picture and end."""
 
     def words(*values):
@@ -164,7 +164,7 @@ def test_a_subtitle_track_made_of_pictures_is_read(tmp_path):
         stamp = round(time * 90_000).to_bytes(4) + bytes(4)
         return b"".join(b"PG" + stamp + bytes([kind]) + words(len(body)) + body for kind, body in (*parts, (0x80, b"")))
 
-    sprite = np.asarray(Text(OTHER).sprite())
+    sprite = np.asarray(text.sprite())
     indices = np.where(sprite[..., 3] < 128, 3, np.where(sprite[..., 0] > 128, 1, 2)).astype(np.uint8)
     bitmap = words(*indices.shape[::-1]) + b"".join(row.tobytes() + bytes(2) for row in indices)
     shown = segments(
@@ -175,7 +175,18 @@ def test_a_subtitle_track_made_of_pictures_is_read(tmp_path):
     )
     cleared = segments(1.5, (0x16, words(*SIZE) + bytes([16, 0, 1, 0, 0, 0, 0])))
     (tmp_path / "track.sup").write_bytes(shown + cleared)
-    reading = read(with_track(tmp_path / "clip.mkv", tmp_path / "track.sup"))
+    return with_track(tmp_path / "clip.mkv", tmp_path / "track.sup")
+
+
+def test_an_unknown_script_beside_a_readable_line_of_a_subtitle_picture_is_reported(tmp_path):
+    text = Text("Good evening\nЖдёшь больше денег", family="DejaVu Sans:bold", size=28)
+    reading = read(with_picture_track(tmp_path, text))
+    assert "Good evening" in [caption.text for caption in reading.captions]
+    assert reading.reason == "A picture in a subtitle track could not be read."
+
+
+def test_a_subtitle_track_made_of_pictures_is_read(tmp_path):
+    reading = read(with_picture_track(tmp_path, Text(OTHER)))
     assert reading.complete
     assert [(c.text, c.start, c.end, c.subtitle) for c in reading.captions] == [(OTHER, 0.5, 1.5, True)]
 

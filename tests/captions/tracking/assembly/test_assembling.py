@@ -17,13 +17,8 @@ def track(letters, start, end, left=100, y=50, speed=0, **changes):
     times = {"start": start, "end": end, "time": start, "first_seen": start, "last_seen": end}
     places = {"origin": strip, "first": strip, "strip": strip.moved(speed * (end - start), 0), "outlines": []}
     rest = {"text": Text(symbols), "frame": Box(0, 0, 400, 200), "velocity": (speed, 0), "reportable": True}
-    return SimpleNamespace(
-        **times
-        | places
-        | rest
-        | {"unknown_script": False, "gathered": None, "certain": False, "moving": bool(speed)}
-        | changes
-    )
+    flags = {"unknown_script": False, "gathered": None, "is_left_over": False, "certain": False, "moving": bool(speed)}
+    return SimpleNamespace(**times | places | rest | flags | changes)
 
 
 def captions(*tracks):
