@@ -11,9 +11,8 @@ import cv2
 import numpy as np
 
 from captions.papers import classifiers, projection
-from captions.papers.huang import cooccurrence
+from captions.papers.huang import cooccurrence, homogeneity
 from captions.papers.huang.cooccurrence import WINDOW
-from captions.papers.huang.homogeneity import homogeneity
 from captions.video.pictures.picture import Image, resized
 
 BASE_PIXELS = 640 * 360  # The size at which a window is about as tall as a caption,
@@ -56,7 +55,7 @@ def regularised(text: Image) -> Image:
     return result
 
 
-def marks(grey: Image, mapping: Mapping = homogeneity, svm: classifiers.Svm | None = None) -> Image:
+def marks(grey: Image, mapping: Mapping = homogeneity.homogeneity, svm: classifiers.Svm | None = None) -> Image:
     maps = (attributes(mapping(scaled(grey, scale)), svm or classifiers.svm()) for scale in SCALES)
     # A line seldom ends where a window does, so half a window is added all round.
     doubled = (regularised(grown(text)).repeat(2, 0).repeat(2, 1).view(np.uint8) for text in maps)
