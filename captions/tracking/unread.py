@@ -62,7 +62,10 @@ def mark_left_overs(tracks: list[Track]) -> None:
         if is_read(line) and not (line.text.tiny or track.moving) and _is_tall(line.strip, track.frame):
             lines.add(line)
     for track in tracks:
-        is_doubtful = track.text.doubtful and track.text.no_text < LIKELY and not track.moving
+        text = track.text
+        # A long line that reads well, and was not gathered, is a neighbour and not a piece.
+        is_own_line = len(text.confidences) >= LONG_LINE and text.confidence > SURE and not is_read(track.gathered)
+        is_doubtful = text.doubtful and text.no_text < LIKELY and not (track.moving or is_own_line)
         near = lines & {track.gathered} or lines  # A piece of a line is compared only with that line.
         track.is_left_over = is_doubtful and any(_has_letter_beside(track, line) for line in near)
 

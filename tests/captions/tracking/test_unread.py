@@ -93,6 +93,13 @@ def test_a_letter_that_a_gathered_line_left_out_goes_to_a_person(x, confidence, 
     assert unread(*tracks) == expected
 
 
+def test_a_line_with_one_doubtful_letter_is_not_left_over_from_its_neighbour():
+    text = Text([Symbol("x", place / 8, 0.99 if place else 0.6) for place in range(8)])
+    tracks = [track(1, 3, confidence=0.99, gathered=gathered()), track(1, 3, LINE.moved(0, 60), text=text)]
+    mark_left_overs(tracks)
+    assert not unread(*tracks)
+
+
 def test_two_rows_in_one_outline_go_to_a_person_unless_both_were_read():
     def rows(line):
         return unread(track(1, 3, confidence=0.8, several_lines=0.3, gathered=line))

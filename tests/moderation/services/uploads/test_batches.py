@@ -205,8 +205,8 @@ def test_the_page_and_the_export_give_reasons_without_the_decoders_text(uploader
 
 
 def test_the_demo_says_that_it_adds_an_active_list(admin):
-    assert "adds an active list" in admin.get(reverse("lists")).text
-    assert "adds an active list" in admin.get(reverse("queue")).text
+    assert "an active list of five terms" in admin.get(reverse("lists")).text
+    assert "an active list of five terms" in admin.get(reverse("queue")).text
     assert "added the active list “Demo”" in admin.post(reverse("demo"), follow=True).text
     assert KeywordList.objects.get().active
 
